@@ -1,0 +1,135 @@
+import { z } from 'zod';
+
+export const decimal = z.string().regex(/^(0|[1-9]\d{0,39})$/, 'Expected an unsigned integer as a decimal string');
+export const id = z.string().min(1).max(256);
+export const stepPath = z.string().min(1).max(4096);
+const note = z.string().max(16_384);
+const variables = z.record(z.string(), z.string());
+const inputs = z.record(z.string(), z.json());
+
+export const limits = z.strictObject({
+  cost: decimal.optional(),
+  tokens: decimal.optional(),
+  attempts: decimal.optional(),
+  active: decimal.optional(),
+  elapsed: decimal.optional(),
+  reserve: decimal.optional(),
+});
+
+const definition = z.strictObject({
+  entry: z.string(),
+  // The compiler checks these documents, with better messages than a schema could give here.
+  workflows: z.record(z.string(), z.unknown()),
+  files: variables,
+});
+
+const origin = z.strictObject({
+  cwd: z.string().min(1),
+  /** The folder of the workflow file. */
+  folder: z.string().min(1),
+  env: variables,
+});
+
+export const schedule = z.strictObject({
+  timing: z.union([
+    z.strictObject({ cron: z.string().max(256), timeZone: z.string().max(64) }),
+    z.strictObject({ everyMs: z.int().min(1000) }),
+    z.strictObject({ at: z.int().nonnegative() }),
+  ]),
+  overlap: z.enum(['skip', 'queue', 'allow']),
+  catchUp: z.enum(['once', 'skip', 'all']),
+});
+
+const onOrder = { workOrderId: id };
+const onOrderOrStep = { workOrderId: id, step: stepPath.optional() };
+/** The finished external steps that the human agrees to run again. A branch's name covers what is in it. */
+const repeat = z.array(stepPath).max(10_000).optional();
+
+export const command = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('start'), definition, origin, inputs, unconfined: z.boolean().optional() }),
+  z.strictObject({
+    type: z.literal('schedule'),
+    definition,
+    origin,
+    inputs,
+    unconfined: z.boolean().optional(),
+    schedule,
+    /** For all ticks together. */
+    limits,
+  }),
+  z.strictObject({
+    type: z.literal('rerun'),
+    ...onOrder,
+    replacement: z.strictObject({ definition, origin }).optional(),
+    inputs: inputs.optional(),
+    reuse: z.boolean().optional(),
+    repeat,
+  }),
+  z.strictObject({ type: z.literal('pause'), ...onOrderOrStep }),
+  z.strictObject({ type: z.literal('resume'), ...onOrderOrStep, unconfined: z.boolean().optional() }),
+  z.strictObject({ type: z.literal('cancel'), ...onOrderOrStep }),
+  /** Ends a schedule's ticking. Ticks under way go on. */
+  z.strictObject({ type: z.literal('unschedule'), ...onOrder }),
+  z.strictObject({
+    type: z.literal('retry'),
+    ...onOrder,
+    step: stepPath,
+    /** How many passes an exhausted loop gains; one by default. */
+    passes: z.int().min(1).max(1_000_000).optional(),
+    /** Lets a step held at the cost limit spend the protected reserve. */
+    fromReserve: z.boolean().optional(),
+    repeat,
+  }),
+  z.strictObject({ type: z.literal('signal'), ...onOrder, name: id, data: z.json().optional() }),
+  z.strictObject({ type: z.literal('approve'), ...onOrderOrStep, note: note.optional() }),
+  z.strictObject({ type: z.literal('reject'), ...onOrderOrStep, reason: note.min(1), repeat }),
+  z.strictObject({ type: z.literal('answer'), ...onOrder, step: stepPath, value: z.json() }),
+  z.strictObject({ type: z.literal('limit'), ...onOrderOrStep, perRun: z.boolean().optional(), limits }),
+  z.strictObject({
+    type: z.literal('reconcile'),
+    ...onOrder,
+    steps: z.array(stepPath).min(1).max(10_000),
+    applied: z.boolean(),
+    note: note.min(1),
+    /** For an applied step whose `check` gave no output. */
+    output: z.json().optional(),
+  }),
+  z.strictObject({ type: z.literal('invalidate'), ...onOrder, reason: note.min(1) }),
+  z.strictObject({ type: z.literal('enroll'), name: id }),
+  /** Ends the coordinator. Without `force`, steps with `stop: finish` are waited for. */
+  z.strictObject({ type: z.literal('stop'), force: z.boolean().optional() }),
+]);
+export type Command = z.infer<typeof command>;
+export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
+
+const passphrase = z.string().max(1024);
+
+/** Shows that a human saw a challenge's material: a passphrase, or the `session` that one earned. */
+export const proof = z.strictObject({
+  challengeId: id,
+  passphrase: passphrase.optional(),
+  session: id.optional(),
+  /** For `enroll`; `passphrase` is then the existing one, if there is one. */
+  newPassphrase: passphrase.optional(),
+});
+export type Proof = z.infer<typeof proof>;
+
+export const commandRequest = z.strictObject({
+  requestId: id,
+  command,
+  proof: proof.optional(),
+  /** Borrowed variables. They stay in the coordinator's memory and are no part of the receipt. */
+  credentials: variables.optional(),
+});
+export type CommandRequest = z.infer<typeof commandRequest>;
+
+export const commandResult = z.strictObject({
+  workOrderId: id.optional(),
+  /** What was done, in a sentence. */
+  message: z.string(),
+  /** Stands in for the passphrase for five minutes. It is never stored. */
+  session: id.optional(),
+});
+export type CommandResult = z.infer<typeof commandResult>;
+
+export const challengeRequest = z.strictObject({ command });

@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+
+export interface HomeLayout {
+  root: string;
+  config: string;
+  database: string;
+  lock: string;
+  /** Names the running coordinator and its socket. */
+  address: string;
+  operatorToken: string;
+  coordinatorLog: string;
+  artifacts: string;
+  logs: string;
+  runs: string;
+  workspaces: string;
+}
+
+export interface CoordinatorAddress {
+  pid: number;
+  socket: string;
+}
+
+export function homeLayout(root: string): HomeLayout {
+  return {
+    root,
+    config: join(root, 'config.yaml'),
+    database: join(root, 'praxis.db'),
+    lock: join(root, 'coordinator.lock'),
+    address: join(root, 'coordinator.json'),
+    operatorToken: join(root, 'operator.token'),
+    coordinatorLog: join(root, 'coordinator.log'),
+    artifacts: join(root, 'artifacts'),
+    logs: join(root, 'logs'),
+    runs: join(root, 'runs'),
+    workspaces: join(root, 'workspaces'),
+  };
+}
+
+export function artifactPath(home: HomeLayout, digest: string): string {
+  return join(home.artifacts, digest.slice(0, 2), digest);
+}

@@ -1,0 +1,203 @@
+import { z } from 'zod';
+import { ERROR_KINDS, HOLD_REASONS, STEP_STATUSES } from '../workflow/vocabulary.ts';
+import { decimal, id, schedule } from './commands.ts';
+
+/** Milliseconds since the Unix epoch. */
+const time = z.int();
+const stepError = z.strictObject({ kind: z.enum(ERROR_KINDS), message: z.string() });
+const storedFile = { digest: z.string(), size: z.int() };
+const artifact = z.strictObject({ name: z.string(), ...storedFile });
+const handoff = z.strictObject({ step: z.string(), handoffId: id, revision: z.int() });
+
+export const stepView = z.strictObject({
+  path: z.string(),
+  /** `run`, `call`, `agent`, `approve`, `ask`, `wait`, `branch`, `loop`, `each`, `workflow`, or one of the engine's. */
+  kind: z.string(),
+  status: z.enum(STEP_STATUSES),
+  attempts: z.int(),
+  /** Null until it ends, and when the output is `stored`. */
+  output: z.json(),
+  stored: z.strictObject({ ...storedFile, format: z.enum(['text', 'json']) }).optional(),
+  exitCode: z.int().optional(),
+  error: stepError.optional(),
+  /** With all that is inside the step. */
+  cost: decimal,
+  startedAt: time.optional(),
+  endedAt: time.optional(),
+  /** What a running step is doing, or what a waiting one waits for. */
+  activity: z.string().optional(),
+  operationId: id.optional(),
+  artifacts: z.array(artifact).optional(),
+  summary: z.string().optional(),
+  handoff: handoff.omit({ step: true }).optional(),
+  consumed: z.array(handoff).optional(),
+  /** The branch of a step with its own workspace. */
+  branch: z.string().optional(),
+  /** A member's element of the `each` list. */
+  item: z.json().optional(),
+  childWorkOrderId: id.optional(),
+  /** The run whose result was reused. */
+  reusedFrom: id.optional(),
+});
+export type StepView = z.infer<typeof stepView>;
+
+export const gateView = z.strictObject({
+  step: z.string(),
+  /** `ask` takes `answer`; the others take `approve` or `reject`. */
+  kind: z.enum(['approve', 'accept', 'ask']),
+  text: z.string(),
+  waitId: id,
+  since: time,
+  /** Command lines that decide it. */
+  commands: z.array(z.string()),
+});
+export type GateView = z.infer<typeof gateView>;
+
+export const holdView = z.strictObject({
+  holdId: id,
+  reason: z.enum(HOLD_REASONS),
+  /** For `LIMIT`, the first step that was refused. Null when the whole work order is held. */
+  step: z.string().nullable(),
+  message: z.string(),
+  since: time,
+  limit: z
+    .strictObject({
+      scope: z.enum(['workOrder', 'run', 'step']),
+      /** Whose limit it is, as `praxis limit` takes them. */
+      workOrderId: id,
+      step: z.string().optional(),
+      dimension: z.string(),
+      revision: z.int(),
+    })
+    .optional(),
+  /** What the step's `check` found. */
+  evidence: z.strictObject({ verdict: z.enum(['applied', 'not-applied', 'unknown']), log: z.string() }).optional(),
+  /** Command lines that resolve it. */
+  commands: z.array(z.string()),
+});
+export type HoldView = z.infer<typeof holdView>;
+
+const meter = z.strictObject({ spent: decimal, reserved: decimal, limit: decimal.optional() });
+
+export const workOrderView = z.strictObject({
+  workOrderId: id,
+  parentWorkOrderId: id.optional(),
+  name: z.string(),
+  state: z.enum(['OPEN', 'SUSPENDED', 'CLOSED']),
+  disposition: z.enum(['COMPLETED', 'CANCELED']).nullable(),
+  contract: z.strictObject({ contractId: id, revision: z.int(), digest: z.string() }),
+  run: z.strictObject({
+    runId: id,
+    state: z.enum(['RUNNING', 'WAITING', 'PAUSED', 'CANCELING', 'COMPLETED', 'FAILED', 'CANCELED']),
+    segmentId: id,
+    predecessorRunId: id.optional(),
+    planDigest: z.string(),
+    error: stepError.optional(),
+  }),
+  /** Nothing more will happen without a human or a signal. */
+  settled: z.boolean(),
+  gates: z.array(gateView),
+  holds: z.array(holdView),
+  usage: z.strictObject({
+    cost: meter.extend({ reserve: decimal.optional() }),
+    tokens: meter,
+    attempts: meter,
+    active: meter,
+    elapsed: meter,
+  }),
+  output: z.json(),
+  /** The folder that it was started in. */
+  source: z.string(),
+  workspace: z.strictObject({ path: z.string(), branch: z.string().optional(), base: z.string().optional() }).optional(),
+  confined: z.boolean(),
+  /** The variables that it borrows; send them again with `resume` or a decision. */
+  credentials: z.array(z.string()),
+  acceptance: z
+    .strictObject({
+      state: z.enum(['ACCEPTED', 'INVALIDATED']),
+      by: z.string(),
+      commit: z.string().optional(),
+      reason: z.string().optional(),
+    })
+    .optional(),
+  /** A pending cancellation, and who must see it through. */
+  cancellation: z.strictObject({ requestedBy: z.string(), owner: z.string() }).optional(),
+  schedule: schedule.extend({ nextAt: time.nullable(), ticks: z.int() }).optional(),
+  createdAt: time,
+  closedAt: time.optional(),
+});
+export type WorkOrderView = z.infer<typeof workOrderView>;
+
+export const status = workOrderView.extend({
+  /** In tree order. */
+  steps: z.array(stepView),
+  /** Pass it as `cursor` for the next page of steps. */
+  nextCursor: z.string().optional(),
+});
+export type Status = z.infer<typeof status>;
+
+export const explanation = z.strictObject({
+  reasons: z.array(z.strictObject({ text: z.string(), commands: z.array(z.string()) })),
+});
+export type Explanation = z.infer<typeof explanation>;
+
+export const historyEntry = z.strictObject({
+  /** Pass it as `cursor` to go on after this entry. */
+  cursor: z.string(),
+  at: time,
+  type: z.string(),
+  step: z.string().optional(),
+  /** What happened, in a line. */
+  text: z.string(),
+  /** The journal's record. */
+  event: z.record(z.string(), z.unknown()),
+});
+export type HistoryEntry = z.infer<typeof historyEntry>;
+
+/** One message of the event stream. Activity is live only: it is not journaled. */
+export type StreamMessage = { entry: HistoryEntry } | { activity: { step: string; text: string } };
+
+export const diffView = z.strictObject({
+  tree: z.string(),
+  commit: z.string(),
+  diff: z.string(),
+  /** From HEAD to the files, where the two differ. */
+  uncommitted: z.string().optional(),
+  truncated: z.boolean(),
+  branch: z.string().optional(),
+});
+export type DiffView = z.infer<typeof diffView>;
+
+export const logView = z.strictObject({
+  attemptId: id,
+  step: z.string(),
+  startedAt: time,
+  size: z.int(),
+});
+export type LogView = z.infer<typeof logView>;
+
+/** All that a human is shown for one decision. A decision stands only while this is unchanged. */
+export const material = z.strictObject({
+  title: z.string(),
+  /** Names the exact gate, hold or revision. */
+  subject: z.string(),
+  step: z.string().optional(),
+  sections: z.array(z.strictObject({ heading: z.string(), text: z.string() })),
+  diffs: z.array(diffView),
+  /** Finished external steps that would run again; on a gate, if it is rejected. They need `repeat`. */
+  repeats: z.array(z.string()),
+  /** For `answer`. */
+  schema: z.json().optional(),
+});
+export type Material = z.infer<typeof material>;
+
+export const challenge = z.strictObject({
+  challengeId: id,
+  material,
+  materialDigest: z.string(),
+  expiresAt: time,
+  /** False until the owner has a passphrase. */
+  enrolled: z.boolean(),
+});
+export type Challenge = z.infer<typeof challenge>;
+

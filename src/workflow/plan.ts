@@ -1,0 +1,240 @@
+// The compiled form of a workflow: plain JSON, stored with the run, and free of machine paths.
+
+import type { Decimal, Effect, Json, Limits } from './vocabulary.ts';
+
+/** A workflow and all that it names, as read when the run starts. Paths are POSIX, relative to the entry's folder. */
+export interface Definition {
+  entry: string;
+  /** Parsed documents: the entry and its child workflows. */
+  workflows: Record<string, Json>;
+  /** Prompt files, called modules and the modules that those import by relative path. */
+  files: Record<string, string>;
+}
+
+export interface Plan {
+  format: 1;
+  workflow: WorkflowPlan;
+  /** An agent or `sandbox: true` anywhere in the tree confines all of it. */
+  confined: boolean;
+  /** Some step works in a private clone. */
+  needsRepository: boolean;
+  /** The variables that steps may borrow from the starter: their `secrets`, grants and agents' logins. */
+  credentials: string[];
+  modules: Record<string, string>;
+  modulesDigest: string;
+}
+
+export interface WorkflowPlan {
+  name: string;
+  description?: string;
+  /** A JSON Schema for each input. */
+  inputs: Record<string, Json>;
+  limits: Limits;
+  runLimits: Limits;
+  restart: 'auto' | 'human' | { when: Expression };
+  protect: string[];
+  /** Covers `limits`, `accept`, `changes` and the union of the steps' permissions. */
+  contractDigest: string;
+  /** The top level, with the workflow's `workspace` and `output`. */
+  body: BranchStep;
+}
+
+export const RESULT_FIELDS = ['status', 'output', 'outputFile', 'exitCode', 'log', 'error'] as const;
+export type ResultField = (typeof RESULT_FIELDS)[number];
+
+/** A use of `steps.ID` or `previous.ID`. The nearest enclosing branch (or loop) with such a step is meant. */
+export interface Reference {
+  from: 'steps' | 'previous';
+  id: string;
+  /** The fields read. All but `outputFile` when the whole result is used. */
+  fields: ResultField[];
+}
+
+export interface Expression {
+  source: string;
+  reads: Reference[];
+  /** Exactly `steps.ID.output` or `previous.ID.output`, so a large output can be streamed. */
+  wholeOutput?: true;
+}
+
+export type Template = (string | Expression)[];
+
+/** JSON with expressions in it. A string that is one `${{ }}` and nothing else keeps the value's type. */
+export type ValueTemplate =
+  | { literal: Json }
+  | { expression: Expression }
+  | { text: Template }
+  | { list: ValueTemplate[] }
+  | { entries: [string, ValueTemplate][] };
+
+export interface Permissions {
+  access: 'write' | 'read' | 'none';
+  network: boolean | string[];
+  secrets: string[];
+  read: string[];
+  write: string[];
+}
+
+interface StepBase {
+  /** Steps that the engine adds have ids that start with `@`. A pass, a member and the top level have `''`. */
+  id: string;
+  /** Positions among the siblings. */
+  needs: number[];
+  /** Siblings that must end first without counting in the join. */
+  after: number[];
+  /** Every sibling that lists this one in `needs` or `after`. */
+  dependents: number[];
+  join: 'all' | 'any' | 'always';
+  if?: Expression;
+  /** Absent unless written: the enclosing branch then decides. */
+  onFailure?: 'hold' | 'fail' | 'continue';
+  timeoutMs?: number;
+  limits?: Limits;
+}
+
+interface TaskBase extends StepBase {
+  /** Covers all that says what the step does, and nothing about its place in the graph. */
+  digest: string;
+  permissions: Permissions;
+  /** As declared, or else as derived on the assumption that `Plan.confined` is enforced. */
+  effect: Effect;
+  effectDeclared: boolean;
+  retries: number;
+  /** Absent unless written, because the default follows the effect in force. */
+  stop?: 'interrupt' | 'finish';
+  check?: string;
+  maxCost?: Decimal;
+  schema?: Json;
+}
+
+export interface RunStep extends TaskBase {
+  kind: 'run';
+  command: string;
+  shell?: string;
+  env: Record<string, Template>;
+  stdin?: Template;
+}
+
+export interface CallStep extends TaskBase {
+  kind: 'call';
+  /** A key of `Plan.modules`. */
+  module: string;
+  export: string;
+  with: ValueTemplate;
+}
+
+export type AgentProgram = { type: 'claude' } | { type: 'command'; argv: string[] };
+
+export interface AgentStep extends TaskBase {
+  kind: 'agent';
+  agent: string;
+  program: AgentProgram;
+  prompt: Template;
+  model?: string;
+  tools?: string[];
+  /** Whose conversation to go on with. */
+  continue?: Pick<Reference, 'from' | 'id'>;
+  /** On `@summary.ID`: the position of the sibling whose handoff this summarises, paid from the reserve. */
+  summarizes?: number;
+}
+
+/** `@workspace` makes the private clone; `@result` saves and pins the workspace's final state. */
+export interface GitStep extends TaskBase {
+  kind: 'clone' | 'result';
+}
+
+/** `@accept.NAME`. */
+export interface VerifyStep extends TaskBase {
+  kind: 'verify';
+  command: string;
+  setup?: string;
+}
+
+export interface ApproveStep extends StepBase {
+  kind: 'approve';
+  text: Template;
+  approvers?: string[];
+  /** The position of a sibling that this gate depends on. */
+  redo?: number;
+}
+
+/** `@accept`. With `unseen`, a human is asked only for agents' work that no gate has shown. */
+export interface AcceptStep extends StepBase {
+  kind: 'accept';
+  when: 'always' | 'unseen';
+}
+
+export interface AskStep extends StepBase {
+  kind: 'ask';
+  text: Template;
+  schema?: Json;
+}
+
+export interface WaitStep extends StepBase {
+  kind: 'wait';
+  on: 'for' | 'until' | 'signal' | 'workOrder';
+  value: Template;
+  schema?: Json;
+}
+
+export type WorkspacePlan = { type: 'directory' } | { type: 'branch'; from?: Template; branch?: Template };
+
+export interface BranchStep extends StepBase {
+  kind: 'branch';
+  steps: Step[];
+  /** Absent when the enclosing workspace is used. */
+  workspace?: WorkspacePlan;
+  output?: ValueTemplate;
+  schema?: Json;
+}
+
+export interface LoopStep extends StepBase {
+  kind: 'loop';
+  max: number;
+  until?: Expression;
+  everyMs?: number;
+  body: BranchStep;
+}
+
+export interface EachStep extends StepBase {
+  kind: 'each';
+  items: Expression;
+  parallel: number;
+  /** Carries the `limits`, `timeout`, `onFailure`, `workspace` and `output` written beside `each`. */
+  body: BranchStep;
+}
+
+export interface WorkflowStep extends StepBase {
+  kind: 'workflow';
+  child: WorkflowPlan;
+  with: ValueTemplate;
+  required: boolean;
+}
+
+export type Timing = { cron: string; timeZone: string } | { everyMs: number } | { at: number };
+
+export interface Schedule {
+  timing: Timing;
+  overlap: 'skip' | 'queue' | 'allow';
+  catchUp: 'once' | 'skip' | 'all';
+}
+
+/** The only step of a standing work order. */
+export interface ScheduleStep extends StepBase {
+  kind: 'schedule';
+  schedule: Schedule;
+  body: WorkflowStep;
+}
+
+export type TaskStep = RunStep | CallStep | AgentStep | GitStep | VerifyStep;
+export type Step =
+  | TaskStep
+  | ApproveStep
+  | AcceptStep
+  | AskStep
+  | WaitStep
+  | BranchStep
+  | LoopStep
+  | EachStep
+  | WorkflowStep
+  | ScheduleStep;
