@@ -1,6 +1,8 @@
 import { z } from 'zod';
 
-export const decimal = z.string().regex(/^(0|[1-9]\d{0,39})$/, 'Expected an unsigned integer as a decimal string');
+export const decimal = z
+  .string()
+  .regex(/^(0|[1-9]\d{0,39})$/, 'Expected an unsigned integer as a decimal string');
 export const id = z.string().min(1).max(256);
 export const stepPath = z.string().min(1).max(4096);
 const note = z.string().max(16_384);
@@ -46,7 +48,13 @@ const onOrderOrStep = { workOrderId: id, step: stepPath.optional() };
 const repeat = z.array(stepPath).max(10_000).optional();
 
 export const command = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('start'), definition, origin, inputs, unconfined: z.boolean().optional() }),
+  z.strictObject({
+    type: z.literal('start'),
+    definition,
+    origin,
+    inputs,
+    unconfined: z.boolean().optional(),
+  }),
   z.strictObject({
     type: z.literal('schedule'),
     definition,

@@ -86,7 +86,10 @@ export interface Executor {
   /** Changes nothing. Undefined outside a git repository; rejects when the workspace is gone. */
   inspect(place: Place): Promise<Inspection | undefined>;
   /** The repository around `folder`, if any. `head` is absent before its first commit. */
-  findRepository(folder: string, env: Record<string, string>): Promise<{ root: string; head?: string } | undefined>;
+  findRepository(
+    folder: string,
+    env: Record<string, string>,
+  ): Promise<{ root: string; head?: string } | undefined>;
   /** Ends every worker and all that they started. */
   close(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { ErrorCode } from './errors.ts';
 
 export interface HomeLayout {
   root: string;
@@ -38,4 +39,9 @@ export function homeLayout(root: string): HomeLayout {
 
 export function artifactPath(home: HomeLayout, digest: string): string {
   return join(home.artifacts, digest.slice(0, 2), digest);
+}
+
+/** What a coordinator tells the process that launched it: nothing once it listens, or why it will not. */
+export interface Greeting {
+  error?: { code: ErrorCode; message: string };
 }

@@ -71,7 +71,9 @@ export const holdView = z.strictObject({
     })
     .optional(),
   /** What the step's `check` found. */
-  evidence: z.strictObject({ verdict: z.enum(['applied', 'not-applied', 'unknown']), log: z.string() }).optional(),
+  evidence: z
+    .strictObject({ verdict: z.enum(['applied', 'not-applied', 'unknown']), log: z.string() })
+    .optional(),
   /** Command lines that resolve it. */
   commands: z.array(z.string()),
 });
@@ -108,7 +110,9 @@ export const workOrderView = z.strictObject({
   output: z.json(),
   /** The folder that it was started in. */
   source: z.string(),
-  workspace: z.strictObject({ path: z.string(), branch: z.string().optional(), base: z.string().optional() }).optional(),
+  workspace: z
+    .strictObject({ path: z.string(), branch: z.string().optional(), base: z.string().optional() })
+    .optional(),
   confined: z.boolean(),
   /** The variables that it borrows; send them again with `resume` or a decision. */
   credentials: z.array(z.string()),
@@ -200,4 +204,3 @@ export const challenge = z.strictObject({
   enrolled: z.boolean(),
 });
 export type Challenge = z.infer<typeof challenge>;
-

@@ -1,0 +1,87 @@
+// Finds the coordinator of a home, or starts one.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { extname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import envPaths from 'env-paths';
+import { PraxisError } from '../protocol/errors.ts';
+import type { CoordinatorAddress, HomeLayout, Greeting } from '../protocol/home.ts';
+import type { Endpoint } from './transport.ts';
+
+/** The coordinator's program. It takes the home, and `--exit-when-idle`. */
+export const HOST_PROGRAM = fileURLToPath(
+  new URL(`../host/main${extname(import.meta.url)}`, import.meta.url),
+);
+
+const START_TIMEOUT_MS = 30_000;
+
+export function homeFolder(given?: string): string {
+  return resolve(given || process.env.PRAXIS_HOME || envPaths('praxis', { suffix: '' }).data);
+}
+
+export async function findCoordinator(
+  home: HomeLayout,
+): Promise<(Endpoint & CoordinatorAddress) | undefined> {
+  try {
+    const address = JSON.parse(readFileSync(home.address, 'utf8')) as CoordinatorAddress;
+    const probe = connect(address.socket);
+    await once(probe, 'connect');
+    probe.destroy();
+    return { ...address, token: readFileSync(home.operatorToken, 'utf8') };
+  } catch {
+    // A killed coordinator leaves its address behind.
+    return undefined;
+  }
+}
+
+export async function ensureCoordinator(home: HomeLayout): Promise<Endpoint> {
+  const deadline = Date.now() + START_TIMEOUT_MS;
+  for (let pauseMs = 0; Date.now() < deadline; pauseMs = Math.min(pauseMs + 50, 500)) {
+    const endpoint = await findCoordinator(home);
+    if (endpoint) return endpoint;
+    const { error } = await launch(home);
+    if (!error) continue;
+    // Another one holds the lock: it is either about to listen or about to exit.
+    if (error.code !== 'ALREADY_RUNNING') throw new PraxisError(error.code, error.message);
+    await sleep(pauseMs);
+  }
+  throw new PraxisError('UNAVAILABLE', `The coordinator does not answer. Its log is ${home.coordinatorLog}.`);
+}
+
+async function launch(home: HomeLayout): Promise<Greeting> {
+  const log = openLog(home);
+  const child = spawn(process.execPath, [HOST_PROGRAM, home.root, '--exit-when-idle'], {
+    cwd: home.root,
+    detached: true,
+    stdio: ['ignore', log, log, 'ipc'],
+    windowsHide: true,
+  });
+  closeSync(log);
+  const greeting = await new Promise<Greeting>((settle, reject) => {
+    child.once('message', settle).once('error', reject);
+    child.once('disconnect', () => {
+      const message = `The coordinator ended while starting. Its log is ${home.coordinatorLog}.`;
+      settle({ error: { code: 'UNAVAILABLE', message } });
+    });
+  });
+  if (child.connected) child.disconnect();
+  child.unref();
+  return greeting;
+}
+
+function openLog(home: HomeLayout): number {
+  try {
+    mkdirSync(home.root, { recursive: true, mode: 0o700 });
+    return openSync(home.coordinatorLog, 'a', 0o600);
+  } catch (error) {
+    const cause = (error as Error).message;
+    throw new PraxisError(
+      'UNAVAILABLE',
+      `Cannot write to ${home.root} (${cause}). Set PRAXIS_HOME to a folder of yours.`,
+    );
+  }
+}

@@ -1,0 +1,8 @@
+export { connect, Praxis, Work } from './client/client.ts';
+export type { CommandOptions, ConnectOptions, Prepared, RunOptions } from './client/client.ts';
+export type { Command, CommandResult, Proof } from './protocol/commands.ts';
+export { PraxisError, type ErrorCode } from './protocol/errors.ts';
+export type { Query, QueryResults } from './protocol/queries.ts';
+export type * from './protocol/views.ts';
+export { WorkflowError, type Problem } from './workflow/problems.ts';
+export type { Json } from './workflow/vocabulary.ts';
