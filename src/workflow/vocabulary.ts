@@ -87,3 +87,25 @@ export interface TreeState {
   tree: string;
   commit: string;
 }
+
+/** The starter's variables that a step borrows along with a grant, an agent's login or the network. */
+export const LENT_VARIABLES: Record<'git' | 'gh' | 'claude' | 'network', readonly string[]> = {
+  git: ['SSH_AUTH_SOCK', 'GIT_SSH_COMMAND', 'GIT_ASKPASS'],
+  gh: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_HOST'],
+  claude: [
+    'ANTHROPIC_API_KEY',
+    'ANTHROPIC_AUTH_TOKEN',
+    'ANTHROPIC_BASE_URL',
+    'CLAUDE_CODE_OAUTH_TOKEN',
+    'CLAUDE_CONFIG_DIR',
+  ],
+  network: [
+    'HTTPS_PROXY',
+    'HTTP_PROXY',
+    'NO_PROXY',
+    'https_proxy',
+    'http_proxy',
+    'no_proxy',
+    'NODE_EXTRA_CA_CERTS',
+  ],
+};
