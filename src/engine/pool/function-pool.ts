@@ -1,0 +1,194 @@
+// Runs `call` steps. A plain call goes straight to a function worker and back; the runner is asked only
+// when there are files, secrets or a schema to deal with.
+
+import type { AttemptResult, Report, Task } from '../../protocol/executor.ts';
+import { loanFor, refuseWithoutSecrets } from '../../protocol/worker-credentials.ts';
+import type { CallOutcome, JobOf, Launch } from '../../protocol/worker-messages.ts';
+import { FunctionWorker, type Call } from './function-worker.ts';
+import type { WorkerKit } from './kit.ts';
+import { forRunner, type Runner } from './runner.ts';
+import { WorkerKeys } from './worker-key.ts';
+
+const MAX_WORKERS = 32;
+
+export interface FunctionPoolOptions {
+  kit: WorkerKit;
+  runner(): Runner;
+  nextWorkerId(): string;
+}
+
+export class FunctionPool {
+  readonly #options: FunctionPoolOptions;
+  readonly #keys = new WorkerKeys();
+  readonly #calls = new Map<string, Call>();
+  readonly #workers = new Set<FunctionWorker>();
+  /** The worker that takes the new calls of each key. */
+  readonly #current = new Map<string, FunctionWorker>();
+  /** Keys whose worker is being prepared. */
+  readonly #launching = new Set<string>();
+  readonly #waiting: Call[] = [];
+  #closed = false;
+
+  constructor(options: FunctionPoolOptions) {
+    this.#options = options;
+  }
+
+  start(task: Task, job: JobOf<'call'>, report: (report: Report) => void): void {
+    const call: Call = { task, job, handoffs: task.handoffs, report };
+    this.#calls.set(task.attemptId, call);
+    const refusal = task.permissions.secrets.length > 0 ? refuseWithoutSecrets(task) : undefined;
+    if (refusal) this.#endSoon(call, refusal);
+    else if (needsPreparing(task)) this.#guard(call, this.#prepare(call));
+    else this.#place(call);
+  }
+
+  stop(attemptId: string): void {
+    const call = this.#calls.get(attemptId);
+    if (!call || call.stopBeats !== undefined) return;
+    call.stopBeats = 0;
+    if (call.worker) call.worker.abort(attemptId);
+    else this.#placeWaiting();
+  }
+
+  beat(): void {
+    for (const worker of this.#workers) worker.beat();
+    this.#placeWaiting();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#placeWaiting();
+    const workers = [...this.#workers];
+    for (const worker of workers) worker.end('was shut down');
+    await Promise.all(workers.map((worker) => worker.gone));
+  }
+
+  async #prepare(call: Call): Promise<void> {
+    const prepared = await this.#options.runner().request('prepareCall', forRunner(call.task));
+    if ('result' in prepared) return this.#end(call, prepared.result);
+    if (prepared.value.received) call.report({ type: 'received' });
+    call.handoffs = prepared.value.handoffs;
+    this.#place(call);
+  }
+
+  #place(call: Call): void {
+    if (call.stopBeats !== undefined) return this.#endSoon(call, { end: 'stopped', midEffect: false });
+    if (this.#closed) return this.#endSoon(call, { end: 'interrupted', message: 'Praxis was shut down.' });
+    const key = this.#keys.of(call.task);
+    if (key === undefined) {
+      const message = `The workspace ${call.task.place.workspace.path} is gone.`;
+      return this.#endSoon(call, { end: 'unstarted', obstacle: 'WORKSPACE_MISSING', message });
+    }
+    const worker = this.#current.get(key);
+    if (worker?.takesCalls) worker.run(call);
+    else if (this.#launching.has(key) || !this.#makeRoom()) this.#waiting.push(call);
+    else this.#guard(call, this.#launch(key, call));
+  }
+
+  #placeWaiting(): void {
+    for (const call of this.#waiting.splice(0)) this.#place(call);
+  }
+
+  #makeRoom(): boolean {
+    if (this.#workers.size + this.#launching.size < MAX_WORKERS) return true;
+    this.#workers
+      .values()
+      .find((worker) => worker.isIdle)
+      ?.end('made room for another');
+    return false;
+  }
+
+  async #launch(key: string, call: Call): Promise<void> {
+    const { task } = call;
+    const id = this.#options.nextWorkerId();
+    let launch: Launch = {
+      file: process.execPath,
+      args: this.#options.kit.functions,
+      env: { ...task.place.env, ...loanFor(task).env },
+      cwd: task.place.workspace.path,
+    };
+    this.#launching.add(key);
+    try {
+      if (task.place.confined) {
+        const confined = await this.#options.runner().request('confineWorker', forRunner(task), id, launch);
+        if ('result' in confined) return this.#end(call, confined.result);
+        launch = confined.value;
+      }
+      if (!this.#closed) this.#addWorker(key, id, task, launch);
+      this.#waiting.unshift(call);
+    } finally {
+      this.#launching.delete(key);
+      this.#placeWaiting();
+    }
+  }
+
+  #addWorker(key: string, id: string, task: Task, launch: Launch): void {
+    const { confined, folder } = task.place;
+    const worker = new FunctionWorker(id, task, launch, this.#options.kit, {
+      onOutcome: (call, outcome) => this.#settle(call, outcome, worker),
+      onLost: (call, result) => this.#end(call, result),
+      onGone: () => {
+        this.#workers.delete(worker);
+        if (this.#current.get(key) === worker) this.#current.delete(key);
+        if (confined) this.#release(id, folder);
+        this.#placeWaiting();
+      },
+    });
+    this.#workers.add(worker);
+    this.#current.set(key, worker);
+  }
+
+  #release(workerId: string, folder: string): void {
+    // What a failure leaves behind is empty folders.
+    this.#options
+      .runner()
+      .request('releaseWorker', workerId, folder)
+      .catch(() => {});
+  }
+
+  #settle(call: Call, outcome: CallOutcome, worker: FunctionWorker): void {
+    if (isPlain(call.task, outcome)) this.#end(call, { end: 'succeeded', output: outcome.output ?? null });
+    else this.#guard(call, this.#finish(call, outcome, worker));
+    if (this.#waiting.length > 0 && worker.isIdle) this.#placeWaiting();
+  }
+
+  async #finish(call: Call, outcome: CallOutcome, worker: FunctionWorker): Promise<void> {
+    worker.finishing++;
+    try {
+      this.#end(
+        call,
+        await this.#options.runner().request('finishCall', forRunner(call.task), worker.id, outcome),
+      );
+    } finally {
+      worker.finishing--;
+    }
+  }
+
+  #guard(call: Call, work: Promise<void>): void {
+    work.catch((error: unknown) => this.#end(call, { end: 'interrupted', message: String(error) }));
+  }
+
+  /** No report is made while the caller of `start` or `stop` is still in that call. */
+  #endSoon(call: Call, result: AttemptResult): void {
+    queueMicrotask(() => this.#end(call, result));
+  }
+
+  #end(call: Call, result: AttemptResult): void {
+    if (!this.#calls.delete(call.task.attemptId)) return;
+    const log = call.log?.end();
+    call.report({ type: 'ended', result: log ? { ...result, log } : result });
+  }
+}
+
+function needsPreparing({ approved, files, handoffs }: Task): boolean {
+  return (
+    approved !== undefined ||
+    files.length > 0 ||
+    handoffs.some((manifest) => manifest.stored !== undefined || manifest.artifacts?.length)
+  );
+}
+
+function isPlain(task: Task, outcome: CallOutcome): boolean {
+  if (outcome.end !== 'returned' || outcome.hasFiles || outcome.spilled || outcome.cost) return false;
+  return task.schema === undefined && task.permissions.secrets.length === 0;
+}

@@ -1,0 +1,114 @@
+// What the coordinator's pool and its two kinds of worker say to each other.
+
+import type {
+  Allowance,
+  AttemptResult,
+  Inspection,
+  Job,
+  Json,
+  Manifest,
+  Place,
+  Report,
+  Task,
+} from './executor.ts';
+
+/** Every process of a step carries these two, so that it can be found after it has left its process group. */
+export const ATTEMPT_MARKER = 'PRAXIS_ATTEMPT_ID';
+export const WORKER_MARKER = 'PRAXIS_WORKER_ID';
+
+export interface Launch {
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** The processes to end. Their descendants and the members of their process groups go with them. */
+export interface SweepTarget {
+  attempts?: string[];
+  worker?: string;
+  groups?: number[];
+  /** The start of the ids of this home's workers. Another home may use the same attempt ids. */
+  home?: string;
+}
+
+export type JobOf<Kind extends Job['kind']> = Extract<Job, { kind: Kind }>;
+
+export type Heartbeat = { type: 'ping' };
+
+export interface RunnerSettings {
+  home: string;
+  /** Folders that a sandbox hides besides the home. */
+  hidden: string[];
+}
+
+/** A step of the runner's that either gives a value or ends the attempt. */
+export type Prepared<Value> = { value: Value } | { result: AttemptResult };
+
+export interface RunnerMethods {
+  inspect(place: Place): Promise<Inspection | undefined>;
+  findRepository(
+    folder: string,
+    env: Record<string, string>,
+  ): Promise<{ root: string; head?: string } | undefined>;
+  /** Checks and lays out what a function is handed. */
+  prepareCall(task: Task): Promise<Prepared<{ handoffs: Manifest[]; received: boolean }>>;
+  /** Redacts, validates and stores what a function left. */
+  finishCall(task: Task, workerId: string, outcome: CallOutcome): Promise<AttemptResult>;
+  confineWorker(task: Task, workerId: string, launch: Launch): Promise<Prepared<Launch>>;
+  /** Clears up after a confined worker that has ended. */
+  releaseWorker(workerId: string, folder: string): Promise<void>;
+}
+
+export type ToRunner =
+  | Heartbeat
+  | { type: 'close' }
+  | { type: 'start'; task: Task }
+  | { type: 'extend'; attemptId: string; allowance: Allowance }
+  | { type: 'stop'; attemptId: string }
+  | { type: 'request'; id: number; method: keyof RunnerMethods; args: unknown[] };
+
+export type FromRunner =
+  | { type: 'pong' }
+  | { type: 'report'; attemptId: string; report: Report }
+  /** The attempt's current process group, for the coordinator to end should the runner die. */
+  | { type: 'group'; attemptId: string; group: number }
+  | { type: 'reply'; id: number; value?: unknown; error?: string };
+
+export interface FunctionSetup {
+  type: 'setup';
+  moduleFolder: string;
+  modules: Record<string, string>;
+  secrets: Record<string, string>;
+}
+
+export interface CallRequest {
+  type: 'call';
+  attemptId: string;
+  operationId: string;
+  folder: string;
+  module: string;
+  export: string;
+  input: Json;
+  handoffs: Manifest[];
+}
+
+export type ToFunctionWorker = Heartbeat | FunctionSetup | CallRequest | { type: 'abort'; attemptId: string };
+
+export interface CallOutcome {
+  /** `aborted` is any end after the function's signal was aborted. */
+  end: 'returned' | 'threw' | 'aborted';
+  output?: Json;
+  message?: string;
+  /** The output was too large for a message, and lies in the call's folder in this format. */
+  spilled?: 'text' | 'json';
+  /** The call's folder was made. */
+  hasFiles?: boolean;
+  /** In dollars. */
+  cost?: string;
+}
+
+export type FromFunctionWorker =
+  | { type: 'pong' }
+  | { type: 'log'; attemptId: string; text: string }
+  | { type: 'ended'; attemptId: string; outcome: CallOutcome };

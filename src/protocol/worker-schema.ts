@@ -1,0 +1,1 @@
+export { schemaProblem } from '../workflow/json-schema.ts';

@@ -1,0 +1,75 @@
+import type { Allowance, Manifest, Report, Task } from '../protocol/executor.ts';
+import type { HomeLayout } from '../protocol/home.ts';
+import { loanFor, type Loan } from '../protocol/worker-credentials.ts';
+import type { FromRunner, SweepTarget } from '../protocol/worker-messages.ts';
+import { AttemptEnd } from './failure.ts';
+import { AttemptLog } from './store/log.ts';
+
+/** What the runner knows of its surroundings. */
+export interface Host {
+  home: HomeLayout;
+  homeTag: string;
+  hidden: string[];
+  workerId: string;
+}
+
+/** One attempt while the runner has it. */
+export class Attempt {
+  readonly host: Host;
+  readonly task: Task;
+  /** Whatever lends the step more adds to `secrets`, before its process starts. */
+  readonly loan: Loan;
+  readonly log: AttemptLog;
+  handoffs: Manifest[];
+  allowance: Allowance | undefined;
+  group: number | undefined;
+  stopRequested = false;
+  onStop: (() => void) | undefined;
+  onExtend: (() => void) | undefined;
+  /** Run after the result has been sent, so that the next step need not wait for them. */
+  readonly chores: (() => void | Promise<void>)[] = [];
+  readonly #send: (message: FromRunner) => void;
+
+  constructor(host: Host, task: Task, send: (message: FromRunner) => void) {
+    this.host = host;
+    this.task = task;
+    this.#send = send;
+    this.handoffs = task.handoffs;
+    this.allowance = task.allowance;
+    this.loan = loanFor(task);
+    this.log = new AttemptLog(task.logFile, this.loan.secrets, (text) =>
+      this.report({ type: 'activity', text }),
+    );
+  }
+
+  get markers(): SweepTarget {
+    return { attempts: [this.task.attemptId], home: this.host.homeTag };
+  }
+
+  report(report: Report): void {
+    this.#send({ type: 'report', attemptId: this.task.attemptId, report });
+  }
+
+  announceGroup(group: number): void {
+    this.group = group;
+    this.#send({ type: 'group', attemptId: this.task.attemptId, group });
+  }
+
+  stop(): void {
+    if (this.stopRequested) return;
+    this.stopRequested = true;
+    this.onStop?.();
+  }
+
+  extend(allowance: Allowance): void {
+    this.allowance = allowance;
+    this.onExtend?.();
+  }
+
+  /** To be called just before a process of the step starts. */
+  throwIfStopped(): void {
+    if (!this.stopRequested) return;
+    const usage = { cost: '0', tokens: '0' };
+    throw new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage });
+  }
+}

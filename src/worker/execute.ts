@@ -1,0 +1,60 @@
+// Takes one attempt from its checks to its result. Git, agents and the sandbox are loaded when first used.
+
+import { existsSync } from 'node:fs';
+import type { AttemptResult, Place, Task } from '../protocol/executor.ts';
+import { refuseWithoutSecrets } from '../protocol/worker-credentials.ts';
+import type { Attempt, Host } from './attempt.ts';
+import { runCommand } from './command.ts';
+import { resultOf, unstarted } from './failure.ts';
+import { prepareInputs, type Inputs } from './store/inputs.ts';
+import { redactText } from './store/redactor.ts';
+
+export async function execute(attempt: Attempt): Promise<AttemptResult> {
+  const result = refuseWithoutSecrets(attempt.task) ?? (await perform(attempt).catch(resultOf));
+  const log = attempt.log.end();
+  return { ...redactMessages(result, attempt.loan.secrets), ...(log !== '' && { log }) };
+}
+
+async function perform(attempt: Attempt): Promise<AttemptResult> {
+  const { job } = attempt.task;
+  if (job.kind === 'clone') return (await import('./git/clone.ts')).createClone(attempt, job.from);
+
+  const inputs = await prepare(attempt.host, attempt.task);
+  attempt.handoffs = inputs.handoffs;
+  if (inputs.received) attempt.report({ type: 'received' });
+  switch (job.kind) {
+    case 'run':
+      return runCommand(attempt, job);
+    case 'agent':
+      return (await import('./agents/run-agent.ts')).runAgent(attempt, job);
+    case 'result':
+      return (await import('./git/checkpoint.ts')).saveResult(attempt);
+    case 'verify':
+      return (await import('./git/verify.ts')).verify(attempt, job);
+    default:
+      throw new Error('Functions run in function workers.');
+  }
+}
+
+/** Throws when the step must not start. */
+export async function prepare(host: Host, task: Task): Promise<Inputs> {
+  requireWorkspace(task.place);
+  const inputs = await prepareInputs(host.home, task);
+  if (task.approved || (task.place.confined && task.permissions.secrets.includes('git'))) {
+    await (await import('./git/admission.ts')).admit(host, task);
+  }
+  return inputs;
+}
+
+export function requireWorkspace({ workspace }: Place): void {
+  // Without its `.git`, git would take a repository further up for the clone.
+  if (existsSync(workspace.type === 'branch' ? `${workspace.path}/.git` : workspace.path)) return;
+  throw unstarted('WORKSPACE_MISSING', `The workspace ${workspace.path} is gone.`);
+}
+
+export function redactMessages(result: AttemptResult, secrets: string[]): AttemptResult {
+  if (result.end === 'failed') {
+    return { ...result, error: { ...result.error, message: redactText(result.error.message, secrets) } };
+  }
+  return 'message' in result ? { ...result, message: redactText(result.message, secrets) } : result;
+}

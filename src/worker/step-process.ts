@@ -1,0 +1,126 @@
+// Starts a step's own process: a shell or an agent, with its environment, folders and sandbox.
+
+import { mkdirSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { AttemptResult, Evidence } from '../protocol/executor.ts';
+import { ATTEMPT_MARKER, WORKER_MARKER, type Launch } from '../protocol/worker-messages.ts';
+import type { Attempt } from './attempt.ts';
+import { codeOf } from './failure.ts';
+import { ProcessTree, type Exit, type TreeOptions } from './process/process-tree.ts';
+import { scratchFiles, scratchFolder, sharedFolder } from './run-folder.ts';
+import type { SandboxExtras } from './sandbox/step-sandbox.ts';
+import { removeTree, storeArtifacts } from './store/step-files.ts';
+
+export const STOP_GRACE_MS = 2000;
+
+export interface StepCommand extends Pick<TreeOptions, 'stdin' | 'onOutput'> {
+  argv: string[];
+  /** A variable that is undefined here is withheld. */
+  env?: Record<string, string | undefined>;
+  sandbox?: SandboxExtras;
+}
+
+/** Makes the folders and files that the `PRAXIS_*` variables name. */
+export function openScratch(attempt: Attempt): string {
+  const { place, attemptId } = attempt.task;
+  const scratch = scratchFolder(place.folder, attemptId);
+  const { artifacts, handoff } = scratchFiles(scratch);
+  mkdirSync(sharedFolder(place.folder), { recursive: true });
+  mkdirSync(scratch, { recursive: true });
+  attempt.chores.push(() => removeScratch(scratch));
+  mkdirSync(artifacts);
+  writeFileSync(handoff, JSON.stringify(attempt.handoffs));
+  return scratch;
+}
+
+async function removeScratch(scratch: string): Promise<void> {
+  const { artifacts, handoff } = scratchFiles(scratch);
+  try {
+    // Most steps leave nothing, and three calls cost far less than a walk.
+    rmdirSync(artifacts);
+    unlinkSync(handoff);
+    rmdirSync(scratch);
+  } catch {
+    await removeTree(scratch);
+  }
+}
+
+export async function collectArtifacts(
+  attempt: Attempt,
+  scratch: string,
+): Promise<Pick<Evidence, 'artifacts'>> {
+  const name = basename(scratchFiles(scratch).artifacts);
+  const artifacts = await storeArtifacts(attempt.host.home, scratch, name, attempt.loan.secrets);
+  return artifacts.length > 0 ? { artifacts } : {};
+}
+
+/** The attempt must have been through `openScratch`. A stop ends the process, unless `onStop` is replaced. */
+export async function startStepProcess(attempt: Attempt, command: StepCommand): Promise<ProcessTree> {
+  const { place } = attempt.task;
+  const [file = '', ...args] = command.argv;
+  const cwd = command.sandbox?.checkout ?? place.workspace.path;
+  let launch: Launch = { file, args, cwd, env: environment(attempt, command.env) };
+  let release: (() => void) | undefined;
+  if (place.confined) {
+    const { confineStep } = await import('./sandbox/step-sandbox.ts');
+    const scratch = scratchFolder(place.folder, attempt.task.attemptId);
+    ({ launch, release } = await confineStep(attempt, launch, scratch, command.sandbox));
+  }
+  try {
+    attempt.throwIfStopped();
+    const tree = new ProcessTree({ ...command, launch, confined: place.confined, markers: attempt.markers });
+    if (release) tree.ended.then(release, release);
+    if (tree.pid === undefined) await tree.ended;
+    else attempt.announceGroup(tree.pid);
+    attempt.onStop = () => tree.stop(STOP_GRACE_MS);
+    return tree;
+  } catch (error) {
+    release?.();
+    throw explainSpawnError(error, file);
+  }
+}
+
+function explainSpawnError(error: unknown, file: string): unknown {
+  switch (codeOf(error)) {
+    case 'ENOENT':
+      return new Error(`The program ${file} was not found.`);
+    case 'EACCES':
+      return new Error(`${file} is not an executable program.`);
+    case 'E2BIG':
+      return new Error(
+        'The command and its `env` are too large. Pass large values by `stdin` or `outputFile`.',
+      );
+    default:
+      return error;
+  }
+}
+
+function environment(attempt: Attempt, own: StepCommand['env']): Record<string, string> {
+  const { place, attemptId, operationId } = attempt.task;
+  const files = scratchFiles(scratchFolder(place.folder, attemptId));
+  const env: Record<string, string> = { ...place.env, ...attempt.loan.env };
+  for (const [name, value] of Object.entries(own ?? {})) {
+    if (value === undefined) delete env[name];
+    else env[name] = value;
+  }
+  return Object.assign(env, {
+    [ATTEMPT_MARKER]: attemptId,
+    [WORKER_MARKER]: attempt.host.workerId,
+    PRAXIS_OPERATION_ID: operationId,
+    PRAXIS_ARTIFACTS: files.artifacts,
+    PRAXIS_SHARED: sharedFolder(place.folder),
+    PRAXIS_HANDOFF: files.handoff,
+    PRAXIS_USAGE: files.usage,
+  });
+}
+
+/** The result of a process that did not choose its own end. */
+export function interruption({ code, signal }: Exit, subject: string): AttemptResult | undefined {
+  if (code === null) return { end: 'interrupted', message: `${subject} was killed by ${signal}.` };
+  if (code <= 128) return undefined;
+  return {
+    end: 'interrupted',
+    exitCode: code,
+    message: `${subject} ended with code ${code}, as after a signal.`,
+  };
+}

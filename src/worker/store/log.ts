@@ -1,0 +1,72 @@
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { Redactor } from './redactor.ts';
+
+const TAIL_BYTES = 16 * 1024;
+const ACTIVITY_INTERVAL_MS = 250;
+const ACTIVITY_CHARACTERS = 160;
+
+/** All that an attempt prints, with its secrets masked. */
+export class AttemptLog {
+  readonly #file: string;
+  readonly #secrets: string[];
+  readonly #onActivity: (text: string) => void;
+  readonly #redactors = new Map<string, Redactor>();
+  #descriptor: number | undefined;
+  #tail: Buffer = Buffer.alloc(0);
+  #activityTimer: NodeJS.Timeout | undefined;
+  #ended = false;
+
+  constructor(file: string, secrets: string[], onActivity: (text: string) => void) {
+    this.#file = file;
+    this.#secrets = secrets;
+    this.#onActivity = onActivity;
+  }
+
+  get tail(): string {
+    // The cut may have fallen inside a character.
+    const start = this.#tail.findIndex((byte) => (byte & 0xc0) !== 0x80);
+    return this.#tail.toString('utf8', Math.max(start, 0));
+  }
+
+  write(stream: string, chunk: Buffer): void {
+    let redactor = this.#redactors.get(stream);
+    if (!redactor) this.#redactors.set(stream, (redactor = new Redactor(this.#secrets)));
+    this.#append(redactor.push(chunk));
+  }
+
+  line(text: string): void {
+    this.write('lines', Buffer.from(`${text}\n`));
+  }
+
+  end(): string {
+    for (const redactor of this.#redactors.values()) this.#append(redactor.end());
+    clearTimeout(this.#activityTimer);
+    if (this.#descriptor !== undefined && !this.#ended) closeSync(this.#descriptor);
+    this.#ended = true;
+    return this.tail;
+  }
+
+  #append(bytes: Buffer): void {
+    if (bytes.length === 0 || this.#ended) return;
+    this.#tail = Buffer.concat([this.#tail, bytes.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    this.#activityTimer ??= setTimeout(() => this.#reportActivity(), ACTIVITY_INTERVAL_MS);
+    try {
+      if (this.#descriptor === undefined) {
+        mkdirSync(dirname(this.#file), { recursive: true });
+        this.#descriptor = openSync(this.#file, 'a', 0o600);
+      }
+      writeFileSync(this.#descriptor, bytes);
+    } catch {
+      // A full disk must not cut a step short in the middle of its effect. The tail is still reported.
+    }
+  }
+
+  #reportActivity(): void {
+    this.#activityTimer = undefined;
+    const lines = stripVTControlCharacters(this.tail).split(/[\r\n]/);
+    const last = lines.findLast((line) => line.trim() !== '');
+    if (last) this.#onActivity(last.trim().slice(0, ACTIVITY_CHARACTERS).toWellFormed());
+  }
+}

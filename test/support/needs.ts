@@ -1,0 +1,29 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TestContext } from 'vitest';
+
+/** The project's own install of the agent programs. Tests use no other. */
+export const agentsBin = join(import.meta.dirname, '..', '..', '.agents', 'node_modules', '.bin');
+
+const PROBE = '--unshare-user --unshare-pid --unshare-net --ro-bind / / --proc /proc --dev /dev true';
+
+const requirements = {
+  bubblewrap: {
+    isMet: (): boolean => spawnSync('bwrap', PROBE.split(' ')).status === 0,
+    reason: 'bubblewrap is not installed, or cannot make a sandbox here',
+  },
+  claude: {
+    isMet: (): boolean => existsSync(join(agentsBin, 'claude')),
+    reason: 'Claude Code is not installed: npm install --prefix .agents @anthropic-ai/claude-code@2.1.358',
+  },
+};
+
+/** Skips the test, saying why, when the thing is absent. With `PRAXIS_TEST_ALL=1` the test fails instead. */
+export function needs(context: Pick<TestContext, 'skip' | 'task'>, thing: keyof typeof requirements): void {
+  const { isMet, reason } = requirements[thing];
+  if (isMet()) return;
+  if (process.env.PRAXIS_TEST_ALL === '1') throw new Error(`PRAXIS_TEST_ALL is set, but ${reason}`);
+  process.stderr.write(`Skipped "${context.task.name}": ${reason}\n`);
+  context.skip(reason);
+}
