@@ -1,0 +1,62 @@
+// The commands that only read.
+
+import type { HistoryEntry } from '../../protocol/views.ts';
+import { existingWork, listWorkOrders, wholeStatus, type Context } from '../context.ts';
+import { print, terminalWidth, type Outcome } from '../output.ts';
+import { CUT_NOTICE, paintDiff } from '../render/material.ts';
+import { renderExplanation, renderList, renderStatus } from '../render/work-order.ts';
+import { oneLine } from '../text/escape.ts';
+import { localTime } from '../text/format.ts';
+import { dim } from '../text/style.ts';
+
+const STATUS_ROWS = 60;
+
+export async function list(context: Context, flags: { open?: boolean }): Promise<Outcome> {
+  const workOrders = await listWorkOrders(context, flags.open ? 'open' : 'all');
+  const none = `No ${flags.open ? 'open ' : ''}work orders. Start one with: praxis run FILE`;
+  return {
+    json: { workOrders },
+    text: () => (workOrders.length > 0 ? renderList(workOrders, Date.now()) : none),
+  };
+}
+
+export async function status(context: Context, id: string, flags: { all?: boolean }): Promise<Outcome> {
+  const whole = await wholeStatus(existingWork(context, id));
+  const height = flags.all ? Infinity : STATUS_ROWS;
+  return {
+    json: whole,
+    text: () => renderStatus(whole, { now: Date.now(), width: terminalWidth(), height }),
+  };
+}
+
+export async function why(context: Context, id: string, step?: string): Promise<Outcome> {
+  const explanation = await context.praxis.query({
+    type: 'why',
+    workOrderId: existingWork(context, id).id,
+    step,
+  });
+  return { json: explanation, text: () => renderExplanation(explanation) };
+}
+
+export async function diff(context: Context, id: string, step?: string): Promise<Outcome> {
+  const view = await context.praxis.query({ type: 'diff', workOrderId: existingWork(context, id).id, step });
+  if (context.json) return { json: view };
+  // A pipe gets the patch exactly, so that `git apply` can take it.
+  if (process.stdout.isTTY) print(paintDiff(view.diff) || 'No changes.');
+  else process.stdout.write(view.diff);
+  if (view.truncated) print(CUT_NOTICE, process.stderr);
+  return { json: view };
+}
+
+export async function history(context: Context, id: string): Promise<Outcome> {
+  const workOrderId = existingWork(context, id).id;
+  const entries: HistoryEntry[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await context.praxis.query({ type: 'history', workOrderId, cursor });
+    if (context.json) entries.push(...page.entries);
+    else print(page.entries.map(({ at, text }) => `${dim(localTime(at))}  ${oneLine(text)}`).join('\n'));
+    cursor = page.nextCursor;
+  } while (cursor);
+  return { json: { entries } };
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import type { Praxis, Work } from '../client/client.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import type { Status, WorkOrderView } from '../protocol/views.ts';
+
+/** What every command is given. The client starts a coordinator only when it is first used. */
+export interface Context {
+  praxis: Praxis;
+  json: boolean;
+}
+
+/** A home that nothing has used holds no work, and looking at it must not create it. */
+function isUnused({ home }: Praxis): boolean {
+  return !existsSync(home.database) && !existsSync(home.config);
+}
+
+export function existingWork({ praxis }: Context, id: string): Work {
+  if (isUnused(praxis)) {
+    const message = `There is no work order ${id}: nothing has run in ${praxis.home.root}. Start one with: praxis run FILE`;
+    throw new PraxisError('NOT_FOUND', message);
+  }
+  return praxis.work(id);
+}
+
+export async function listWorkOrders(
+  { praxis }: Context,
+  filter: 'all' | 'open' | 'inbox' | 'schedules',
+): Promise<WorkOrderView[]> {
+  if (isUnused(praxis)) return [];
+  const workOrders: WorkOrderView[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await praxis.query({ type: 'list', filter, cursor });
+    workOrders.push(...page.workOrders);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return workOrders;
+}
+
+/** The status with every page of its steps. */
+export async function wholeStatus(work: Work, firstPage?: Status): Promise<Status> {
+  const { nextCursor, ...status } = firstPage ?? (await work.status());
+  for (let cursor = nextCursor; cursor;) {
+    const page = await work.status({ cursor, limit: 10_000 });
+    status.steps = status.steps.concat(page.steps);
+    cursor = page.nextCursor;
+  }
+  return status;
+}

@@ -1,0 +1,120 @@
+// One human decision: fetch the material, show it, settle what to send, and prove who sent it.
+
+import type { Praxis } from '../../client/client.ts';
+import type { Command, CommandResult } from '../../protocol/commands.ts';
+import { PraxisError } from '../../protocol/errors.ts';
+import type { Challenge, Material } from '../../protocol/views.ts';
+import { Abandoned, hasCode } from '../failure.ts';
+import type { Outcome } from '../output.ts';
+import { renderMaterial } from '../render/material.ts';
+import { count } from '../text/format.ts';
+import { paragraphs } from '../text/layout.ts';
+import { dim, yellow } from '../text/style.ts';
+import type { Person } from './person.ts';
+
+export interface ProofFlags {
+  passphraseStdin?: boolean;
+  show?: boolean;
+  material?: string;
+}
+
+export interface Decision {
+  command: Command;
+  /** Borrowed variables. By default, those that the command's work order names. */
+  credentials?: Record<string, string>;
+  /** The digest that the material must have. */
+  material?: string;
+  /** Once the material is shown, lets the person pick the command that is sent on it. */
+  choose?: (material: Material) => Promise<Command>;
+}
+
+export async function takeDecision(
+  praxis: Praxis,
+  person: Person,
+  decision: Decision,
+): Promise<CommandResult> {
+  for (;;) {
+    const challenge = await challengeFor(praxis, decision);
+    person.tell(`${materialText(decision.command, challenge)}\n`);
+    const chosen = await (decision.choose?.(challenge.material) ?? confirmed(person, decision.command));
+    const command = await withRepeats(person, chosen, challenge.material.repeats);
+    try {
+      return await person.submit(
+        command,
+        challenge,
+        decision.command,
+        await credentialsFor(praxis, decision),
+      );
+    } catch (error) {
+      if (!person.prompts || !hasCode(error, 'STALE_MATERIAL')) throw error;
+      person.tell(`\n${yellow('That changed while you were looking, so nothing was decided. It is now:')}\n`);
+    }
+  }
+}
+
+/** For commands that need a human only in some states, which the coordinator knows and we do not. */
+export async function sendOrDecide(
+  praxis: Praxis,
+  findPerson: () => Promise<Person>,
+  decision: Decision,
+): Promise<CommandResult> {
+  if (decision.material === undefined) {
+    try {
+      return await praxis.command(decision.command, { credentials: await credentialsFor(praxis, decision) });
+    } catch (error) {
+      if (!hasCode(error, 'HUMAN_REQUIRED', 'REPEAT_UNCONFIRMED')) throw error;
+    }
+  }
+  return takeDecision(praxis, await findPerson(), decision);
+}
+
+export async function showOnly(praxis: Praxis, decision: Decision): Promise<Outcome> {
+  const challenge = await challengeFor(praxis, decision);
+  const { material, materialDigest } = challenge;
+  const digest = `Material ${materialDigest}\n${dim('To decide on exactly this, pass that digest as --material.')}`;
+  return {
+    json: { material, materialDigest },
+    text: () => paragraphs(materialText(decision.command, challenge), digest),
+  };
+}
+
+async function challengeFor(praxis: Praxis, { command, material }: Decision): Promise<Challenge> {
+  const challenge = await praxis.challenge(command);
+  if (material === undefined || material === challenge.materialDigest) return challenge;
+  const message = `The material no longer has the digest ${material}, so nothing was decided. See it again with --show.`;
+  throw new PraxisError('STALE_MATERIAL', message);
+}
+
+function materialText(command: Command, { material }: Challenge): string {
+  const when = command.type === 'approve' ? 'A rejection' : 'This';
+  return renderMaterial(material, `${when} would run these finished external steps again:`);
+}
+
+/** Typing the passphrase is the person's yes. While a session stands in for it, the yes must be asked for. */
+async function confirmed(person: Person, command: Command): Promise<Command> {
+  if (person.prompts && person.verified && !(await person.prompts.confirm('Go ahead?')))
+    throw new Abandoned(false);
+  return command;
+}
+
+async function withRepeats(person: Person, command: Command, repeats: string[]): Promise<Command> {
+  if (command.type !== 'reject' && command.type !== 'retry' && command.type !== 'rerun') return command;
+  const agreed = command.repeat ?? [];
+  const covered = (path: string): boolean =>
+    agreed.some((name) => path === name || path.startsWith(`${name}.`) || path.startsWith(`${name}[`));
+  const open = repeats.filter((path) => !covered(path));
+  // Without a prompt the coordinator refuses, and names the flags that are missing.
+  if (open.length === 0 || !person.prompts) return command;
+  const question = `Run ${count(open.length, 'finished external step')} again, effects included?`;
+  if (!(await person.prompts.confirm(question))) throw new Abandoned(false);
+  return { ...command, repeat: [...agreed, ...open] };
+}
+
+async function credentialsFor(
+  praxis: Praxis,
+  { command, credentials }: Decision,
+): Promise<Record<string, string> | undefined> {
+  return (
+    credentials ?? ('workOrderId' in command ? praxis.work(command.workOrderId).credentials() : undefined)
+  );
+}

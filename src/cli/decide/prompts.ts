@@ -1,0 +1,82 @@
+// Questions on a terminal. Load this file only when there is one.
+
+import type { Key } from 'node:readline';
+import * as clack from '@clack/prompts';
+import { Abandoned } from '../failure.ts';
+
+export interface Choice<Value extends string> {
+  value: Value;
+  label: string;
+  hint?: string;
+}
+
+type Validate = (text: string) => string | undefined;
+
+export class Prompts {
+  /** While set, its abort withdraws the open question. */
+  withdrawal: AbortSignal | undefined;
+  readonly #output: NodeJS.WriteStream;
+
+  constructor(output: NodeJS.WriteStream) {
+    this.#output = output;
+  }
+
+  async choose<Value extends string>(
+    message: string,
+    choices: Choice<Value>[],
+    initialValue?: NoInfer<Value>,
+  ): Promise<Value> {
+    const chosen = await this.#ask((common) =>
+      clack.select<string>({ ...common, message, options: choices, initialValue }),
+    );
+    return chosen as Value;
+  }
+
+  confirm(message: string): Promise<boolean> {
+    return this.#ask((common) => clack.confirm({ ...common, message, initialValue: false }));
+  }
+
+  text(message: string, validate?: Validate, initialValue?: string): Promise<string> {
+    return this.#ask((common) =>
+      clack.text({ ...common, message, initialValue, validate: (text) => validate?.(text ?? '') }),
+    );
+  }
+
+  secret(message: string, validate: Validate): Promise<string> {
+    return this.#ask((common) =>
+      clack.password({ ...common, message, clearOnError: true, validate: (text) => validate(text ?? '') }),
+    );
+  }
+
+  /** The library reports Escape and Ctrl-C alike, but only the second means "stop everything". */
+  async #ask<Answer>(
+    show: (common: clack.CommonOptions) => Promise<Answer | typeof clack.CANCEL_SYMBOL>,
+  ): Promise<Answer> {
+    let interrupted = false;
+    const watch = (_: string, key: Key): void => void (interrupted ||= key.ctrl === true && key.name === 'c');
+    process.stdin.on('keypress', watch);
+    try {
+      const answer = await show({ output: this.#output, signal: this.withdrawal });
+      if (answer === clack.CANCEL_SYMBOL) throw new Abandoned(interrupted);
+      return answer;
+    } finally {
+      process.stdin.off('keypress', watch);
+    }
+  }
+}
+
+export function required(text: string): string | undefined {
+  return text.trim() ? undefined : 'This cannot be empty. Escape leaves it for later.';
+}
+
+/** Turns a parser that throws into a check for a prompt. */
+export function parsesWith(parse: (text: string) => unknown): Validate {
+  return (text) => {
+    try {
+      parse(text);
+      return undefined;
+    } catch (error) {
+      return (error as Error).message;
+    }
+  };
+}

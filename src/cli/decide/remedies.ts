@@ -1,0 +1,83 @@
+// What a person can do about each kind of hold, without leaving the prompt.
+
+import type { Command } from '../../protocol/commands.ts';
+import type { HoldView, WorkOrderView } from '../../protocol/views.ts';
+import type { Dimension } from '../../workflow/vocabulary.ts';
+import { parseLimit, parsePasses } from '../values.ts';
+import { parsesWith, required, type Prompts } from './prompts.ts';
+
+export interface Remedy {
+  label: string;
+  /** Asks for whatever the command still lacks. */
+  command(): Command | Promise<Command>;
+}
+
+export function remediesFor({ workOrderId }: WorkOrderView, hold: HoldView, prompts: Prompts): Remedy[] {
+  const resume = (label: string, unconfined?: true): Remedy => ({
+    label,
+    command: () => ({ type: 'resume', workOrderId, unconfined }),
+  });
+  const { step } = hold;
+  switch (hold.reason) {
+    case 'LIMIT':
+      return hold.limit ? [raise(hold.limit, prompts)] : [];
+    case 'UNKNOWN_EFFECT':
+      return step === null
+        ? []
+        : [true, false].map((applied) => reconcile(workOrderId, step, applied, prompts));
+    case 'LOOP_EXHAUSTED':
+      return step === null ? [] : [lengthen(workOrderId, step, prompts)];
+    case 'STEP_FAILED':
+    case 'ACCEPTANCE_FAILED':
+      return step === null
+        ? []
+        : [{ label: 'Try it again', command: () => ({ type: 'retry', workOrderId, step }) }];
+    case 'SANDBOX_UNAVAILABLE':
+      return [resume('I have installed it: go on'), resume('Go on without a sandbox', true)];
+    case 'RESTART':
+    case 'CLOCK_UNCERTAIN':
+      return [resume('Go on')];
+    default:
+      return [resume('I have mended it: go on')];
+  }
+}
+
+function raise(
+  { workOrderId, step, scope, dimension }: NonNullable<HoldView['limit']>,
+  prompts: Prompts,
+): Remedy {
+  const parse = (text: string): string => parseLimit(dimension as Dimension, text);
+  return {
+    label: `Raise the ${dimension} limit`,
+    async command() {
+      const amount = parse(await prompts.text(`The new ${dimension} limit, in all`, parsesWith(parse)));
+      return {
+        type: 'limit',
+        workOrderId,
+        step,
+        perRun: scope === 'run' || undefined,
+        limits: { [dimension]: amount },
+      };
+    },
+  };
+}
+
+function reconcile(workOrderId: string, step: string, applied: boolean, prompts: Prompts): Remedy {
+  return {
+    label: applied ? 'Its effect happened' : 'Its effect did not happen',
+    async command() {
+      const note = await prompts.text('How do you know?', required);
+      return { type: 'reconcile', workOrderId, steps: [step], applied, note };
+    },
+  };
+}
+
+function lengthen(workOrderId: string, step: string, prompts: Prompts): Remedy {
+  return {
+    label: 'Allow more passes',
+    async command() {
+      const passes = parsePasses(await prompts.text('How many more?', parsesWith(parsePasses), '1'));
+      return { type: 'retry', workOrderId, step, passes };
+    },
+  };
+}

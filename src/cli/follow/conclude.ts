@@ -1,0 +1,50 @@
+import type { Work } from '../../client/client.ts';
+import type { Status } from '../../protocol/views.ts';
+import { wholeStatus, type Context } from '../context.ts';
+import { Abandoned, hasCode } from '../failure.ts';
+import { EXIT, type Outcome } from '../output.ts';
+import { commandLines, renderExplanation } from '../render/work-order.ts';
+import { readable } from '../text/escape.ts';
+import { interruptible, openDisplay, type DisplayOptions } from './display.ts';
+
+/** Shows a work order until it ends or needs a human, and says what moves it on. Ctrl-C pauses it. */
+export async function followToOutcome(
+  context: Context,
+  work: Work,
+  options: DisplayOptions,
+): Promise<Outcome> {
+  try {
+    const status = await interruptible(async (signal) =>
+      (await openDisplay(context, work, options)).follow(signal),
+    );
+    return await explained(context, status);
+  } catch (error) {
+    if (!(error instanceof Abandoned)) throw error;
+    return pause(context, work);
+  }
+}
+
+async function explained({ praxis, json }: Context, status: Status): Promise<Outcome> {
+  const exitCode = exitCodeOf(status);
+  if (json || exitCode === EXIT.done) return { json: status, exitCode };
+  const why = await praxis.query({ type: 'why', workOrderId: status.workOrderId });
+  return { json: status, exitCode, text: () => `\n${renderExplanation(why)}` };
+}
+
+function exitCodeOf({ disposition, run }: Status): number {
+  if (disposition === 'COMPLETED') return EXIT.done;
+  return run.state === 'FAILED' || run.state === 'CANCELED' ? EXIT.refused : EXIT.waiting;
+}
+
+async function pause(context: Context, work: Work): Promise<Outcome> {
+  try {
+    const { message } = await work.pause();
+    const onward = commandLines([`praxis resume ${work.id} && praxis wait ${work.id}`]);
+    const text = (): string => `\n${readable(message)}\nTo go on:\n${onward}`;
+    return { json: await wholeStatus(work), text, exitCode: EXIT.waiting };
+  } catch (error) {
+    // It ended, or was paused, just as the key was pressed.
+    if (!hasCode(error, 'WRONG_STATE')) throw error;
+    return explained(context, await wholeStatus(work));
+  }
+}

@@ -1,0 +1,230 @@
+// The grammar of the command line. Each command's code is loaded only when it is chosen, to keep start-up short.
+
+import { createRequire } from 'node:module';
+import { Command as BaseCommand, Option } from 'commander';
+import type { Context } from './context.ts';
+import type { Outcome } from './output.ts';
+
+export type Action = (context: Context) => Promise<Outcome>;
+
+/** It receives the command's arguments in order, then its flags. */
+type Handler = (context: Context, ...given: never[]) => Outcome | Promise<Outcome>;
+type Define = (usage: string, description: string, load: () => Promise<Handler>, parent?: Command) => Command;
+
+class Command extends BaseCommand {
+  override createCommand(name?: string): Command {
+    return new Command(name);
+  }
+
+  addOptions(options: Option[]): this {
+    for (const option of options) this.addOption(option);
+    return this;
+  }
+}
+
+const EPILOGUE = `
+New here? "praxis demo" shows a whole run, with no key and no set-up.
+Exit codes: 0 done, 1 refused, failed or canceled, 2 bad usage or file,
+3 waiting for a human.`;
+
+export function buildProgram(choose: (action: Action) => void): Command {
+  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+  const program = new Command('praxis')
+    .description('Runs coding agents, commands and human decisions as durable, governed workflows.')
+    .option('--json', 'print one JSON value')
+    .option('--home <folder>', 'where state lives (default: $PRAXIS_HOME)')
+    .version(version)
+    .addHelpText('after', EPILOGUE)
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: withoutOptions })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  const define: Define = (usage, description, load, parent = program) =>
+    parent
+      .command(usage)
+      .description(description)
+      .action((...given) => choose(async (context) => (await load())(context, ...(given as never[]))));
+
+  program.commandsGroup('Begin:');
+  defineBeginning(define);
+  program.commandsGroup('Run:');
+  defineRunning(define);
+  program.commandsGroup('Look:');
+  defineLooking(define);
+  program.commandsGroup('Decide:');
+  defineDeciding(define);
+  defineScheduling(define, program.command('schedule').description('run a workflow at set times'));
+  program.commandsGroup('Operate:');
+  defineOperating(define);
+  return program.helpCommand('help [command]', "show a command's flags");
+}
+
+function withoutOptions(command: BaseCommand): string {
+  return `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim();
+}
+
+function from<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Handler>>,
+  name: Name,
+): () => Promise<Handler> {
+  return async () => (await load())[name];
+}
+
+const demo = () => import('./demo/demo.ts');
+const init = () => import('./commands/init.ts');
+const validate = () => import('./commands/validate.ts');
+const start = () => import('./commands/start.ts');
+const steer = () => import('./commands/steer.ts');
+const look = () => import('./commands/look.ts');
+const logs = () => import('./commands/logs.ts');
+const report = () => import('./commands/report.ts');
+const inbox = () => import('./commands/inbox.ts');
+const decide = () => import('./commands/decide.ts');
+const schedule = () => import('./commands/schedule.ts');
+const operate = () => import('./commands/operate.ts');
+
+function defineBeginning(define: Define): void {
+  define('demo', 'watch a whole run; needs no key or set-up', from(demo, 'demo')).option(
+    '-y, --yes',
+    "play the owner's part, asking nothing",
+  );
+  define('init', 'write a first workflow', from(init, 'init'));
+  define('validate <file>', 'check a workflow and show what it may do', from(validate, 'validate'));
+  define('enroll', 'set the passphrase that guards decisions', from(decide, 'enroll'))
+    .option('--as <name>', 'the name that decisions are recorded under', 'owner')
+    .option('--passphrase-stdin', 'read it from stdin; to change it, the old one and then the new one');
+}
+
+function defineRunning(define: Define): void {
+  define('run <file>', 'start a workflow and follow it', from(start, 'run'))
+    .addOption(inputOption())
+    .option('-d, --detach', 'print the id and return at once')
+    .addOption(unconfinedOption())
+    .addOptions(proofOptions());
+  define('wait <id>', 'follow a work order until it ends or needs you', from(start, 'wait'));
+  define('pause <id> [step]', 'pause a work order, or one branch', from(steer, 'pause'));
+  define('resume <id> [step]', 'go on after a pause or a mended hold', from(steer, 'resume'))
+    .addOption(unconfinedOption())
+    .addOptions(proofOptions());
+  define('cancel <id> [step]', 'cancel a work order, or one branch', from(steer, 'cancel'));
+  define('retry <id> <step>', 'try a held step again, or lengthen a loop', from(steer, 'retry'))
+    .option('--passes <n>', 'how many passes an exhausted loop gains (default: 1)')
+    .option('--from-reserve', 'let the step spend the protected reserve')
+    .addOption(repeatOption())
+    .addOptions(proofOptions());
+  define('signal <id> <name>', 'send a signal to a waiting step', from(steer, 'signal')).option(
+    '--data <json>',
+    "the waiting step's output",
+  );
+}
+
+function defineLooking(define: Define): void {
+  define('list', 'list work orders, newest first', from(look, 'list')).option('--open', 'only open ones');
+  define('status <id>', 'show steps, usage, gates and holds', from(look, 'status')).option(
+    '--all',
+    'show every step, however many',
+  );
+  define('why <id> [step]', 'explain the state, and what moves it', from(look, 'why'));
+  define('logs <id> [step]', 'show what steps printed', from(logs, 'logs')).option(
+    '-f, --follow',
+    'go on until the work order ends or needs you',
+  );
+  define('diff <id> [step]', 'show the changes in the workspace', from(look, 'diff'));
+  define('history <id>', 'show all that has happened', from(look, 'history'));
+  define('report <id>', 'write the handoff report, as Markdown', from(report, 'report'));
+  define('inbox', 'go through all that waits for you', from(inbox, 'inbox'));
+}
+
+function defineDeciding(define: Define): void {
+  define('approve <id> [step]', 'approve a gate', from(decide, 'approve'))
+    .option('--note <text>', 'recorded with the approval')
+    .addOptions(proofOptions());
+  define('reject <id> [step]', 'reject a gate', from(decide, 'reject'))
+    .requiredOption('--reason <text>', 'why; redone steps receive it as feedback')
+    .addOption(repeatOption())
+    .addOptions(proofOptions());
+  define('answer <id> <step> <value>', 'answer a question', from(decide, 'answer')).addOptions(
+    proofOptions(),
+  );
+  define('limit <id> [step]', 'change the limits of a work order or a branch', from(decide, 'limit'))
+    .addOptions(limitOptions())
+    .option('--per-run', 'change the limits of each run')
+    .addOptions(proofOptions());
+  define('reconcile <id> <step...>', 'say whether an uncertain effect happened', from(decide, 'reconcile'))
+    .addOption(new Option('--applied', 'it happened: go on without repeating it').conflicts('notApplied'))
+    .addOption(new Option('--not-applied', 'it did not happen'))
+    .requiredOption('--note <text>', 'how you know')
+    .addOption(
+      new Option('--output <value>', "an applied step's output, as JSON or text").conflicts('notApplied'),
+    )
+    .addOptions(proofOptions());
+  define('rerun <id> [file]', 'start a linked run under the same limits', from(start, 'rerun'))
+    .option('--reuse', 'keep finished results that are still valid')
+    .addOption(inputOption())
+    .addOption(repeatOption())
+    .option('-d, --detach', 'print the id and return at once')
+    .addOptions(proofOptions());
+  define('invalidate <id>', 'withdraw an acceptance', from(decide, 'invalidate'))
+    .requiredOption('--reason <text>', 'why')
+    .addOptions(proofOptions());
+}
+
+function defineScheduling(define: Define, parent: Command): void {
+  const overlap = new Option('--overlap <rule>', 'when the last tick still runs');
+  const catchUp = new Option('--catch-up <rule>', 'for ticks missed while Praxis was down');
+  define('add <file>', 'add a schedule; its limits cover all ticks together', from(schedule, 'add'), parent)
+    .addOption(new Option('--cron <expression>', 'such as "0 3 * * 1-5"').conflicts(['every', 'at']))
+    .addOption(new Option('--every <duration>', 'such as 30m').conflicts('at'))
+    .option('--at <time>', 'once, such as 2030-01-31T09:00:00Z')
+    .addOption(new Option('--tz <zone>', "for --cron (default: this machine's)").conflicts(['every', 'at']))
+    .addOption(overlap.choices(['skip', 'queue', 'allow']).default('skip'))
+    .addOption(catchUp.choices(['once', 'skip', 'all']).default('once'))
+    .addOption(inputOption())
+    .addOptions(limitOptions())
+    .addOption(unconfinedOption())
+    .addOptions(proofOptions());
+  define('list', 'list schedules', from(schedule, 'list'), parent);
+  define('remove <id>', 'end a schedule; ticks under way go on', from(schedule, 'remove'), parent);
+}
+
+function defineOperating(define: Define): void {
+  define('serve', 'run the coordinator in the foreground', from(operate, 'serve'));
+  define('stop', 'end the coordinator', from(operate, 'stop')).option(
+    '--force',
+    'do not wait for steps that should finish',
+  );
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function inputOption(): Option {
+  return new Option('-i, --input <key=value>', 'an input; give one flag for each').argParser(collect);
+}
+
+function repeatOption(): Option {
+  return new Option('--repeat <step>', 'agree to run this finished external step again').argParser(collect);
+}
+
+function unconfinedOption(): Option {
+  return new Option('--unconfined', 'run without the sandbox (a human decision)');
+}
+
+function proofOptions(): Option[] {
+  return [
+    new Option('--passphrase-stdin', 'read the passphrase from stdin, and ask nothing'),
+    new Option('--show', 'print the material and its digest, and decide nothing'),
+    new Option('--material <digest>', 'refuse unless the material still has this digest'),
+  ];
+}
+
+function limitOptions(): Option[] {
+  return [
+    new Option('--cost <amount>', 'in dollars, such as 12.50'),
+    new Option('--tokens <count>', 'model tokens'),
+    new Option('--attempts <count>', 'attempts of steps'),
+    new Option('--active <duration>', 'time spent working, such as 2h'),
+    new Option('--elapsed <duration>', 'time since the start, such as 3d'),
+    new Option('--reserve <amount>', 'the part of the cost kept for summaries and recovery'),
+  ];
+}

@@ -1,0 +1,117 @@
+// Turns what was typed, as a flag or at a prompt, into values. Every mistake is refused with an example.
+
+import { PraxisError } from '../protocol/errors.ts';
+import { parseInputText, resolveInputs } from '../workflow/inputs.ts';
+import { schemaProblem } from '../workflow/json-schema.ts';
+import type { Plan } from '../workflow/plan.ts';
+import { quote } from '../workflow/problems.ts';
+import { parseCount, parseDuration, parseMoney, parseTime } from '../workflow/units.ts';
+import { DIMENSIONS, type Decimal, type Json, type Limits } from '../workflow/vocabulary.ts';
+import { badUsage } from './failure.ts';
+
+export type LimitFlags = Partial<Record<keyof Limits, string>>;
+
+const MAX_PASSES = 1_000_000;
+
+function expect<Value>(value: Value | undefined, text: string, wanted: string): Value {
+  if (value === undefined) throw badUsage(`${quote(text)} is not ${wanted}.`);
+  return value;
+}
+
+/** Parses a flag if it was given, and names it in the refusal. */
+export function flagValue<Value>(
+  flag: string,
+  text: string | undefined,
+  parse: (text: string) => Value,
+): Value | undefined {
+  try {
+    return text === undefined ? undefined : parse(text);
+  } catch (error) {
+    throw error instanceof PraxisError ? badUsage(`${flag}: ${error.message}`) : error;
+  }
+}
+
+export function durationValue(text: string): number {
+  return expect(parseDuration(text), text, 'a duration, such as 90s, 1h30m or 3d');
+}
+
+export function timeValue(text: string): number {
+  return expect(parseTime(text), text, 'a time with its zone, such as 2030-01-31T09:00:00Z');
+}
+
+export function parsePasses(text: string): number {
+  const passes = Number(parseCount(text));
+  return expect(
+    passes >= 1 && passes <= MAX_PASSES ? passes : undefined,
+    text,
+    'a count from 1 to a million',
+  );
+}
+
+export function parseLimit(name: keyof Limits, text: string): Decimal {
+  if (name === 'active' || name === 'elapsed') return String(durationValue(text));
+  if (name === 'tokens' || name === 'attempts')
+    return String(expect(parseCount(text), text, 'a count, such as 50 or 200k'));
+  // An unquoted $5 reaches us as nothing at all.
+  return String(
+    expect(parseMoney(text), text, 'an amount of dollars, such as 12.50 (a shell would swallow the $)'),
+  );
+}
+
+export function parseLimits(flags: LimitFlags): Limits {
+  const limits: Limits = {};
+  for (const name of [...DIMENSIONS, 'reserve'] as const) {
+    const amount = flagValue(`--${name}`, flags[name], (text) => parseLimit(name, text));
+    if (amount !== undefined) limits[name] = amount;
+  }
+  return limits;
+}
+
+function asJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseJson(text: string): Json {
+  return expect(asJson(text), text, `JSON, such as '{"ok":true}' or '"some text"'`);
+}
+
+export function jsonOrText(text: string): Json {
+  const parsed = asJson(text);
+  return parsed === undefined ? text : parsed;
+}
+
+export function answerValue(schema: Json | undefined, text: string): Json {
+  const value = parseInputText(schema, text);
+  const problem = schema === undefined ? undefined : schemaProblem(schema, value);
+  if (problem) throw new PraxisError('INVALID_INPUT', `That answer does not fit the question. ${problem}`);
+  return value;
+}
+
+/** The values of `-i KEY=VALUE`. With no schemas at hand, a value is JSON if it can be. */
+export function givenInputs(
+  schemas: Record<string, Json> | undefined,
+  pairs: string[],
+): Record<string, Json> {
+  const entries = pairs.map((pair): [string, Json] => {
+    const [, name, text = ''] = expect(
+      /^([^=]+)=(.*)$/s.exec(pair) ?? undefined,
+      pair,
+      'an input, such as -i issue=42',
+    );
+    if (!schemas) return [name!, jsonOrText(text)];
+    return [name!, parseInputText(Object.hasOwn(schemas, name!) ? schemas[name!] : undefined, text)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** As `givenInputs`, refusing what is missing, unknown or of the wrong shape. */
+export function requiredInputs({ workflow }: Plan, pairs: string[] = []): Record<string, Json> {
+  const given = givenInputs(workflow.inputs, pairs);
+  const resolved = resolveInputs(workflow.inputs, given);
+  if ('problems' in resolved) throw new PraxisError('INVALID_INPUT', resolved.problems.join('\n'));
+  return given;
+}

@@ -1,0 +1,110 @@
+// All that the command does without a coordinator.
+
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { stripTypeScriptTypes } from 'node:module';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { BIN, project, startProgram } from '../support/cli.ts';
+import { errorCode, HELLO, parsed } from './fixtures.ts';
+
+const FILES = {
+  'hello.yaml': HELLO,
+  'typo.yaml': 'steps:\n  a:\n    run: echo\n    neds: b\n',
+  'inputs.yaml': `inputs: { count: { type: integer } }\n${HELLO}`,
+};
+
+test.for<[string, RegExp]>([
+  ['stauts x', /Did you mean status/],
+  ['schedule add', /praxis schedule add --help/],
+  ['run typo.yaml', /typo\.yaml:4:5.*needs/],
+  ['run absent.yaml', /absent\.yaml/],
+  ['run inputs.yaml', /-i count=/],
+  ['run inputs.yaml -i count=many', /count.*schema/],
+  ['run inputs.yaml -i count=1 -i cuont=2', /Unknown input/],
+  ['run inputs.yaml -i count', /-i issue=42/],
+  ['run hello.yaml --show', /--unconfined/],
+  ['limit w1', /Name a limit/],
+  ['limit w1 --cost lots', /--cost: `lots`/],
+  ['retry w1 a --passes 0', /--passes/],
+  ['signal w1 go --data {', /--data.*JSON/],
+  ['reject w1', /--reason/],
+  ['reconcile w1 a --note x', /--applied or --not-applied/],
+  ['schedule add hello.yaml', /Say when/],
+  ['schedule add hello.yaml --cron @daily --tz Mars/Olympus', /not a time zone/],
+  ['demo', /--yes/],
+])('"praxis %s" is bad usage, says what to do, and stores nothing', async ([line, remedy]) => {
+  const here = project(FILES);
+  const result = await here.praxis(line.split(' '));
+  expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(remedy) });
+  expect(existsSync(here.home)).toBe(false);
+});
+
+test('with --json a refusal is the one value on stdout', async () => {
+  const here = project(FILES);
+  const broken = await here.praxis(['validate', 'typo.yaml', '--json']);
+  expect(broken).toMatchObject({ code: 2, stderr: '' });
+  expect(parsed(broken)).toMatchObject({
+    error: { code: 'INVALID_WORKFLOW', problems: [{ file: 'typo.yaml', line: 4 }] },
+  });
+  expect(errorCode(await here.praxis(['--json', 'status', '--nope']))).toBe('BAD_REQUEST');
+});
+
+test('looking at a home that does not exist leaves it so', async () => {
+  const here = project();
+  for (const args of [['list'], ['inbox'], ['schedule', 'list']]) {
+    expect(parsed(await here.praxis([...args, '--json']))).toEqual({ workOrders: [] });
+  }
+  expect(await here.praxis(['status', 'w1'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('w1'),
+  });
+  expect(parsed(await here.praxis(['stop', '--json']))).toEqual({ stopped: false });
+  expect(existsSync(here.home)).toBe(false);
+});
+
+test('validate shows what each step may do', async () => {
+  const here = project({
+    'fix.yaml': `
+      agents: { mine: { command: [my-agent] } }
+      steps:
+        plan: { agent: mine, access: read, prompt: Plan it }
+        publish: { needs: plan, run: git push, secrets: [git] }`,
+  });
+  const { code, stdout } = await here.praxis(['validate', 'fix.yaml']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/plan +agent \(mine\) +none +read the workspace/);
+  expect(stdout).toMatch(/publish +run +external .*borrow git/);
+  expect(stdout).toMatch(/cost \$10\.00[^]*confined[^]*Digest +\S+/);
+});
+
+test('init never overwrites, and the steps that it leaves commented out are valid', async () => {
+  const here = project();
+  const { path } = parsed<{ path: string }>(await here.praxis(['init', '--json']));
+  const file = join(here.cwd, path);
+  const edited = readFileSync(file, 'utf8').replace(/^ {2}# (?= *\w+:( |$))/gm, '  ');
+  writeFileSync(file, edited);
+  expect(parsed(await here.praxis(['init', '--json']))).toEqual({ path, created: false });
+  expect(readFileSync(file, 'utf8')).toBe(edited);
+  expect((await here.praxis(['validate', 'hello'])).stdout).toMatch(/improve +agent[^]*review +approve/);
+});
+
+test('an old Node is told what it needs, before anything else is loaded', async () => {
+  // The entry file stands alone here, so any import would fail.
+  const here = project({
+    'bin.mjs': stripTypeScriptTypes(readFileSync(BIN, 'utf8')),
+    'old.cjs': "Object.defineProperty(process.versions, 'node', { value: '20.11.0' });",
+  });
+  const result = await startProgram(process.execPath, ['--require', './old.cjs', 'bin.mjs', 'demo'], here)
+    .ended;
+  expect(result).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/Node 24.*20\.11\.0[^]*npx -p node@24/),
+  });
+});
+
+test('a reader that has gone is no error', async () => {
+  const { child, ended } = startProgram(process.execPath, [BIN, '--help'], project());
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+});
