@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
+import widthOf from 'fast-string-width';
 import { describe, expect, test } from 'vitest';
 import { renderMaterial } from '../../src/cli/render/material.ts';
 import { buildReport, renderReport } from '../../src/cli/render/report.ts';
 import { renderProgress } from '../../src/cli/render/work-order.ts';
 import { oneLine, readable, safeJson, visible } from '../../src/cli/text/escape.ts';
-import { widthOf } from '../../src/cli/text/layout.ts';
 import { code, codeBlock, literal } from '../../src/cli/text/markdown.ts';
 import type { StepView } from '../../src/protocol/views.ts';
 import { STEP_STATUSES, type StepStatus } from '../../src/workflow/vocabulary.ts';
@@ -40,8 +40,8 @@ function progress(steps: StepView[], width: number, height: number): string[] {
 }
 
 describe('text from outside', () => {
-  test('cannot steer a terminal', () => {
-    fc.assert(
+  test('cannot steer a terminal', async () => {
+    await fc.assert(
       fc.property(hostileText, (text) => {
         for (const escape of [visible, readable, oneLine, safeJson, literal]) {
           expect(escape(text)).not.toMatch(STEERS_TERMINAL);
@@ -50,8 +50,8 @@ describe('text from outside', () => {
     );
   });
 
-  test('keeps its value in JSON', () => {
-    fc.assert(fc.property(hostileText, (text) => void expect(JSON.parse(safeJson(text))).toBe(text)));
+  test('keeps its value in JSON', async () => {
+    await fc.assert(fc.property(hostileText, (text) => void expect(JSON.parse(safeJson(text))).toBe(text)));
   });
 
   test('loses nothing in the material of a decision, and cannot pass for a heading there', () => {
@@ -93,9 +93,9 @@ describe('the tree of steps', () => {
     ]);
   });
 
-  test('fits any terminal', () => {
+  test('fits any terminal', async () => {
     const statuses = fc.array(fc.constantFrom(...STEP_STATUSES), { maxLength: 60, size: 'max' });
-    fc.assert(
+    await fc.assert(
       fc.property(
         statuses,
         fc.integer({ min: 20, max: 140 }),
@@ -103,7 +103,7 @@ describe('the tree of steps', () => {
         (list, width, height) => {
           const rows = progress(tickets(list), width, height);
           expect(rows.length).toBeLessThanOrEqual(height);
-          expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(width);
+          expect(Math.max(...rows.map((row) => widthOf(row)))).toBeLessThanOrEqual(width);
         },
       ),
     );

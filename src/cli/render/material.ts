@@ -2,7 +2,7 @@
 
 import type { DiffView, Material } from '../../protocol/views.ts';
 import { visible } from '../text/escape.ts';
-import { indent, lines, paragraphs } from '../text/layout.ts';
+import { indent, lines, paragraphs, phrases } from '../text/layout.ts';
 import { bold, cyan, dim, green, red, yellow } from '../text/style.ts';
 
 export const CUT_NOTICE = 'This diff was cut at the size limit. The workspace holds more than is shown.';
@@ -10,7 +10,7 @@ export const CUT_NOTICE = 'This diff was cut at the size limit. The workspace ho
 export function renderMaterial(material: Material, repeatsHeading: string): string {
   const repeats = material.repeats.map((path) => `  ${visible(path)}`);
   return paragraphs(
-    bold(visible(material.title)),
+    lines(bold(visible(material.title)), dim(visible(phrases(material.step, material.subject)))),
     ...material.sections.map(({ heading, text }) =>
       quoted(visible(heading), visible(text.replace(/\n$/, ''))),
     ),

@@ -133,7 +133,7 @@ function commandBlock(commands: string[]): string {
 }
 
 function cell(text: string): string {
-  return literal(clip(oneLine(text), LONGEST_CELL));
+  return literal(clip(oneLine(text.slice(0, 10 * LONGEST_CELL)), LONGEST_CELL));
 }
 
 function memberTable(members: StepView[]): string {

@@ -1,15 +1,11 @@
-import measure from 'fast-string-truncated-width';
+import widthOf from 'fast-string-width';
+import wrap from 'fast-wrap-ansi';
 
-export function widthOf(text: string): number {
-  return measure(text).width;
-}
-
-export function clip(text: string, width: number): string {
-  const { index, truncated, ellipsed } = measure(text, { limit: Math.max(width, 0), ellipsis: '…' });
-  if (!truncated) return text;
-  const kept = text.slice(0, index) + (ellipsed ? '…' : '');
-  // The cut may have taken the end of a colour with it.
-  return kept.includes('\u001b') ? `${kept}\u001b[0m` : kept;
+/** Cuts one line to `width` columns of a terminal, whatever colours and wide characters it has. */
+export function clip(line: string, width: number): string {
+  if (widthOf(line) <= width) return line;
+  const wrapped = wrap(line, Math.max(width - 1, 2), { hard: true, wordWrap: false, trim: false });
+  return `${wrapped.split('\n', 1)[0]}…`;
 }
 
 export function indent(text: string, prefix = '  '): string {
