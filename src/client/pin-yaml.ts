@@ -42,10 +42,7 @@ export class YamlFile {
     const [fault] = [...this.#document.errors, ...this.#document.warnings].sort(
       (a, b) => a.pos[0] - b.pos[0],
     );
-    if (fault) {
-      const general = `This is not valid YAML: ${fault.message}. Check the indentation and brackets. ${QUOTE_IT}`;
-      this.#refuse(fault.pos[0], EXPLANATIONS[fault.code] ?? general);
-    }
+    if (fault) this.#refuse(fault.pos[0], explain(fault, text));
     if (text.includes('*')) this.#findTargets();
     this.value = this.#convert(this.#document.contents, []);
   }
@@ -163,7 +160,10 @@ export class YamlFile {
   #convertScalar(scalar: Scalar, path: Path): Json {
     const value = scalar.value as string | number | boolean | null;
     const source = scalar.source ?? '';
-    if (typeof value === 'string' || (value !== null && String(value) === source)) return value;
+    // YAML would drop the mark from `! grep word`, and so turn its meaning around.
+    if (scalar.tag === '!') this.#refuse(offsetOf(scalar), EXPLANATIONS.TAG_RESOLVE_FAILED!);
+    if (typeof value === 'string' || (value === null ? source !== '' : String(value) === source))
+      return value;
     if (TEXT_PLACES.test(path.join('/'))) return source;
     if (typeof value === 'number' && /^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value)) {
       this.#refuse(
@@ -179,6 +179,16 @@ export class YamlFile {
       { file: this.#file, path: [], message, ...positionIn(this.#text, offset ?? 0) },
     ]);
   }
+}
+
+function explain(fault: YAMLError, text: string): string {
+  const line = text.split('\n')[positionIn(text, fault.pos[0]).line - 1] ?? '';
+  // Both come with text that was pasted from a web page.
+  if (line.includes('\u00A0'))
+    return 'This line has a no-break space, which is no space to YAML. Use a plain one.';
+  if (line.startsWith('```')) return 'This is a Markdown fence, not YAML. Remove it and the closing one.';
+  const general = `This is not valid YAML: ${fault.message}. Check the indentation and brackets. ${QUOTE_IT}`;
+  return EXPLANATIONS[fault.code] ?? general;
 }
 
 function isMerge({ key }: Pair): boolean {

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { unplaced } from './compiler/basics.ts';
 import type { Build } from './compiler/scope.ts';
 import { Findings } from './compiler/site.ts';
@@ -12,8 +13,9 @@ export function compile(definition: Definition): Plan {
   return compilePlan(definition, false);
 }
 
+/** The compiler writes keys in a fixed order, so a large plan is spared the slower canonical form. */
 export function planDigest(plan: Plan): string {
-  return digestOf(plan);
+  return hash('sha256', JSON.stringify(plan));
 }
 
 /** The plan of a standing work order, whose children are the ticks. `limits` are for all ticks together. */

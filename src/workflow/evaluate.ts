@@ -4,11 +4,11 @@ import { fromCel, toCel } from './cel/values.ts';
 import { isMap, own } from './json.ts';
 import { memoize } from './memo.ts';
 import type { Expression } from './plan.ts';
-import { quote } from './problems.ts';
 import type { Json } from './vocabulary.ts';
 
 const MAX_REMEMBERED_CHARACTERS = 256 * 1024;
 
+/** The message gives the cause alone; the caller says which expression it was. */
 export class ExpressionError extends Error {
   override name = 'ExpressionError';
 }
@@ -18,7 +18,7 @@ export function evaluate(expression: Expression, variables: Record<string, Json>
   try {
     return prepare(expression.source)(variables);
   } catch (error) {
-    throw new ExpressionError(`Cannot evaluate ${quote(expression.source)}: ${summaryOf(error)}.`);
+    throw new ExpressionError(`${summaryOf(error)}.`);
   }
 }
 

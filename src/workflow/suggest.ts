@@ -9,7 +9,7 @@ export function suggest(word: string, candidates: Iterable<string>): string | un
   if (word.length > MAX_NAME_LENGTH) return undefined;
   const typed = fold(word);
   let best: string | undefined;
-  let fewest = Math.max(1, Math.floor(typed.length / 3)) + 1;
+  let fewest = Math.min(Math.max(1, Math.floor(typed.length / 3)) + 1, typed.length);
   for (const candidate of candidates) {
     const edits = editsBetween(typed, fold(candidate));
     if (edits < fewest) [best, fewest] = [candidate, edits];

@@ -47,7 +47,10 @@ function cronProblem(pattern: string): string | undefined {
     if (cronOf(pattern, 'UTC').nextRun(new Date(0))) return undefined;
     return `The cron pattern ${quote(pattern)} matches no date. Check its day and month.`;
   } catch (error) {
-    const cause = (error as Error).message.replace(/^Cron\w*: |\.$/g, '');
+    const { message } = error as Error;
+    const cause = message.includes('parts')
+      ? 'it must have five fields'
+      : message.replace(/^Cron\w*: |\.$/g, '');
     return `${quote(pattern)} is not a cron pattern: ${cause}. ${remedy}`;
   }
 }

@@ -11,6 +11,7 @@ const CHARACTERS_PER_UNIT = 16;
 /** `all`, `exists`, `&&` and `||` go on after an error, and making one is slow. */
 const ERROR_COST = 200;
 const TIME_ZONE_COST = 4000;
+/** For each instruction of a pattern's program, to compile it. */
 const PATTERN_COST = 100;
 const SEARCHES = new Set(['contains', 'indexOf', 'lastIndexOf', 'split']);
 
@@ -18,10 +19,14 @@ const OVERSPENT = new Error(
   `It takes more than ${formatBound(MAX_EXPRESSION_COST)} operations. Do this work in a \`call\` step`,
 );
 let left = 0;
+const patternsPaidFor = new Set<string>();
 
 export function charge(units: number): void {
   left -= units;
-  if (left < 0) throw OVERSPENT;
+  if (left >= 0) return;
+  // No refund brings it back.
+  left = -Infinity;
+  throw OVERSPENT;
 }
 
 export function chargeText(text: string | Uint8Array): void {
@@ -30,6 +35,7 @@ export function chargeText(text: string | Uint8Array): void {
 
 export function withBudget<Result>(work: () => Result): Result {
   left = MAX_EXPRESSION_COST;
+  patternsPaidFor.clear();
   const result = work();
   // The refusal may have been swallowed on the way, as in `costly || true`.
   charge(0);
@@ -59,13 +65,21 @@ function matches(text: unknown, pattern: unknown): boolean {
   if (typeof text !== 'string' || typeof pattern !== 'string')
     throw new Error('`matches` works only on text');
   const program = compilePattern(pattern);
-  charge(program.programSize() * (PATTERN_COST + text.length / 4));
+  charge(program.programSize() * ((patternsPaidFor.has(pattern) ? 1 : PATTERN_COST) + text.length / 4));
+  patternsPaidFor.add(pattern);
   return program.test(text);
+}
+
+/** False once the budget is spent, which ends a loop far sooner than an error in every pass would. */
+function deposit(): boolean {
+  left = left < ERROR_COST ? -Infinity : left - ERROR_COST;
+  return left >= 0;
 }
 
 /** Each of these takes a value, charges for it and gives it back. */
 const CHARGES: Record<string, (value: unknown, other: unknown) => void> = {
   '_whole(dyn)': chargeWhole,
+  '_refund(dyn)': () => (left += ERROR_COST),
   '_haystack(dyn)': (value) => (value instanceof Map ? charge(1) : chargeWhole(value)),
   '_sized(dyn)': (value) => charge(Array.isArray(value) || value instanceof Map ? 1 : lengthOf(value) / 4),
   '_each(dyn, int)': (value, units) => charge(countOf(value) * Number(units)),
@@ -76,7 +90,9 @@ const CHARGES: Record<string, (value: unknown, other: unknown) => void> = {
   '_cubic(dyn)': (text) => charge(lengthOf(text) ** 3 / CHARACTERS_PER_UNIT),
 };
 
-const metered = createEnvironment().registerFunction('_matches(dyn, dyn): bool', matches);
+const metered = createEnvironment()
+  .registerFunction('_matches(dyn, dyn): bool', matches)
+  .registerFunction('_deposit(): bool', deposit);
 for (const [signature, chargeFor] of Object.entries(CHARGES)) {
   metered.registerFunction(`${signature}: dyn`, (value: unknown, other: unknown) => {
     chargeFor(value, other);
@@ -111,7 +127,7 @@ function write(node: ASTNode): string {
       return `(${write(node.args[0])} ? ${write(node.args[1])} : ${write(node.args[2])})`;
     case '&&':
     case '||':
-      return `(${node.args.map(write).join(node.op)})`;
+      return `(${fallible(node.args[0])} ${node.op} ${write(node.args[1])})`;
     case 'in':
       return `(${whole(node.args[0])} in _haystack(${write(node.args[1])}))`;
     case 'call':
@@ -127,6 +143,11 @@ function write(node: ASTNode): string {
 
 function whole(node: ASTNode): string {
   return node.op === 'value' && lengthOf(node.args) < 64 ? write(node) : `_whole(${write(node)})`;
+}
+
+/** For an operand whose error would be swallowed: the cost of one is paid first, and comes back if there is none. */
+function fallible(node: ASTNode): string {
+  return `(_deposit() ? _refund(${write(node)}) : false)`;
 }
 
 function writeCall(name: string, args: ASTNode[]): string {
@@ -150,10 +171,8 @@ function writeMethod(name: string, receiver: ASTNode, args: ASTNode[]): string {
 }
 
 function writeBinding({ macro, name, source, body }: Binding): string {
-  const written = body.map(write).join();
+  const written = body.map(macro === 'all' || macro === 'exists' ? fallible : write).join();
   if (macro === 'bind') return `cel.bind(${name}, ${write(source)}, ${written})`;
-  const nodes = body.flatMap((part) => levelsOf(part).flat());
-  const swallows = nodes.filter(({ op }) => op === '&&' || op === '||').length;
-  const errors = swallows + (macro === 'all' || macro === 'exists' ? 1 : 0);
-  return `_each(${write(source)}, ${nodes.length + errors * ERROR_COST}).${macro}(${name}, ${written})`;
+  const nodes = body.flatMap((part) => levelsOf(part).flat()).length;
+  return `_each(${write(source)}, ${nodes}).${macro}(${name}, ${written})`;
 }

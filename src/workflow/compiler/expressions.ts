@@ -33,21 +33,9 @@ const WANTED: Record<Wanted, string> = {
 };
 
 export function compileExpression(source: string, scope: Scope, report: Report, wanted?: Wanted): Expression {
-  const problems: string[] = [];
-  let checking = true;
-  // Ancestry is settled later than the rest.
-  const ast = check(
-    source,
-    scope,
-    (message) => (checking ? problems.push(message) : report(message)),
-    wanted,
-  );
-  checking = false;
-  if (!ast || problems.length > 0) {
-    const hyphenated = hyphenatedName(source, scope);
-    for (const message of hyphenated ? [hyphenated] : problems) report(message);
-    return { source, reads: [] };
-  }
+  const hyphenated = (): string | undefined => hyphenatedName(source, scope);
+  const ast = check(source, scope, (message) => report(hyphenated() ?? message), wanted);
+  if (!ast) return { source, reads: [] };
   const whole = asUse(ast);
   const wholeOutput = whole && isResult(whole) && whole.keys.length === 2 && whole.keys[1] === 'output';
   return { source, reads: referencesOf(usesIn(ast)), ...(wholeOutput && { wholeOutput }) };

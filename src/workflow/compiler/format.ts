@@ -53,7 +53,7 @@ const maxCost = key(field.money, 'The dollars that one operation reserves and ma
 const agent = field.literal.describe('A coding agent: claude, or a name under agents.');
 
 const common = {
-  needs: key(field.oneOrMore(z.string(), 'a step id'), 'The sibling steps that must end first.'),
+  needs: key(field.oneOrMore(field.text, 'a step id'), 'The sibling steps that must end first.'),
   if: key(condition, 'A CEL condition. The step is skipped when it is false.'),
   join: key(field.choice(['all', 'any', 'always']), 'Which of the needs must have run. Default: all.'),
   timeout: key(field.duration, 'How long the step may take. Default: 1h for run, call and agent.'),

@@ -26,7 +26,7 @@ export function explainLimitKey(key: string): string | undefined {
 /** `owners` are the kinds of step that do have the key. */
 export function explainStepKey(key: string, kind: string, owners: string[]): string | undefined {
   if (owners.length === 0) return undefined;
-  const here = kind === 'steps' ? 'a branch' : `${/^a/.test(kind) ? 'an' : 'a'} \`${kind}\` step`;
+  const here = kind === 'steps' ? 'a branch' : `${kind.startsWith('a') ? 'an' : 'a'} \`${kind}\` step`;
   return `${quote(key)} does not apply to ${here}. ${remedyFor(key, kind, owners)}`;
 }
 

@@ -110,7 +110,7 @@ function compileWorkspace(
     site
       .at('workspace')
       .report(
-        '`workspace: directory` would lead out of the private clone around it. Remove it, or use `branch`.',
+        '`workspace: directory` would lead out of the private clone around it. Remove it, or set it on the whole workflow.',
       );
   }
   if (typeof written !== 'object') return written && { type: written };

@@ -11,7 +11,7 @@ import type { Site } from './site.ts';
 
 const DEFAULT_TIMEOUT_MS = 3_600_000;
 
-type Shared = keyof TaskStep & string;
+type Shared = keyof TaskStep;
 /** The keys that belong to one kind of task. */
 export type Work<Kind extends TaskStep = TaskStep> = Kind extends unknown
   ? Omit<Kind, Exclude<Shared, 'kind'>>
