@@ -1,10 +1,10 @@
 import widthOf from 'fast-string-width';
-import wrap from 'fast-wrap-ansi';
+import { wrapAnsi } from 'fast-wrap-ansi';
 
 /** Cuts one line to `width` columns of a terminal, whatever colours and wide characters it has. */
 export function clip(line: string, width: number): string {
   if (widthOf(line) <= width) return line;
-  const wrapped = wrap(line, Math.max(width - 1, 2), { hard: true, wordWrap: false, trim: false });
+  const wrapped = wrapAnsi(line, Math.max(width - 1, 2), { hard: true, wordWrap: false, trim: false });
   return `${wrapped.split('\n', 1)[0]}…`;
 }
 
