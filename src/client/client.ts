@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type { Command, CommandOf, CommandResult, Proof } from '../protocol/commands.ts';
-import { PraxisError } from '../protocol/errors.ts';
+import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import { homeLayout, type HomeLayout } from '../protocol/home.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
 import type { Challenge, Status, StreamMessage } from '../protocol/views.ts';
@@ -113,7 +113,10 @@ export class Praxis {
         );
         for await (const line of linesOf(response)) {
           if (line.startsWith('id: ')) cursor = line.slice('id: '.length);
-          if (line.startsWith('data: {')) yield JSON.parse(line.slice('data: '.length)) as StreamMessage;
+          if (!line.startsWith('data: {')) continue;
+          const message = JSON.parse(line.slice('data: '.length)) as StreamMessage | ErrorBody;
+          if ('error' in message) throw new PraxisError(message.error.code, message.error.message);
+          yield message;
         }
       } catch (error) {
         if (!options.signal.aborted && !(error instanceof ConnectionLost)) throw error;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Agent, request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { PraxisError, type ErrorCode } from '../protocol/errors.ts';
+import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import { API_PATH } from '../protocol/version.ts';
 
 export interface Endpoint {
@@ -40,9 +40,7 @@ export class Transport {
     outgoing.on('error', () => {}).end(body);
     const [response] = (await once(outgoing, 'response').catch(lost)) as [IncomingMessage];
     if (response.statusCode === 200) return response;
-    const { error } = JSON.parse(await text(response).catch(lost)) as {
-      error: { code: ErrorCode; message: string };
-    };
+    const { error } = JSON.parse(await text(response).catch(lost)) as ErrorBody;
     throw new PraxisError(error.code, error.message);
   }
 

@@ -27,6 +27,10 @@ export const ERROR_STATUS = {
 } as const;
 export type ErrorCode = keyof typeof ERROR_STATUS;
 
+export interface ErrorBody {
+  error: { code: ErrorCode; message: string };
+}
+
 /** A refusal. The message names the cause and the next step. */
 export class PraxisError extends Error {
   override name = 'PraxisError';

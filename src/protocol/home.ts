@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ErrorCode } from './errors.ts';
+import type { ErrorBody } from './errors.ts';
 
 export interface HomeLayout {
   root: string;
@@ -42,6 +42,4 @@ export function artifactPath(home: HomeLayout, digest: string): string {
 }
 
 /** What a coordinator tells the process that launched it: nothing once it listens, or why it will not. */
-export interface Greeting {
-  error?: { code: ErrorCode; message: string };
-}
+export type Greeting = Partial<ErrorBody>;

@@ -1,0 +1,162 @@
+// Pause, resume, cancel and signals: what any local program may ask.
+
+import type { HoldReason, Json } from '../../workflow/vocabulary.ts';
+import { end } from '../decide/endings.ts';
+import { dataProblem } from '../decide/waits.ts';
+import type { Event } from '../events.ts';
+import { nameOf } from '../names.ts';
+import type { Hold, Node } from '../state.ts';
+import { contains, currentRun, isEngineStep, isPaused, subtree } from '../tree.ts';
+import { UNCONFINED_WARNING } from './orders.ts';
+import {
+  liveRoot,
+  openOrder,
+  Refusal,
+  target,
+  type CommandContext,
+  type OnOrder,
+  type Review,
+  type Ruling,
+} from './ruling.ts';
+
+const MAX_KEPT_SIGNALS = 1000;
+
+/** Their cause lies outside the run, so looking again is all that it takes. */
+export const LOOK_AGAIN: HoldReason[] = [
+  'CREDENTIAL_REQUIRED',
+  'SANDBOX_UNAVAILABLE',
+  'WORKSPACE_MISSING',
+  'ARTIFACT_MISMATCH',
+];
+const HUMANS_TO_RESUME: HoldReason[] = ['RESTART', 'CLOCK_UNCERTAIN'];
+
+function unfinished(context: CommandContext, command: OnOrder): Node {
+  const node = target(context, command);
+  if (node.phase === 'ended')
+    throw new Refusal('WRONG_STATE', `${command.step} has already ended as ${node.ending!.status}.`);
+  return node;
+}
+
+export function pause(context: CommandContext, command: OnOrder): Ruling {
+  const node = unfinished(context, command);
+  const message = `Paused ${command.step ?? command.workOrderId}.`;
+  return {
+    events: node.paused ? [] : [{ type: 'step.paused', step: node.path, by: context.actor.name }],
+    message,
+  };
+}
+
+export function resume(context: CommandContext, command: OnOrder & { unconfined?: boolean }): Ruling {
+  const { tree, actor, now } = context;
+  const node = unfinished(context, command);
+  const name = command.step ?? command.workOrderId;
+  const holds = [...tree.holds.values()].filter((hold) => contains(node, hold.node));
+  const needHuman = holds.filter(({ reason }) => HUMANS_TO_RESUME.includes(reason));
+  const resolved = [...holds.filter(({ reason }) => LOOK_AGAIN.includes(reason)), ...needHuman];
+  const waive = command.unconfined === true && !tree.unconfined;
+  const events: Event[] = [];
+  if (waive) events.push({ type: 'confinement.waived', by: actor.name });
+  if (needHuman.some(({ reason }) => reason === 'CLOCK_UNCERTAIN')) {
+    events.push({ type: 'clock.accepted', backMs: Math.max(0, tree.lastAt - now) });
+  }
+  for (const { id } of resolved) events.push({ type: 'hold.resolved', holdId: id, by: actor.name });
+  for (const { paused, path } of subtree(node))
+    if (paused) events.push({ type: 'step.resumed', step: path, by: actor.name });
+  const message = resumedMessage(
+    name,
+    events,
+    holds.filter((hold) => !resolved.includes(hold)),
+    node,
+  );
+  if (!waive && needHuman.length === 0) return { events, message };
+  const sections: Review['sections'] = needHuman.map((hold) => ({
+    heading: hold.reason,
+    text: hold.message,
+  }));
+  if (waive) sections.push(UNCONFINED_WARNING);
+  const subject = [tree.id, ...needHuman.map(({ id }) => id)].join(' ');
+  return {
+    events,
+    message,
+    review: { title: `Resume ${name}${waive ? ' without a sandbox' : ''}?`, subject, sections },
+  };
+}
+
+function resumedMessage(name: string, events: Event[], remaining: Hold[], node: Node): string {
+  const done = events.length > 0 ? `Resumed ${name}.` : `${name} is not paused.`;
+  if (node.parent && isPaused(node.parent)) return `${done} What contains it is still paused.`;
+  return remaining.length > 0
+    ? `${done} It is still held: ${[...new Set(remaining.map(({ reason }) => reason))].join(', ')}.`
+    : done;
+}
+
+export function cancel(context: CommandContext, command: OnOrder): Ruling {
+  const { name: by, owner } = context.actor;
+  const order = openOrder(context, command);
+  const events: Event[] = [];
+  const message = `Canceling ${command.step ?? order.id}.`;
+  if (command.step === undefined) {
+    if (order.cancellation) return { events, message };
+    events.push({ type: 'order.canceling', workOrderId: order.id, requestedBy: by, owner });
+    if (currentRun(order).end && !order.owner) {
+      return {
+        events: [...events, { type: 'order.closed', workOrderId: order.id, disposition: 'CANCELED' }],
+        message,
+      };
+    }
+  }
+  const node =
+    command.step === undefined ? (order.owner ?? currentRun(order).root) : unfinished(context, command);
+  if (isEngineStep(node.step)) {
+    throw new Refusal(
+      'WRONG_STATE',
+      `${nameOf(node)} is part of the contract. Cancel all of it: praxis cancel ${order.id}`,
+    );
+  }
+  const error = { kind: 'canceled', message: `canceled by ${by}` } as const;
+  events.push({ type: 'step.stopping', step: node.path, stopping: { then: 'cancel', error }, by });
+  return { events, message };
+}
+
+export function unschedule(context: CommandContext, command: OnOrder): Ruling {
+  const node = liveRoot(context, command).inside!.children.get(0);
+  if (node?.step.kind !== 'schedule') {
+    throw new Refusal(
+      'WRONG_STATE',
+      `${command.workOrderId} is not a schedule. "praxis schedule list" shows those.`,
+    );
+  }
+  return {
+    events: [{ type: 'schedule.advanced', step: node.path }],
+    message: `Removed schedule ${command.workOrderId}.`,
+  };
+}
+
+/** A signal releases every step that waits for it. If none does, it is kept for the next one. */
+export function signal(context: CommandContext, command: OnOrder & { name: string; data?: Json }): Ruling {
+  const { name, data = null, workOrderId } = command;
+  const root = liveRoot(context, command);
+  const waiting = [...context.tree.waiting].filter(
+    (node) => node.awaits && 'signal' in node.awaits && node.awaits.signal === name && contains(root, node),
+  );
+  for (const node of waiting) {
+    const problem = dataProblem(node, data);
+    if (problem)
+      throw new Refusal('INVALID_INPUT', `The data does not fit the schema of ${node.path}: ${problem}`);
+  }
+  const kept = waiting.length === 0;
+  const alreadyKept = root.run.order.signals.values().reduce((count, list) => count + list.length, 0);
+  if (kept && alreadyKept >= MAX_KEPT_SIGNALS) {
+    throw new Refusal(
+      'TOO_LARGE',
+      `${workOrderId} already keeps ${MAX_KEPT_SIGNALS} signals that no step has waited for.`,
+    );
+  }
+  return {
+    events: [
+      { type: 'signal.received', workOrderId, name, data, kept },
+      ...waiting.flatMap((node) => end(node, 'succeeded', undefined, { evidence: { output: data } })),
+    ],
+    message: kept ? `Kept signal ${name} until a step waits for it.` : `Delivered signal ${name}.`,
+  };
+}

@@ -1,0 +1,74 @@
+import type { Event } from '../events.ts';
+import { isCovered } from '../names.ts';
+import { cancel, pause, resume, signal, unschedule } from './control.ts';
+import { answer, approve, reject } from './gates.ts';
+import { limit } from './limit.ts';
+import { invalidate, rerun, start } from './orders.ts';
+import { reconcile, retry } from './recovery.ts';
+import { Refusal, type CommandContext, type Review, type Ruling } from './ruling.ts';
+
+const rules = {
+  start,
+  rerun,
+  invalidate,
+  pause,
+  resume,
+  cancel,
+  unschedule,
+  signal,
+  retry,
+  reconcile,
+  approve,
+  reject,
+  answer,
+  limit,
+};
+
+type Rules = typeof rules;
+export type Command = { [Type in keyof Rules]: { type: Type } & Parameters<Rules[Type]>[1] }[keyof Rules];
+
+function rule(context: CommandContext, command: Command): Ruling {
+  return (rules[command.type] as (context: CommandContext, command: Command) => Ruling)(context, command);
+}
+
+/** What a human must be shown in order to give this command, or undefined if it needs none. */
+export function reviewOf(context: CommandContext, command: Command): Review | undefined {
+  return rule(context, command).review;
+}
+
+/** The events that a command leads to. Throws a `Refusal` if it may not be given. */
+export function decide(context: CommandContext, command: Command): { events: Event[]; message: string } {
+  const { events, message, review } = rule(context, command);
+  if (!review) return { events, message };
+  const { name, human } = context.actor;
+  if (!human) {
+    throw new Refusal(
+      'HUMAN_REQUIRED',
+      `${review.title} That is a human's decision: answer a challenge with a passphrase.`,
+    );
+  }
+  if (review.approvers && !review.approvers.includes(name)) {
+    throw new Refusal(
+      'NOT_AN_APPROVER',
+      `Only ${review.approvers.join(' or ')} may decide ${review.step}, not ${name}.`,
+    );
+  }
+  const agreed = ('repeat' in command && command.repeat) || [];
+  const unconfirmed =
+    command.type === 'approve' ? [] : (review.repeats ?? []).filter((path) => !isCovered(path, agreed));
+  if (unconfirmed.length > 0) {
+    const flags = unconfirmed.map((path) => `--repeat ${path}`).join(' ');
+    const message = `This runs ${unconfirmed.join(', ')} again, with outside effects that have already happened once. To agree, add: ${flags}`;
+    throw new Refusal('REPEAT_UNCONFIRMED', message);
+  }
+  const { method, challengeId, materialDigest } = human;
+  const decided: Event = {
+    type: 'human.decided',
+    by: name,
+    command: command.type,
+    method,
+    challengeId,
+    materialDigest,
+  };
+  return { events: [decided, ...events], message };
+}

@@ -1,0 +1,215 @@
+// Starting a work order, starting it again, and withdrawing its acceptance.
+
+import { resolveInputs } from '../../workflow/inputs.ts';
+import type { Plan, Schedule, Step, WorkflowPlan } from '../../workflow/plan.ts';
+import { nextTick } from '../../workflow/timing.ts';
+import { formatDuration } from '../../workflow/units.ts';
+import type { Json, Limits } from '../../workflow/vocabulary.ts';
+import { formatAmount } from '../amounts.ts';
+import { cloneNames } from '../decide/start.ts';
+import type { Event, EventOf, Origin } from '../events.ts';
+import { locate, nextRunId } from '../names.ts';
+import { ValueError } from '../outputs.ts';
+import type { WorkOrder } from '../state.ts';
+import { currentRun, isTask } from '../tree.ts';
+import { beforeRun } from '../values.ts';
+import { describeChange } from './limit.ts';
+import {
+  openOrder,
+  Refusal,
+  repeatsIn,
+  type CommandContext,
+  type OnOrder,
+  type Review,
+  type Ruling,
+} from './ruling.ts';
+
+export const UNCONFINED_WARNING = {
+  heading: 'No sandbox',
+  text: 'Its agents and commands can read, change and reach all that you can. Only your passphrase keeps them from deciding for you.',
+};
+
+export interface Compiled {
+  plan: Plan;
+  planDigest: string;
+  origin: Origin;
+}
+
+interface Start extends Compiled {
+  inputs: Record<string, Json>;
+  unconfined?: boolean;
+}
+
+export function start(context: CommandContext, command: Start): Ruling {
+  const { tree, actor, now } = context;
+  const { workflow } = command.plan;
+  const waive = command.unconfined === true && command.plan.confined;
+  const events: Event[] = [
+    { type: 'order.opened', workOrderId: tree.id, limits: workflow.limits },
+    runStarted(context, command, command.inputs),
+  ];
+  if (waive) events.push({ type: 'confinement.waived', by: actor.name });
+  const first = workflow.body.steps[0];
+  const standing = first?.kind === 'schedule' ? first : undefined;
+  if (!standing && !command.unconfined) return { events, message: `Started ${tree.id}.` };
+  const sections = contractSections(standing?.body.child ?? workflow, command.origin);
+  if (standing) {
+    if (nextTick(standing.schedule.timing, now, now) === undefined) {
+      throw new Refusal('INVALID_INPUT', 'That schedule would never fire. Give a time in the future.');
+    }
+    sections.unshift({ heading: 'When', text: describeSchedule(standing.schedule) });
+    sections.push({ heading: 'Limits for all ticks together', text: describeLimits(workflow.limits) });
+  }
+  if (waive) sections.push(UNCONFINED_WARNING);
+  const title = `${standing ? 'Schedule' : 'Run'} ${workflow.name}${waive ? ' without a sandbox' : ''}?`;
+  const subject = `${command.planDigest} ${JSON.stringify(command.inputs)}`;
+  return {
+    events,
+    message: `${standing ? 'Scheduled' : 'Started'} ${tree.id}.`,
+    review: { title, subject, sections },
+  };
+}
+
+function runStarted(
+  context: CommandContext,
+  compiled: Compiled,
+  given: Record<string, Json>,
+  order?: WorkOrder,
+): EventOf<'run.started'> {
+  const { plan, planDigest, origin } = compiled;
+  const workOrderId = context.tree.id;
+  const resolved = resolveInputs(plan.workflow.inputs, given);
+  if ('problems' in resolved) throw new Refusal('INVALID_INPUT', resolved.problems.join('\n'));
+  const { inputs } = resolved;
+  try {
+    const branch = cloneNames(plan.workflow.body.workspace, beforeRun(workOrderId, inputs, origin));
+    const runId = nextRunId(workOrderId, order);
+    return {
+      type: 'run.started',
+      workOrderId,
+      runId,
+      epoch: context.epoch,
+      inputs,
+      source: { planDigest, origin },
+      branch,
+    };
+  } catch (error) {
+    throw error instanceof ValueError ? new Refusal('INVALID_INPUT', error.message) : error;
+  }
+}
+
+interface Rerun extends OnOrder {
+  replacement?: Compiled;
+  inputs?: Record<string, Json>;
+  reuse?: boolean;
+  repeat?: string[];
+}
+
+export function rerun(context: CommandContext, command: Rerun): Ruling {
+  const order = openOrder(context, command);
+  const previous = currentRun(order);
+  if (order.owner)
+    throw new Refusal(
+      'WRONG_STATE',
+      `${order.id} is a child. Retry its step in ${order.owner.run.order.id}.`,
+    );
+  if (!previous.end) {
+    throw new Refusal(
+      'WRONG_STATE',
+      `Run ${previous.id} has not ended. "praxis why ${order.id}" says how to move it on.`,
+    );
+  }
+  const compiled = command.replacement ?? previous.source;
+  const { workflow } = compiled.plan;
+  const carried = Object.entries(previous.inputs).filter(([name]) => Object.hasOwn(workflow.inputs, name));
+  const started = runStarted(context, compiled, { ...Object.fromEntries(carried), ...command.inputs }, order);
+  Object.assign(started.source!, { reuse: command.reuse, repeat: command.repeat });
+  const sections: Review['sections'] = [];
+  const events: Event[] = [started];
+  const revised =
+    workflow.contractDigest !== order.contract.digest ||
+    compiled.plan.confined !== previous.source.plan.confined;
+  if (revised) sections.push(...contractSections(workflow, compiled.origin));
+  // A limit that the file leaves as it was keeps what a human has made of it since.
+  const limits: Limits = Object.fromEntries(
+    Object.entries(workflow.limits).filter(
+      ([name, amount]) => amount !== previous.workflow.limits[name as keyof Limits],
+    ),
+  );
+  if (Object.keys(limits).length > 0) {
+    sections.push({ heading: 'Changed limits', text: describeChange(order.scope, limits, context.now) });
+    events.push({ type: 'limit.changed', owner: '', kind: 'workOrder', limits, by: context.actor.name });
+  }
+  const roots = order.runs.map(({ root }) => root);
+  const next = { root: { step: workflow.body, key: '' } };
+  const repeats = command.reuse ? [] : repeatsIn(roots, previous.root).filter((path) => locate(next, path));
+  if (roots.some(({ touchedOutside }) => touchedOutside)) {
+    const kept = command.reuse
+      ? 'Finished steps are kept where nothing has changed; the others run again.'
+      : 'All steps run again.';
+    sections.push({
+      heading: 'Outside effects',
+      text: `${previous.id} ended because ${previous.end.error?.message}\n${kept}`,
+    });
+  }
+  const message = `Started run ${started.runId}.`;
+  if (sections.length === 0) return { events, message };
+  const subject = `${started.runId} ${compiled.planDigest} ${JSON.stringify(started.inputs)}`;
+  return { events, message, review: { title: `Run ${order.id} again?`, subject, sections, repeats } };
+}
+
+export function invalidate(
+  context: CommandContext,
+  command: OnOrder & { reason: string; accepted: boolean },
+): Ruling {
+  const { workOrderId, reason } = command;
+  if (!command.accepted)
+    throw new Refusal('WRONG_STATE', `${workOrderId} has no standing acceptance to withdraw.`);
+  return {
+    events: [{ type: 'acceptance.invalidated', workOrderId, by: context.actor.name, reason }],
+    message: `The acceptance of ${workOrderId} is invalidated. It stays closed; corrective work is a new work order.`,
+    review: {
+      title: `Invalidate the acceptance of ${workOrderId}?`,
+      subject: workOrderId,
+      sections: [{ heading: 'Reason', text: reason }],
+    },
+  };
+}
+
+function contractSections(workflow: WorkflowPlan, origin: Origin): Review['sections'] {
+  const reach = new Set(reachOf(workflow.body));
+  return [
+    { heading: 'Workflow', text: `${workflow.name}, in ${origin.cwd}` },
+    { heading: 'Limits', text: describeLimits(workflow.limits) },
+    { heading: 'It may use', text: [...reach].join('\n') || 'only its workspace' },
+  ];
+}
+
+function* reachOf(step: Step): Generator<string> {
+  if (step.kind === 'branch') for (const inner of step.steps) yield* reachOf(inner);
+  else if (step.kind === 'workflow') yield* reachOf(step.child.body);
+  else if ('body' in step) yield* reachOf(step.body);
+  if (!isTask(step)) return;
+  const { network, secrets, write } = step.permissions;
+  if (step.kind === 'agent') yield `the agent ${step.agent}`;
+  if (network) yield 'the network';
+  for (const name of secrets) yield `the secret ${name}`;
+  for (const path of write) yield `the path ${path}`;
+}
+
+function describeLimits(limits: Limits): string {
+  const entries = Object.entries(limits) as [keyof Limits, string][];
+  return (
+    entries.map(([name, amount]) => `${name} ${formatAmount(name, BigInt(amount))}`).join(', ') || 'none'
+  );
+}
+
+function describeSchedule({ timing, overlap, catchUp }: Schedule): string {
+  const when =
+    'cron' in timing
+      ? `"${timing.cron}" in ${timing.timeZone}`
+      : 'everyMs' in timing
+        ? `every ${formatDuration(timing.everyMs)}`
+        : `once, at ${new Date(timing.at).toISOString()}`;
+  return `${when}; overlap: ${overlap}; catch-up: ${catchUp}`;
+}

@@ -1,0 +1,110 @@
+// The ways in which a step ends, and what a failure leads to.
+
+import type { Step } from '../../workflow/plan.ts';
+import type { HoldReason, StepError } from '../../workflow/vocabulary.ts';
+import type { EndDetails, Event, EventOf } from '../events.ts';
+import type { Context } from '../facts.ts';
+import { nameOf, nextHoldId } from '../names.ts';
+import type { EndStatus } from '../outcome.ts';
+import { ValueError } from '../outputs.ts';
+import type { Node } from '../state.ts';
+import { failurePolicy, isTopLevel, sibling } from '../tree.ts';
+
+function hasGate(step: Step): boolean {
+  if (step.kind === 'branch') return step.steps.some(hasGate);
+  if (step.kind === 'workflow') return hasGate(step.child.body);
+  return 'body' in step ? hasGate(step.body) : step.kind === 'approve';
+}
+
+/** The siblings with an unapproved gate that stand before this step. */
+export function barrierBefore(node: Node): string[] {
+  if (node.step.needs.length === 0) return [];
+  return [...new Set(node.step.needs.flatMap((position) => sibling(node, position).ending!.barrier ?? []))];
+}
+
+/** Whether a gate in the step went unapproved, with nothing inside written to take that into account. */
+function holdsUnapprovedGate(node: Node, status: EndStatus, error: StepError | undefined): boolean {
+  const { inside } = node;
+  if (!inside)
+    return status !== 'succeeded' && error !== undefined && (error.kind === 'rejected' || hasGate(node.step));
+  // A member's gate guards that member alone, unless an agent's work lies in the workspace that all share.
+  if (inside.tally && status === 'succeeded')
+    return inside.tally.unapproved === true && node.workspace.agentWrote;
+  if (inside.tally || inside.children.size === 0) return status !== 'succeeded' && hasGate(node.step);
+  return inside.children.values().some((child) => child.ending!.barrier !== undefined && !isNeeded(child));
+}
+
+function isNeeded(node: Node): boolean {
+  return node.step.dependents.some((position) => sibling(node, position).step.needs.includes(node.position));
+}
+
+export function unfulfilledIn({ inside, step }: Node): string | undefined {
+  if (!inside) return undefined;
+  const { child, tally, children } = inside;
+  if (step.kind === 'workflow') {
+    return step.required && child?.closure?.disposition !== 'COMPLETED' ? child?.id : undefined;
+  }
+  return tally?.unfulfilled ?? children.values().find((at) => at.ending?.unfulfilled)?.ending!.unfulfilled;
+}
+
+export function end(node: Node, status: EndStatus, error?: StepError, details?: EndDetails): Event[] {
+  const event: EventOf<'step.ended'> = { type: 'step.ended', step: node.path, status, error, ...details };
+  const barrier = node.startedAt === undefined ? barrierBefore(node) : [];
+  if (holdsUnapprovedGate(node, status, error)) barrier.push(node.step.id);
+  if (barrier.length > 0) event.barrier = barrier;
+  if (!node.inside) return [event];
+  event.unfulfilled = unfulfilledIn(node);
+  const { child } = node.inside;
+  if (!child || child.closure) return [event];
+  return [{ type: 'order.closed', workOrderId: child.id, disposition: 'CANCELED' }, event];
+}
+
+export function hold(
+  context: Context,
+  node: Node,
+  reason: HoldReason,
+  message: string,
+  error?: StepError,
+): Event[] {
+  return [{ type: 'hold.raised', holdId: nextHoldId(context.tree), step: node.path, reason, message, error }];
+}
+
+/** The step's own failure: `onFailure` decides, and by default a person does. */
+export function fail(context: Context, node: Node, error: StepError, reason?: HoldReason): Event[] {
+  const unattended = isTopLevel(node) || node.parent!.step.kind === 'schedule';
+  if (unattended || failurePolicy(node) !== 'hold') return giveUp(node, error);
+  const acceptance = node.step.kind === 'verify' || node.step.kind === 'accept';
+  return hold(
+    context,
+    node,
+    reason ?? (acceptance ? 'ACCEPTANCE_FAILED' : 'STEP_FAILED'),
+    error.message,
+    error,
+  );
+}
+
+/** Ends a step as failed, and with it each branch around it up to the first that continues. */
+export function giveUp(node: Node, error: StepError): Event[] {
+  const cause = { kind: error.kind, message: `${nameOf(node)} failed: ${error.message}` };
+  const failing: Event[] = [];
+  for (let at = node; !takesFailure(at) && !at.parent!.inside!.failure; at = at.parent!) {
+    failing.push({ type: 'branch.failing', step: at.parent!.path, error: cause });
+  }
+  const verdict = node.step.onFailure === 'continue' ? 'ran' : undefined;
+  return [...failing, ...end(node, 'failed', error, { verdict })];
+}
+
+function takesFailure(node: Node): boolean {
+  return isTopLevel(node) || node.step.onFailure === 'continue' || node.parent!.step.kind === 'schedule';
+}
+
+/** Makes a value that cannot be had the failure of the step that needs it. */
+export function guarded<Result>(context: Context, node: Node, decide: () => Result): Result | Event[] {
+  try {
+    return decide();
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    if (error.damaged) return hold(context, node, 'ARTIFACT_MISMATCH', error.message);
+    return fail(context, node, { kind: 'expression', message: error.message });
+  }
+}

@@ -1,0 +1,62 @@
+// What a tree does when a new coordinator takes it over, or the clock has gone back.
+
+import { formatDuration } from '../../workflow/units.ts';
+import type { Event } from '../events.ts';
+import type { Context } from '../facts.ts';
+import { nextHoldId } from '../names.ts';
+import { ValueError } from '../outputs.ts';
+import type { Node } from '../state.ts';
+import { currentRun, rootOrder } from '../tree.ts';
+import { Values } from '../values.ts';
+import { hold } from './endings.ts';
+
+const CLOCK_TOLERANCE_MS = 60_000;
+
+const isHeldFor = (node: Node, reason: string): boolean =>
+  node.holds?.values().some((at) => at.reason === reason) ?? false;
+
+/** The new segment is recorded before anything is dispatched under the new epoch. */
+export function takeOver(context: Context): Event[] {
+  const { tree, epoch } = context;
+  if (tree.epoch === epoch || currentRun(rootOrder(tree)).end) return [];
+  const roots = [...tree.orders.values()].map((order) => currentRun(order).root);
+  const held = roots.filter(
+    (root) => wasExecuting(root) && !isHeldFor(root, 'RESTART') && !mayContinue(context, root),
+  );
+  const message =
+    'the coordinator restarted while it was executing, and its "restart" rule leaves going on to a human';
+  return [
+    { type: 'segment.started', epoch },
+    ...held.map(({ path }, at): Event => ({
+      type: 'hold.raised',
+      holdId: nextHoldId(tree, at),
+      step: path,
+      reason: 'RESTART',
+      message,
+    })),
+  ];
+}
+
+function wasExecuting({ loads, brakes, run }: Node): boolean {
+  return !run.order.cancellation && (loads.running > 0 || (loads.queued > 0 && brakes === 0));
+}
+
+function mayContinue({ facts }: Context, root: Node): boolean {
+  const { restart } = root.run.workflow;
+  if (typeof restart === 'string') return restart === 'auto';
+  try {
+    return new Values(facts, root).holds(restart.when);
+  } catch (error) {
+    if (error instanceof ValueError) return false;
+    throw error;
+  }
+}
+
+export function checkClock(context: Context): Event[] {
+  const { tree, now } = context;
+  if (tree.orders.size === 0 || tree.lastAt - now <= CLOCK_TOLERANCE_MS) return [];
+  const { root, end } = currentRun(rootOrder(tree));
+  if (end || isHeldFor(root, 'CLOCK_UNCERTAIN')) return [];
+  const message = `the clock went back by ${formatDuration(tree.lastAt - now)}, so its timers and deadlines cannot be trusted`;
+  return hold(context, root, 'CLOCK_UNCERTAIN', message);
+}

@@ -1,0 +1,42 @@
+import type { ScheduleStep } from '../../workflow/plan.ts';
+import { nextTick } from '../../workflow/timing.ts';
+import type { Event } from '../events.ts';
+import type { Context } from '../facts.ts';
+import { isHeldAtLimit } from '../ledger.ts';
+import type { Node } from '../state.ts';
+import { isBraked } from '../tree.ts';
+import { end } from './endings.ts';
+
+/** A tick that is later than this was missed, and `catchUp` decides about it. */
+const GRACE_MS = 60_000;
+
+export function firstTick({ now }: Context, node: Node, { schedule }: ScheduleStep): Event {
+  const { createdAt } = node.run.order;
+  return {
+    type: 'schedule.advanced',
+    step: node.path,
+    next: nextTick(schedule.timing, Math.min(now, createdAt), createdAt),
+  };
+}
+
+/** A tick and the move to the next one are one commit, so no tick fires twice. */
+export function advanceSchedule({ now }: Context, node: Node, { schedule }: ScheduleStep): Event[] {
+  const { open, opened } = node.inside!;
+  const due = node.wakeAt;
+  if (due === undefined) return open === 0 ? end(node, 'succeeded') : [];
+  if (due > now || isBraked(node)) return [];
+  const { timing, overlap, catchUp } = schedule;
+  const missed = now - due > GRACE_MS;
+  const movedTo = (after: number, skipped?: string): Event => {
+    const next = nextTick(timing, after, node.run.order.createdAt);
+    return { type: 'schedule.advanced', step: node.path, due, next, skipped };
+  };
+  if (missed && catchUp === 'skip') return [movedTo(now - GRACE_MS, 'it was missed')];
+  const after = catchUp === 'all' ? due : now;
+  if (isHeldAtLimit(node.scope)) return [movedTo(now, "the schedule's limit is reached")];
+  if (open > 0 && overlap !== 'allow') {
+    const waits = overlap === 'queue' || (missed && catchUp === 'all');
+    return waits ? [] : [movedTo(after, 'an earlier tick is still open')];
+  }
+  return [{ type: 'member.opened', step: node.path, index: opened }, movedTo(after)];
+}

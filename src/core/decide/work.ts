@@ -1,0 +1,96 @@
+// A task with its values filled in.
+
+import { hash } from 'node:crypto';
+import type { InputFile, Job, Manifest } from '../../workflow/job.ts';
+import type { AgentStep, TaskStep } from '../../workflow/plan.ts';
+import type { TreeState } from '../../workflow/vocabulary.ts';
+import { outcomesAt, type Context } from '../facts.ts';
+import { childKey } from '../names.ts';
+import { present } from '../outputs.ts';
+import type { Node, Tree } from '../state.ts';
+import { effectOf, isEngineStep } from '../tree.ts';
+import { Values } from '../values.ts';
+
+export interface Work {
+  job: Job;
+  files: InputFile[];
+  handoffs: Manifest[];
+  /** Covers what the step is and the values that it was given. */
+  fingerprint: string;
+  approved?: TreeState;
+}
+
+export function workOf({ tree, facts }: Context, node: Node, step: TaskStep): Work {
+  const values = new Values(facts, node);
+  const job = jobOf(node, step, values);
+  const { files } = values;
+  const fingerprint = node.task!.fingerprint ?? fingerprintOf(step, job, files);
+  const keys = step.needs.map((position) => childKey(node.parent!.key, position));
+  const handoffs = outcomesAt(facts, keys).map((found): Manifest => {
+    const { handoff, path, status, output, stored, error, artifacts, summary } = present(found);
+    const deliveryId = `${handoff.handoffId}.${handoff.revision}.d${node.instance}`;
+    return { ...handoff, deliveryId, step: path, status, output, stored, error, artifacts, summary };
+  });
+  if (node.task!.check === 'due') {
+    const env = job.kind === 'run' ? job.env : {};
+    return { job: { kind: 'run', command: step.check!, env }, files, handoffs, fingerprint };
+  }
+  const approved = node.approval && reachesOutside(tree, step) ? node.approval.seen : undefined;
+  return { job, files, handoffs, fingerprint, approved };
+}
+
+function jobOf(node: Node, step: TaskStep, values: Values): Job {
+  switch (step.kind) {
+    case 'run': {
+      const env = Object.fromEntries(
+        Object.entries(step.env).map(([name, text]) => [name, values.pieces(text)]),
+      );
+      return {
+        kind: 'run',
+        command: step.command,
+        shell: step.shell,
+        env,
+        stdin: step.stdin && values.pieces(step.stdin),
+      };
+    }
+    case 'call':
+      return { kind: 'call', module: step.module, export: step.export, input: values.value(step.with) };
+    case 'agent': {
+      const { program, model, tools } = step;
+      const prompt = values.pieces(step.prompt);
+      return { kind: 'agent', program, prompt, model, tools, session: sessionOf(node, step, values) };
+    }
+    case 'clone':
+      return { kind: 'clone', from: node.workspace.clone!.from };
+    case 'result':
+      return { kind: 'result' };
+    case 'verify': {
+      const { clone, final } = node.workspace;
+      return { kind: 'verify', command: step.command, setup: step.setup, commit: clone && final?.commit };
+    }
+  }
+}
+
+function sessionOf(node: Node, step: AgentStep, values: Values): Extract<Job, { kind: 'agent' }>['session'] {
+  if (node.task!.session) return { id: node.task!.session, mode: 'resume' };
+  const earlier = step.continue && values.outcome(step.continue)?.session;
+  return earlier ? { id: earlier, mode: 'continue' } : undefined;
+}
+
+/** Files count by what they hold, since their paths differ from run to run. */
+function fingerprintOf(step: TaskStep, job: Job, files: InputFile[]): string {
+  let material = JSON.stringify(job);
+  for (const { path, content } of files)
+    material = material.replaceAll(path, () => hash('sha256', JSON.stringify(content)));
+  return hash('sha256', step.digest + material, 'base64url');
+}
+
+/** An agent's line to its own provider publishes nothing, so it alone does not call for a second approval. */
+function reachesOutside(tree: Tree, step: TaskStep): boolean {
+  const effect = effectOf(tree, step);
+  if (isEngineStep(step) || (effect !== 'external' && effect !== 'idempotent')) return false;
+  const { network, secrets, write } = step.permissions;
+  const onlyProvider =
+    !tree.unconfined && !step.effectDeclared && !network && secrets.length + write.length === 0;
+  return !(step.kind === 'agent' && onlyProvider);
+}

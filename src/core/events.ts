@@ -1,0 +1,166 @@
+// What the journal records. Steps are named by path, which is unique among the live ones of a tree.
+
+import type { AttemptResult, Evidence } from '../workflow/job.ts';
+import type {
+  Decimal,
+  Dimension,
+  HoldReason,
+  Json,
+  Limits,
+  StepError,
+  TreeState,
+} from '../workflow/vocabulary.ts';
+import type { EndStatus, Ending } from './outcome.ts';
+import type { Meter, Scope, Stopping, StopReason } from './state.ts';
+
+export const EVENTS_VERSION = 1;
+
+export interface Origin {
+  cwd: string;
+  folder: string;
+  env: Record<string, string>;
+  /** The names of the variables that the starter lent. */
+  lent: string[];
+  repository?: string;
+  /** HEAD at the start. A schedule has none, so that each tick starts from the HEAD of its day. */
+  base?: string;
+}
+
+export interface Decision {
+  verdict: 'approved' | 'rejected' | 'answered';
+  by: string;
+  note?: string;
+  value?: Json;
+}
+
+export type Figures = Partial<Record<Meter, Decimal>>;
+
+/** A scope, by the step that owns it; a work order and a run are owned by the run's top level. */
+export interface ScopeRef {
+  owner: string;
+  kind: Scope['kind'];
+}
+
+export type OrderEvent =
+  | { type: 'order.opened'; workOrderId: string; step?: string; limits: Limits }
+  | {
+      type: 'run.started';
+      workOrderId: string;
+      runId: string;
+      epoch: number;
+      inputs: Record<string, Json>;
+      /** Absent for a child, whose plan is part of its parent's. */
+      source?: { planDigest: string; origin: Origin; reuse?: boolean; repeat?: string[] };
+      branch?: CloneNames;
+    }
+  | { type: 'segment.started'; epoch: number }
+  | {
+      type: 'run.ended';
+      workOrderId: string;
+      state: 'COMPLETED' | 'FAILED' | 'CANCELED';
+      output?: Json;
+      error?: StepError;
+    }
+  | { type: 'order.canceling'; workOrderId: string; requestedBy: string; owner: string }
+  | { type: 'order.accepted'; workOrderId: string; by: string; contractDigest: string; commit?: string }
+  | { type: 'order.closed'; workOrderId: string; disposition: 'COMPLETED' | 'CANCELED' }
+  | { type: 'acceptance.invalidated'; workOrderId: string; by: string; reason: string }
+  | { type: 'confinement.waived'; by: string }
+  | { type: 'clock.accepted'; backMs: number }
+  | { type: 'signal.received'; workOrderId: string; name: string; data: Json; kept: boolean }
+  | { type: 'signal.consumed'; workOrderId: string; name: string }
+  | {
+      type: 'human.decided';
+      by: string;
+      command: string;
+      method: string;
+      challengeId: string;
+      materialDigest: string;
+    };
+
+export interface CloneNames {
+  branch?: string;
+  from?: string;
+}
+
+export type StepEvent = { step: string } & (
+  | {
+      type: 'step.started';
+      instance: number;
+      /** The handoff revisions of its needs, in their order. */
+      consumed?: number[];
+      items?: Json[];
+      branch?: CloneNames;
+    }
+  | { type: 'member.opened'; index: number }
+  | { type: 'step.waiting'; until?: number; signal?: string; workOrder?: string }
+  | { type: 'step.requeued'; why: Requeue; at?: number }
+  | { type: 'step.stopping'; stopping: Stopping; by?: string }
+  | { type: 'step.paused'; by: string }
+  | { type: 'step.resumed'; by: string }
+  | { type: 'branch.failing'; error: StepError }
+  | ({ type: 'step.ended'; status: EndStatus; error?: StepError } & EndDetails)
+  | { type: 'steps.reset'; steps: string[]; feedback?: string }
+  | { type: 'handoff.revised'; revision: number; summary: string }
+  | { type: 'loop.extended'; passes: number }
+  | { type: 'schedule.advanced'; next?: number; due?: number; skipped?: string }
+  | { type: 'gate.opened'; text: string }
+  | { type: 'gate.decided'; decision: Decision; seen?: TreeState }
+);
+
+export type Requeue = 'retry' | 'interrupted' | 'stopped' | 'quota' | 'due' | 'approved';
+
+export interface EndDetails {
+  /** Absent when it follows from the status. */
+  verdict?: Ending['verdict'];
+  barrier?: string[];
+  unfulfilled?: string;
+  /** In place of the last attempt's. */
+  evidence?: Evidence;
+  reused?: { runId: string; fingerprint: string };
+}
+
+export type AttemptEvent = { step: string; attemptId: string } & (
+  | {
+      type: 'attempt.started';
+      operationId: string;
+      fingerprint: string;
+      reserve?: Figures;
+      check?: true;
+      claims?: true;
+    }
+  | { type: 'handoff.acknowledged' }
+  | { type: 'attempt.session'; session: string }
+  | { type: 'attempt.metered'; used: Figures; granted?: Figures }
+  | { type: 'attempt.stopping'; why: StopReason }
+  /** `uncertain` keeps the reservation. */
+  | { type: 'attempt.ended'; result: AttemptResult; charge: Figures; uncertain?: true }
+  | {
+      type: 'attempt.reconciled';
+      applied: boolean;
+      by: string;
+      note: string;
+      charge: Figures;
+      evidence?: Evidence;
+    }
+  /** A result from an attempt that no longer counts, kept as evidence. */
+  | { type: 'attempt.fenced'; result: AttemptResult }
+);
+
+export type HoldEvent =
+  | {
+      type: 'hold.raised';
+      holdId: string;
+      step: string;
+      reason: HoldReason;
+      message: string;
+      error?: StepError;
+      limit?: ScopeRef & { dimension: Dimension; revision: number };
+    }
+  | { type: 'hold.joined'; holdId: string; step: string }
+  | { type: 'hold.resolved'; holdId: string; by: string; mayRepeat?: true }
+  | { type: 'reserve.granted'; step: string; by: string }
+  | ({ type: 'limit.changed'; limits: Limits; by: string } & ScopeRef);
+
+export type Event = OrderEvent | StepEvent | AttemptEvent | HoldEvent;
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

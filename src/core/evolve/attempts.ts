@@ -1,0 +1,125 @@
+import type { AttemptEvent, EventOf } from '../events.ts';
+import { account, amountsOf, countAttempt, markStuck } from '../ledger.ts';
+import type { Attempt, Node } from '../state.ts';
+import { effectOf, isEngineStep, isSummary, isTask, isWritingAgent, lineage } from '../tree.ts';
+import type { Change, Evolvers } from './index.ts';
+import { nodeAt, setPhase } from './nodes.ts';
+
+function attemptOf({ tree }: Change, event: AttemptEvent): Attempt {
+  return tree.running.get(event.attemptId)!;
+}
+
+function useWorkspace({ node, purpose }: Attempt, by: 1 | -1): void {
+  const { step, workspace } = node;
+  if (!isTask(step) || step.permissions.access === 'none') return;
+  workspace.users += by;
+  if (purpose === 'work' && isWritingAgent(step)) workspace.exclusive = by === 1;
+}
+
+/** Checks and the engine's own chores use up no `attempts` limit. */
+function count({ node, purpose }: Attempt, by: 1 | -1): void {
+  if (purpose === 'check') return;
+  node.attempts += by;
+  if (!isEngineStep(node.step)) countAttempt(node.scope, by === 1 ? 1n : -1n);
+}
+
+/** Recorded at the start, because an attempt that is lost may have done any of it. */
+function noteReach({ tree }: Change, node: Node): void {
+  const { step, workspace } = node;
+  tree.agentRan ||= step.kind === 'agent';
+  if (isWritingAgent(step)) {
+    workspace.agentWrote = true;
+    if (workspace.seen === true) workspace.seen = undefined;
+  }
+  if (isTask(step) && effectOf(tree, step) === 'external' && !node.touchedOutside) {
+    for (const at of lineage(node)) at.touchedOutside = true;
+  }
+}
+
+function endAttempt(change: Change, event: EventOf<'attempt.ended'>): void {
+  const attempt = attemptOf(change, event);
+  const { node } = attempt;
+  const { result } = event;
+  const task = node.task!;
+  change.tree.running.delete(attempt.id);
+  task.attempt = undefined;
+  useWorkspace(attempt, -1);
+  if (attempt.purpose === 'check') {
+    task.check = result;
+    return setPhase(change, node, 'held');
+  }
+  if (result.end === 'unstarted') count(attempt, -1);
+  account(attempt, event.uncertain ? attempt.granted : amountsOf(undefined), amountsOf(event.charge));
+  if (event.uncertain) {
+    markStuck(attempt, 1n);
+    task.uncertain = attempt;
+    task.check = isTask(node.step) && node.step.check ? 'due' : undefined;
+  }
+  task.last = { result, stop: attempt.stop };
+  task.session = result.session ?? task.session;
+  if (node.step.kind === 'clone') node.workspace.base ??= result.workspace?.commit;
+  if (node.step.kind === 'result') node.workspace.final = result.workspace;
+  setPhase(change, node, 'judging');
+}
+
+export const attemptEvolvers: Evolvers<AttemptEvent> = {
+  'attempt.started'(change, event) {
+    const node = nodeAt(change, event.step);
+    const task = node.task!;
+    const attempt: Attempt = {
+      id: event.attemptId,
+      node,
+      purpose: event.check ? 'check' : 'work',
+      fromReserve: isSummary(node.step) || task.fromReserve === true,
+      granted: amountsOf(undefined),
+      used: amountsOf(undefined),
+      claiming: event.claims === true,
+      stop: undefined,
+    };
+    change.tree.counters.attempt++;
+    change.tree.running.set(attempt.id, attempt);
+    node.gate = undefined;
+    task.attempt = attempt;
+    task.fingerprint = event.fingerprint;
+    if (event.reserve) account(attempt, amountsOf(event.reserve), attempt.used);
+    count(attempt, 1);
+    useWorkspace(attempt, 1);
+    noteReach(change, node);
+    setPhase(change, node, 'running');
+  },
+
+  'handoff.acknowledged'(change, event) {
+    attemptOf(change, event).claiming = false;
+  },
+
+  'attempt.session'(change, event) {
+    attemptOf(change, event).node.task!.session = event.session;
+  },
+
+  'attempt.metered'(change, event) {
+    const attempt = attemptOf(change, event);
+    account(attempt, amountsOf(event.granted, attempt.granted), amountsOf(event.used, attempt.used));
+    change.observer.touched(attempt.node.run.order);
+  },
+
+  'attempt.stopping'(change, event) {
+    attemptOf(change, event).stop = event.why;
+  },
+
+  'attempt.ended': endAttempt,
+
+  'attempt.reconciled'(change, event) {
+    const node = nodeAt(change, event.step);
+    const task = node.task!;
+    markStuck(task.uncertain!, -1n);
+    account(task.uncertain!, amountsOf(undefined), amountsOf(event.charge));
+    task.uncertain = task.check = undefined;
+    task.last = {
+      result: event.applied ? { end: 'succeeded', ...event.evidence } : { end: 'stopped', midEffect: false },
+    };
+    task.last.stop = 'pause';
+    setPhase(change, node, 'judging');
+  },
+
+  'attempt.fenced'() {},
+};

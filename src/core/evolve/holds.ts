@@ -1,0 +1,102 @@
+import type { HoldEvent, ScopeRef } from '../events.ts';
+import { ownScopes, parseLimits } from '../ledger.ts';
+import type { Hold, Node, Scope } from '../state.ts';
+import { isTopLevel } from '../tree.ts';
+import type { Change, Evolvers } from './index.ts';
+import { brake, nodeAt, setPhase, wakeAll } from './nodes.ts';
+
+function scopeAt(change: Change, { owner, kind }: ScopeRef): Scope {
+  return ownScopes(nodeAt(change, owner)).find((scope) => scope.kind === kind)!;
+}
+
+function isBrake({ reason }: Hold): boolean {
+  return reason === 'RESTART' || reason === 'CLOCK_UNCERTAIN';
+}
+
+function keepBack(change: Change, hold: Hold, node: Node): void {
+  (node.holds ??= new Set()).add(hold);
+  if (isBrake(hold)) return brake(change, node, 1);
+  hold.held.add(node);
+  if (node.phase !== 'held') node.heldFrom = node.phase;
+  // The hold shows at once, while the step's `check` gathers evidence for it.
+  setPhase(change, node, node.task?.check === 'due' ? 'ready' : 'held');
+}
+
+function forget(change: Change, hold: Hold): void {
+  change.tree.holds.delete(hold.id);
+  change.observer.touched(hold.node.run.order);
+  if (!hold.limit) return;
+  delete hold.limit.scope.holds[hold.limit.dimension];
+  // Fan-outs under this limit had stopped opening members.
+  wakeAll(change, hold.limit.owner);
+}
+
+/** A hold goes when the last step that it keeps back does. */
+export function releaseFromHolds(change: Change, node: Node): void {
+  if (!node.holds) return;
+  for (const hold of node.holds) {
+    hold.held.delete(node);
+    if (hold.held.size === 0) forget(change, hold);
+    else if (hold.node === node) hold.node = hold.held.values().next().value!;
+  }
+  node.holds = undefined;
+}
+
+export const holdEvolvers: Evolvers<HoldEvent> = {
+  'hold.raised'(change, { holdId, step, reason, message, error, limit }) {
+    const node = nodeAt(change, step);
+    const hold: Hold = { id: holdId, reason, message, since: change.at, node, held: new Set() };
+    if (limit) {
+      const scope = scopeAt(change, limit);
+      hold.limit = {
+        scope,
+        owner: nodeAt(change, limit.owner),
+        dimension: limit.dimension,
+        revision: limit.revision,
+      };
+      scope.holds[limit.dimension] = hold;
+    }
+    if (error) {
+      node.error = error;
+      node.stopping = undefined;
+    }
+    change.tree.counters.hold++;
+    change.tree.holds.set(holdId, hold);
+    keepBack(change, hold, node);
+  },
+
+  'hold.joined'(change, event) {
+    keepBack(change, change.tree.holds.get(event.holdId)!, nodeAt(change, event.step));
+  },
+
+  'hold.resolved'(change, event) {
+    const hold = change.tree.holds.get(event.holdId)!;
+    forget(change, hold);
+    hold.node.holds!.delete(hold);
+    if (isBrake(hold) && isTopLevel(hold.node)) brake(change, hold.node, -1);
+    for (const node of hold.held) {
+      node.holds!.delete(hold);
+      node.error = undefined;
+      const { task } = node;
+      if (task && hold.reason === 'STEP_FAILED')
+        Object.assign(task, { failures: 0, deaths: 0, session: undefined });
+      if (task && event.mayRepeat) task.mayRepeat = true;
+      if (node.holds!.size > 0 || node.phase !== 'held') continue;
+      setPhase(change, node, task && node.heldFrom !== 'pending' ? 'ready' : node.heldFrom!);
+    }
+  },
+
+  'reserve.granted'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.task!.fromReserve = true;
+    releaseFromHolds(change, node);
+    setPhase(change, node, 'ready');
+  },
+
+  'limit.changed'(change, event) {
+    const scope = scopeAt(change, event);
+    Object.assign(scope.limits, parseLimits(event.limits));
+    scope.revision++;
+    change.observer.touched(nodeAt(change, event.owner).run.order);
+  },
+};

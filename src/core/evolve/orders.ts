@@ -1,0 +1,148 @@
+import type { EventOf, OrderEvent } from '../events.ts';
+import { openScope } from '../ledger.ts';
+import { childKey } from '../names.ts';
+import type { Run, Scope, Source, WorkOrder, Workspace } from '../state.ts';
+import { currentRun } from '../tree.ts';
+import type { Change, Evolvers } from './index.ts';
+import { createNode, nodeAt, openInside, setPhase, startClocks } from './nodes.ts';
+
+function orderOf({ tree, observer }: Change, event: { workOrderId: string }): WorkOrder {
+  const order = tree.orders.get(event.workOrderId)!;
+  observer.touched(order);
+  return order;
+}
+
+function sourceOf(change: Change, order: WorkOrder, { source }: EventOf<'run.started'>): Source {
+  if (!source) return order.owner!.run.source;
+  const previous = order.runs.at(-1);
+  const ownName = previous ? `${order.id}-r${order.runs.length + 1}` : order.id;
+  const name = source.reuse ? previous!.source.name : ownName;
+  return {
+    plan: change.plans.get(source.planDigest)!,
+    planDigest: source.planDigest,
+    origin: source.origin,
+    name,
+    reusable: source.reuse ? order.runs.toReversed() : [],
+    repeat: source.repeat ?? [],
+  };
+}
+
+function startRun(change: Change, event: EventOf<'run.started'>): void {
+  const order = orderOf(change, event);
+  const { owner } = order;
+  const source = sourceOf(change, order, event);
+  const workflow = owner?.step.kind === 'workflow' ? owner.step.child : source.plan.workflow;
+  if (workflow.contractDigest !== order.contract.digest) {
+    order.contract = { revision: order.contract.revision + 1, digest: workflow.contractDigest };
+  }
+  const previous = order.runs.at(-1);
+  if (owner && previous) change.observer.stale(owner.key);
+  const number = order.runs.length + 1;
+  // The run and its top level point at each other, so `root` comes a moment later.
+  const run = { id: event.runId, number, order, source, workflow, inputs: event.inputs, segment: 1 } as Run;
+  run.scopes = new Map();
+  run.unseen = [];
+  run.root = createNode(change, workflow.body, {
+    path: owner ? `${owner.path}.` : '',
+    key: owner ? owner.key : childKey('', number),
+    position: 0,
+    parent: owner,
+    run,
+    scope: openScope('run', order.scope, workflow.runLimits),
+    workspace: owner?.workspace ?? startingFolder(source),
+  });
+  order.runs.push(run);
+  change.tree.epoch = event.epoch;
+  run.root.approval = owner?.approval;
+  run.root.fresh = owner?.fresh ?? false;
+  startClocks(run.root, change.at);
+  openInside(change, run.root, event.branch);
+  if (owner) setPhase(change, owner, 'open');
+}
+
+function startingFolder({ origin }: Source): Workspace {
+  return { base: origin.base, users: 0, exclusive: false, agentWrote: false };
+}
+
+export const orderEvolvers: Evolvers<OrderEvent> = {
+  'order.opened'(change, { workOrderId, step, limits }) {
+    const owner = step === undefined ? undefined : nodeAt(change, step);
+    const order: WorkOrder = {
+      id: workOrderId,
+      owner,
+      createdAt: change.at,
+      scope: openScope('workOrder', owner?.scope, limits),
+      contract: { revision: 0, digest: '' },
+      runs: [],
+      signals: new Map(),
+      ticks: 0,
+    };
+    if (owner) owner.inside!.child = order;
+    change.tree.orders.set(workOrderId, order);
+    change.tree.counters.order++;
+  },
+
+  'run.started': startRun,
+
+  'segment.started'({ tree, observer }, { epoch }) {
+    tree.epoch = epoch;
+    for (const order of tree.orders.values()) {
+      if (!currentRun(order).end) currentRun(order).segment++;
+      observer.touched(order);
+    }
+  },
+
+  'run.ended'(change, event) {
+    const run = currentRun(orderOf(change, event));
+    run.end = { state: event.state, output: event.output ?? null, error: event.error };
+    run.scopes.clear();
+    if (run.root.parent) change.observer.wake(run.root.parent);
+  },
+
+  'order.canceling'(change, event) {
+    orderOf(change, event).cancellation = { requestedBy: event.requestedBy, owner: event.owner };
+  },
+
+  'order.accepted'(change, event) {
+    orderOf(change, event).acceptance = { by: event.by, commit: event.commit };
+  },
+
+  'order.closed'(change, event) {
+    const order = orderOf(change, event);
+    order.closure = { disposition: event.disposition, at: change.at };
+    if (order.owner) change.tree.orders.delete(order.id);
+  },
+
+  // A closed work order never changes; the assessment lives in the journal and in its stored view.
+  'acceptance.invalidated'() {},
+
+  'confinement.waived'({ tree, observer }) {
+    tree.unconfined = true;
+    for (const order of tree.orders.values()) observer.touched(order);
+  },
+
+  'clock.accepted'({ tree, at }, { backMs }) {
+    // Moving the starts back with the clock keeps the time already elapsed.
+    const scopes = new Set<Scope>();
+    for (const order of tree.orders.values()) {
+      const run = currentRun(order);
+      for (const scope of [order.scope, run.root.scope, ...run.scopes.values()]) scopes.add(scope);
+    }
+    for (const scope of scopes) if (scope.startedAt !== undefined) scope.startedAt -= backMs;
+    tree.lastAt = at;
+  },
+
+  'signal.received'(change, event) {
+    const { signals } = orderOf(change, event);
+    if (event.kept) signals.set(event.name, [...(signals.get(event.name) ?? []), event.data]);
+  },
+
+  'signal.consumed'(change, event) {
+    const { signals } = orderOf(change, event);
+    const kept = signals.get(event.name)!;
+    kept.shift();
+    if (kept.length === 0) signals.delete(event.name);
+  },
+
+  'human.decided'() {},
+};

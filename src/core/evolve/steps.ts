@@ -1,0 +1,171 @@
+import type { StepEvent } from '../events.ts';
+import type { Node } from '../state.ts';
+import { isTask, sibling } from '../tree.ts';
+import { endStep, inherit } from './endings.ts';
+import { releaseFromHolds } from './holds.ts';
+import type { Change, Evolvers } from './index.ts';
+import {
+  brake,
+  createChild,
+  dropInside,
+  nodeAt,
+  openInside,
+  setPhase,
+  startClocks,
+  wakeAll,
+} from './nodes.ts';
+import { handoffId } from '../names.ts';
+
+const MAX_REMEMBERED_DECISIONS = 256;
+
+function replace(change: Change, old: Node, feedback: string | undefined): Node {
+  const parent = old.parent!;
+  releaseFromHolds(change, old);
+  if (old.phase !== 'ended') parent.inside!.open--;
+  parent.inside!.redoing?.delete(old);
+  const started = old.phase !== 'pending';
+  old.wakeAt = undefined;
+  setPhase(change, old, 'ended');
+  dropInside(change, old);
+  if (started) change.observer.stale(old.key);
+  const node = createChild(change, parent, old.step, old.position);
+  const { cost, attempts, handoff, revision, item, paused, brakes, externals, touchedOutside } = old;
+  Object.assign(node, { cost, attempts, handoff, revision, item, paused, brakes, externals, touchedOutside });
+  node.redone = started || old.redone;
+  node.feedback = feedback ?? old.feedback;
+  // A step that someone canceled stays canceled.
+  if (old.stopping?.then === 'cancel' && !started) node.stopping = old.stopping;
+  return node;
+}
+
+export const stepEvolvers: Evolvers<StepEvent> = {
+  'step.started'(change, event) {
+    const node = nodeAt(change, event.step);
+    const { step } = node;
+    node.instance = change.tree.counters.instance = event.instance;
+    node.consumed = event.consumed?.map((revision, index) => {
+      const need = sibling(node, step.needs[index]!);
+      return { step: need.path, handoffId: handoffId(change.tree, need), revision };
+    });
+    inherit(node);
+    startClocks(node, change.at);
+    if (isTask(step)) return setPhase(change, node, 'ready');
+    if (step.kind !== 'branch' && step.kind !== 'workflow' && !('body' in step))
+      return setPhase(change, node, 'waiting');
+    openInside(change, node, event.branch);
+    node.inside!.items = event.items;
+  },
+
+  'member.opened'(change, event) {
+    const node = nodeAt(change, event.step);
+    const inside = node.inside!;
+    if (!('body' in node.step)) return;
+    if (node.step.kind === 'loop') {
+      node.fresh ||= inside.children.get(event.index - 1)?.ending?.fresh ?? false;
+      dropInside(change, node);
+      node.wakeAt = undefined;
+      inside.rested = false;
+    }
+    createChild(change, node, node.step.body, event.index).item = inside.items?.[event.index];
+    inside.opened = event.index + 1;
+    if (node.step.kind === 'schedule') node.run.order.ticks++;
+    setPhase(change, node, 'open');
+  },
+
+  'step.waiting'(change, { step, until, signal, workOrder }) {
+    const node = nodeAt(change, step);
+    node.wakeAt = until;
+    if (signal !== undefined) node.awaits = { signal };
+    if (workOrder !== undefined) node.awaits = { workOrder };
+    if (node.inside) node.inside.rested = true;
+    setPhase(change, node, node.inside ? 'open' : 'waiting');
+  },
+
+  'step.requeued'(change, event) {
+    const node = nodeAt(change, event.step);
+    const task = node.task!;
+    if (event.why === 'interrupted') task.deaths++;
+    if (event.why === 'retry') {
+      task.failures++;
+      task.session = undefined;
+    }
+    node.gate = undefined;
+    node.wakeAt = event.at;
+    setPhase(change, node, event.at === undefined ? 'ready' : 'waiting');
+  },
+
+  'step.stopping'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.stopping = event.stopping;
+    wakeAll(change, node);
+  },
+
+  'step.paused'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.paused = true;
+    brake(change, node, 1);
+  },
+
+  'step.resumed'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.paused = false;
+    brake(change, node, -1);
+  },
+
+  'branch.failing'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.inside!.failure = event.error;
+    wakeAll(change, node);
+  },
+
+  'step.ended': endStep,
+
+  'steps.reset'(change, event) {
+    const fresh = event.steps.map((path) => replace(change, nodeAt(change, path), event.feedback));
+    for (const node of fresh) {
+      const before = [...node.step.needs, ...node.step.after];
+      node.unmet = before.filter((position) => sibling(node, position).phase !== 'ended').length;
+      change.observer.wake(node);
+    }
+  },
+
+  'handoff.revised'(change, { step, revision, summary }) {
+    const node = nodeAt(change, step);
+    node.revision = revision;
+    node.outcome = { ...node.outcome!, summary, handoff: { ...node.outcome!.handoff, revision } };
+    change.observer.recorded(node.key, node.outcome);
+  },
+
+  'loop.extended'(change, event) {
+    const inside = nodeAt(change, event.step).inside!;
+    inside.extraPasses = (inside.extraPasses ?? 0) + event.passes;
+  },
+
+  'schedule.advanced'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.wakeAt = event.next;
+    setPhase(change, node, 'open');
+  },
+
+  'gate.opened'(change, event) {
+    const node = nodeAt(change, event.step);
+    node.gate = { text: event.text, since: change.at };
+    setPhase(change, node, 'waiting');
+  },
+
+  'gate.decided'(change, { step, decision, seen }) {
+    const node = nodeAt(change, step);
+    const { decided } = change.tree;
+    node.gate!.decision = decision;
+    decided.delete(step);
+    decided.set(step, { verdict: decision.verdict, by: decision.by });
+    if (decided.size > MAX_REMEMBERED_DECISIONS) decided.delete(decided.keys().next().value!);
+    if (decision.verdict === 'approved') {
+      const { workspace } = node;
+      workspace.seen = seen?.tree ?? true;
+      if (seen) node.approval = { instance: node.instance, step, workspace, seen };
+    }
+    if (decision.verdict === 'rejected') (node.parent!.inside!.redoing ??= new Set()).add(node);
+    setPhase(change, node, 'judging');
+  },
+};

@@ -1,0 +1,48 @@
+import type { Json } from '../workflow/vocabulary.ts';
+import type { Outcome } from './outcome.ts';
+import type { Run, Tree } from './state.ts';
+
+/** How another work order stands, for a step that waits on it. */
+export type Standing = { state: 'open' | 'canceled' } | { state: 'completed'; output: Json };
+
+/**
+ * What a decision needs from outside the live state. `undefined` means not loaded yet, and `null` that there is
+ * no such thing; for content, that it is missing or altered.
+ */
+export interface Facts {
+  outcome(key: string): Outcome | null | undefined;
+  content(digest: string): string | null | undefined;
+  standing(workOrderId: string): Standing | null | undefined;
+  /** Where outputs that a run's steps read as files are put. */
+  inputFolder(run: Run): string;
+}
+
+export interface Context {
+  tree: Tree;
+  now: number;
+  epoch: number;
+  facts: Facts;
+}
+
+export interface Wanted {
+  outcomes?: string[];
+  contents?: string[];
+  standing?: string;
+}
+
+/** Deciding changes nothing, so the caller loads what is wanted and asks again. */
+export class NotLoaded extends Error {
+  readonly wanted: Wanted;
+
+  constructor(wanted: Wanted) {
+    super('A decision needs facts that are not loaded.');
+    this.wanted = wanted;
+  }
+}
+
+export function outcomesAt(facts: Pick<Facts, 'outcome'>, keys: string[]): (Outcome | null)[] {
+  const found = keys.map((key) => facts.outcome(key));
+  if (found.includes(undefined))
+    throw new NotLoaded({ outcomes: keys.filter((_, at) => found[at] === undefined) });
+  return found as (Outcome | null)[];
+}

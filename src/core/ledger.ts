@@ -1,0 +1,203 @@
+// Scoped accounting: what fits, and how figures move through every ancestor at once.
+
+import { DIMENSIONS, type Dimension, type Limits } from '../workflow/vocabulary.ts';
+import type { Figures } from './events.ts';
+import {
+  METERS,
+  type Amounts,
+  type Attempt,
+  type Balance,
+  type Meter,
+  type Node,
+  type Scope,
+} from './state.ts';
+import { isTopLevel } from './tree.ts';
+
+/** An open-ended step reserves an eighth of what is left, within these bounds, and comes back for more. */
+const SLICES: Record<Meter, { least: bigint; most: bigint }> = {
+  cost: { least: 10_000n, most: 250_000n },
+  tokens: { least: 1_000n, most: 100_000n },
+  active: { least: 100n, most: 60_000n },
+};
+
+const NOTHING: Balance = Object.freeze({ cost: 0n, tokens: 0n, active: 0n, reserve: 0n });
+
+export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+export const most = (a: bigint, b: bigint): bigint => (a > b ? a : b);
+
+export function openScope(kind: Scope['kind'], parent: Scope | undefined, limits: Limits): Scope {
+  return {
+    kind,
+    parent,
+    limits: parseLimits(limits),
+    revision: 1,
+    startedAt: undefined,
+    attempts: 0n,
+    spent: { ...NOTHING },
+    reserved: { ...NOTHING },
+    stuck: { ...NOTHING },
+    holds: {},
+  };
+}
+
+export function parseLimits(limits: Limits): Scope['limits'] {
+  const parsed: Scope['limits'] = {};
+  for (const name of [...DIMENSIONS, 'reserve'] as const) {
+    const value = limits[name];
+    if (value !== undefined) parsed[name] = BigInt(value);
+  }
+  return parsed;
+}
+
+export function amountsOf(figures: Figures | undefined, otherwise: Amounts = NOTHING): Amounts {
+  return {
+    cost: figures?.cost === undefined ? otherwise.cost : BigInt(figures.cost),
+    tokens: figures?.tokens === undefined ? otherwise.tokens : BigInt(figures.tokens),
+    active: figures?.active === undefined ? otherwise.active : BigInt(figures.active),
+  };
+}
+
+/** Leaves out what is zero. */
+export function figuresOf(amounts: Amounts): Figures {
+  const figures: Figures = {};
+  for (const meter of METERS) if (amounts[meter] > 0n) figures[meter] = amounts[meter].toString();
+  return figures;
+}
+
+/** The scopes that this node brings with it, innermost first. */
+export function ownScopes(node: Node): Scope[] {
+  const scopes: Scope[] = [];
+  for (
+    let scope: Scope | undefined = node.scope;
+    scope && scope !== node.parent?.scope;
+    scope = scope.parent
+  ) {
+    scopes.push(scope);
+  }
+  return scopes;
+}
+
+export function ownerOf(scope: Scope, from: Node): Node {
+  let node = from;
+  while (!ownScopes(node).includes(scope)) node = node.parent!;
+  return node;
+}
+
+/** The node whose failure policy covers this scope's limit. A root's own limits have none, and always hold. */
+export function answerableFor(owner: Node): Node | undefined {
+  return isTopLevel(owner) ? owner.parent : owner;
+}
+
+/** How much of a dimension counts against its limit. */
+export function usageOf(scope: Scope, dimension: Dimension, now: number): bigint {
+  if (dimension === 'attempts') return scope.attempts;
+  if (dimension === 'elapsed') return BigInt(Math.max(0, now - (scope.startedAt ?? now)));
+  return scope.spent[dimension];
+}
+
+function roomIn(scope: Scope, meter: Meter, fromReserve: boolean, pending: Balance): bigint {
+  const limit = scope.limits[meter]!;
+  const taken = scope.spent[meter] + pending[meter];
+  const { reserve } = scope.limits;
+  if (meter !== 'cost' || reserve === undefined) return limit - taken;
+  const reserveLeft = reserve - scope.spent.reserve - pending.reserve;
+  return fromReserve ? least(limit - taken, reserveLeft) : limit - taken - most(reserveLeft, 0n);
+}
+
+/** What is free in the tightest scope, or undefined when none limits this meter. */
+export function freeRoom(
+  from: Scope,
+  meter: Meter,
+  fromReserve: boolean,
+  ignoring: 'nothing' | 'running',
+): bigint | undefined {
+  let room: bigint | undefined;
+  for (let scope: Scope | undefined = from; scope; scope = scope.parent) {
+    if (scope.limits[meter] === undefined) continue;
+    const here = roomIn(scope, meter, fromReserve, ignoring === 'running' ? scope.stuck : scope.reserved);
+    room = most(least(room ?? here, here), 0n);
+  }
+  return room;
+}
+
+export function sliceOf(meter: Meter, room: bigint | undefined): bigint {
+  const bounds = SLICES[meter];
+  return room === undefined ? bounds.most : least(room, least(bounds.most, most(bounds.least, room / 8n)));
+}
+
+export interface Shortfall {
+  scope: Scope;
+  dimension: Dimension;
+}
+
+export interface Fit {
+  /** The limits that refuse the work for good. */
+  refused: Shortfall[];
+  /** A scope in which it fits only if running work gives some back. */
+  crowded?: Scope;
+}
+
+/** Checks the least that some work needs against every ancestor. A limit that is reached refuses free work too. */
+export function fit(from: Scope, need: Amounts, fromReserve: boolean, now: number): Fit {
+  const result: Fit = { refused: [] };
+  for (let scope: Scope | undefined = from; scope; scope = scope.parent) {
+    for (const dimension of DIMENSIONS) {
+      const limit = scope.limits[dimension];
+      if (limit === undefined) continue;
+      if (dimension === 'attempts' || dimension === 'elapsed') {
+        if (usageOf(scope, dimension, now) >= limit) result.refused.push({ scope, dimension });
+        continue;
+      }
+      const wanted = need[dimension];
+      const reached = roomIn(scope, dimension, fromReserve, NOTHING) <= 0n;
+      if (reached || (wanted > 0n && roomIn(scope, dimension, fromReserve, scope.stuck) < wanted)) {
+        result.refused.push({ scope, dimension });
+      } else if (wanted > 0n && roomIn(scope, dimension, fromReserve, scope.reserved) < wanted) {
+        result.crowded ??= scope;
+      }
+    }
+  }
+  return result;
+}
+
+export function isHeldAtLimit(scope: Scope | undefined): boolean {
+  return scope !== undefined && (Object.keys(scope.holds).length > 0 || isHeldAtLimit(scope.parent));
+}
+
+export function isPastDeadline(from: Scope, now: number): boolean {
+  return fit(from, NOTHING, false, now).refused.some(({ dimension }) => dimension === 'elapsed');
+}
+
+/** Gives an attempt new totals, and moves the difference through every scope above it. */
+export function account(attempt: Attempt, granted: Amounts, used: Amounts): void {
+  for (const meter of METERS) {
+    const spent = used[meter] - attempt.used[meter];
+    const reserved = most(granted[meter] - used[meter], 0n) - reservationOf(attempt, meter);
+    post(attempt, 'spent', meter, spent);
+    post(attempt, 'reserved', meter, reserved);
+    if (meter !== 'cost' || spent === 0n) continue;
+    for (let node: Node | undefined = attempt.node; node; node = node.parent) node.cost += spent;
+  }
+  attempt.granted = granted;
+  attempt.used = used;
+}
+
+export function markStuck(attempt: Attempt, sign: 1n | -1n): void {
+  for (const meter of METERS) post(attempt, 'stuck', meter, sign * reservationOf(attempt, meter));
+}
+
+export function countAttempt(from: Scope, sign: 1n | -1n): void {
+  for (let scope: Scope | undefined = from; scope; scope = scope.parent) scope.attempts += sign;
+}
+
+function reservationOf(attempt: Attempt, meter: Meter): bigint {
+  return most(attempt.granted[meter] - attempt.used[meter], 0n);
+}
+
+function post(attempt: Attempt, column: 'spent' | 'reserved' | 'stuck', meter: Meter, amount: bigint): void {
+  if (amount === 0n) return;
+  for (let scope: Scope | undefined = attempt.node.scope; scope; scope = scope.parent) {
+    scope[column][meter] += amount;
+    if (meter === 'cost' && attempt.fromReserve) scope[column].reserve += amount;
+  }
+}

@@ -1,0 +1,82 @@
+// Paths, keys and ids. All come from positions and counters, so a replay gives the same ones.
+
+import type { BranchStep, Step } from '../workflow/plan.ts';
+import type { Node, Run, Tree, WorkOrder } from './state.ts';
+
+/** The length goes first, so that keys sort as their numbers do and none is a prefix of a sibling's. */
+export function childKey(parentKey: string, position: number): string {
+  const digits = position.toString(36);
+  return `${parentKey}${digits.length}${digits}`;
+}
+
+/** A run's top level has the path `''`; in a child, its owner's path and a dot. */
+export function stepPath(parent: Node, id: string): string {
+  return parent === parent.run.root ? parent.path + id : `${parent.path}.${id}`;
+}
+
+export function withoutIndices(path: string): string {
+  return path.replaceAll(/\[\d+\]/g, '');
+}
+
+export function isWithin(path: string, outer: string): boolean {
+  return path.startsWith(outer) && (path.length === outer.length || '.['.includes(path[outer.length]!));
+}
+
+/** A node as messages name it. */
+export function nameOf(node: Node): string {
+  if (node !== node.run.root) return node.path;
+  return node.parent ? node.parent.path : 'the run';
+}
+
+export function rootIdOf(id: string): string {
+  return /^[^-.]*/.exec(id)![0];
+}
+
+export const childOrderId = (tree: Tree): string => `${tree.id}-${tree.counters.order}`;
+export const nextRunId = (workOrderId: string, order?: WorkOrder): string =>
+  `${workOrderId}.r${(order?.runs.length ?? 0) + 1}`;
+export const segmentId = (run: Run): string => `${run.id}.s${run.segment}`;
+export const operationId = (tree: Tree, node: Node): string => `${tree.id}.o${node.instance}`;
+export const waitId = (tree: Tree, node: Node): string => `${tree.id}.w${node.instance}.${node.attempts}`;
+export const handoffId = (tree: Tree, node: Node): string => `${tree.id}.h${node.handoff}`;
+export const nextAttemptId = (tree: Tree): string => `${tree.id}.a${tree.counters.attempt + 1}`;
+export const nextHoldId = (tree: Tree, offset = 0): string =>
+  `${tree.id}.x${tree.counters.hold + 1 + offset}`;
+
+const positions = new WeakMap<BranchStep, Map<string, number>>();
+
+export function positionOf(branch: BranchStep, id: string): number | undefined {
+  let byId = positions.get(branch);
+  if (!byId)
+    positions.set(branch, (byId = new Map(branch.steps.map((step, position) => [step.id, position]))));
+  return byId.get(id);
+}
+
+/** Where a path leads in a root run's plan, whether or not that step is live. Indices may be left out. */
+export function locate(
+  run: { root: Pick<Node, 'step' | 'key'> },
+  path: string,
+): { step: Step; key: string } | undefined {
+  let step: Step = run.root.step;
+  let key = run.root.key;
+  for (const [, index, id] of path.matchAll(/\[(\d+)\]|([^.[]+)/g)) {
+    if (index !== undefined) {
+      if (!('body' in step)) return undefined;
+      step = step.body;
+      key = childKey(key, Number(index));
+      continue;
+    }
+    if ('body' in step) step = step.body;
+    if (step.kind === 'workflow') step = step.child.body;
+    const position: number | undefined = step.kind === 'branch' ? positionOf(step, id!) : undefined;
+    if (step.kind !== 'branch' || position === undefined) return undefined;
+    step = step.steps[position]!;
+    key = childKey(key, position);
+  }
+  return { step, key };
+}
+
+/** Whether a human's `--repeat` names cover a step. Indices do not matter, and a branch covers what is in it. */
+export function isCovered(path: string, names: readonly string[]): boolean {
+  return names.some((name) => isWithin(withoutIndices(path), withoutIndices(name)));
+}

@@ -1,0 +1,52 @@
+import type { Artifact, Decimal, Json, StepError, StoredOutput } from '../workflow/vocabulary.ts';
+import type { Approval } from './state.ts';
+
+export type EndStatus = 'succeeded' | 'failed' | 'skipped' | 'canceled';
+
+/** All that dependents need to know of a step that has ended. It stays in memory while its branch is open. */
+export interface Ending {
+  status: EndStatus;
+  /** How a join counts it. No join but `always` passes what is `broken`. */
+  verdict: 'ran' | 'skipped' | 'broken';
+  error: StepError | undefined;
+  /** The ids of the siblings, this one included, that are or hold an unapproved gate which it stands behind. */
+  barrier: string[] | undefined;
+  /** A required child work order in it did not complete. */
+  unfulfilled: string | undefined;
+  approval: Approval | undefined;
+  fresh: boolean;
+}
+
+export interface HandoffRef {
+  handoffId: string;
+  revision: number;
+}
+
+/** The stored result of a step, which is also the manifest of its handoff. */
+export interface Outcome {
+  path: string;
+  kind: string;
+  status: EndStatus;
+  attempts: number;
+  cost: Decimal;
+  startedAt?: number;
+  endedAt: number;
+  handoff: HandoffRef;
+  consumed?: (HandoffRef & { step: string })[];
+  operationId?: string;
+  fingerprint?: string;
+  output?: Json;
+  stored?: StoredOutput;
+  /** Set when the output is made of the outcomes below, which are not copied here. */
+  parts?: { steps: [id: string, position: number][] } | { pass: number } | { members: number };
+  exitCode?: number;
+  log?: string;
+  error?: StepError;
+  artifacts?: Artifact[];
+  session?: string;
+  summary?: string;
+  item?: Json;
+  clone?: { name: string; branch: string; base?: string };
+  childWorkOrderId?: string;
+  reusedFrom?: string;
+}

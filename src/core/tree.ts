@@ -1,0 +1,102 @@
+// Questions about the live tree. Nothing here changes it.
+
+import type { Step, TaskStep } from '../workflow/plan.ts';
+import type { Effect, StepError } from '../workflow/vocabulary.ts';
+import type { Node, Run, Tree, WorkOrder, Workspace } from './state.ts';
+
+export const rootOrder = (tree: Tree): WorkOrder => tree.orders.get(tree.id)!;
+export const currentRun = (order: WorkOrder): Run => order.runs.at(-1)!;
+export const isTopLevel = (node: Node): boolean => node === node.run.root;
+export const isTask = (step: Step): step is TaskStep => 'permissions' in step;
+export const isEngineStep = (step: Step): boolean => step.id.startsWith('@');
+export const isSummary = (step: Step): boolean => step.kind === 'agent' && step.summarizes !== undefined;
+export const isWritingAgent = (step: Step): boolean =>
+  step.kind === 'agent' && step.permissions.access === 'write';
+export const isLive = (tree: Tree, node: Node): boolean =>
+  node.phase !== 'ended' && tree.nodes.get(node.path) === node;
+
+export function sibling(node: Node, position: number): Node {
+  return node.parent!.inside!.children.get(position)!;
+}
+
+export function* lineage(node: Node): Generator<Node> {
+  for (let at: Node | undefined = node; at; at = at.parent) yield at;
+}
+
+export function contains(outer: Node, node: Node): boolean {
+  return lineage(node).some((at) => at === outer);
+}
+
+/** The node and all below it, in tree order. */
+export function* subtree(node: Node): Generator<Node> {
+  yield node;
+  for (const child of node.inside?.children.values() ?? []) yield* subtree(child);
+}
+
+/** The step and every sibling that comes after it, however indirectly. */
+export function downstream(node: Node): Node[] {
+  const found = new Set([node]);
+  for (const reached of found) {
+    for (const position of reached.step.dependents) found.add(sibling(node, position));
+  }
+  return [...found].toSorted((a, b) => a.position - b.position);
+}
+
+export function isBraked(node: Node): boolean {
+  for (let at: Node | undefined = node; at; at = at.parent) if (at.brakes > 0) return true;
+  return false;
+}
+
+export function isPaused(node: Node): boolean {
+  return lineage(node).some((at) => at.paused === true);
+}
+
+export function effectOf(tree: Tree, step: TaskStep): Effect {
+  return tree.unconfined && !step.effectDeclared ? 'external' : step.effect;
+}
+
+export function isInterruptible(tree: Tree, step: TaskStep): boolean {
+  if (step.stop) return step.stop === 'interrupt';
+  return step.kind === 'agent' || effectOf(tree, step) !== 'external';
+}
+
+/** Why a step may not go on, when something around it is ending. `join: always` steps outlast a failure. */
+export function stopFromAbove(node: Node): StepError | undefined {
+  for (let at = node; at.parent; at = at.parent) {
+    const { stopping, inside } = at.parent;
+    const failure = at.inside?.failure || at.step.join === 'always' ? undefined : inside!.failure;
+    const cause = stopping?.error ?? failure;
+    if (cause) return { kind: 'canceled', message: cause.message };
+  }
+  return undefined;
+}
+
+/** What a failure of this step leads to. Inside a branch that gives up, it is the branch that takes the failure. */
+export function failurePolicy(node: Node): 'hold' | 'fail' | 'continue' {
+  if (node.step.onFailure) return node.step.onFailure;
+  for (let at = node.parent; at; at = at.parent) {
+    if (at.step.onFailure) return at.step.onFailure === 'hold' ? 'hold' : 'fail';
+  }
+  return 'hold';
+}
+
+/** When the step's own `timeout` falls due. A task's is measured by the coordinator, so that sleep does not count. */
+export function deadlineOf(node: Node): number | undefined {
+  if (node.task || node.step.timeoutMs === undefined || node.stopping) return undefined;
+  return node.phase === 'open' || node.phase === 'waiting'
+    ? node.startedAt! + node.step.timeoutMs
+    : undefined;
+}
+
+/** The next time after `now` at which the node has to be looked at. */
+export function dueAfter(node: Node, now: number): number | undefined {
+  const deadline = deadlineOf(node);
+  if (deadline === undefined && node.wakeAt === undefined) return undefined;
+  const times = [node.wakeAt, deadline].filter((time): time is number => time !== undefined && time > now);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+/** An agent wrote here, and no gate has shown the files as they ended up. */
+export function isUnseen({ agentWrote, seen, final }: Workspace): boolean {
+  return agentWrote && seen !== (final?.tree ?? true);
+}

@@ -1,0 +1,158 @@
+// Fills in expressions and templates from where a step stands in the tree.
+
+import { evaluate, ExpressionError, textOf } from '../workflow/evaluate.ts';
+import type { InputFile, Text } from '../workflow/job.ts';
+import type { Expression, Reference, Template, ValueTemplate } from '../workflow/plan.ts';
+import type { Json } from '../workflow/vocabulary.ts';
+import type { Origin } from './events.ts';
+import type { Facts } from './facts.ts';
+import { childKey, positionOf } from './names.ts';
+import type { Outcome } from './outcome.ts';
+import { outcomeAt, outputOf, resultOf, ValueError } from './outputs.ts';
+import type { Node } from './state.ts';
+import { isTopLevel } from './tree.ts';
+
+const BEFORE_FIRST_PASS: Json = {
+  status: '',
+  output: '',
+  outputFile: '',
+  exitCode: null,
+  log: '',
+  error: { kind: '', message: '' },
+};
+
+function evaluated(expression: Expression, variables: Record<string, Json>): Json {
+  try {
+    return evaluate(expression, variables);
+  } catch (error) {
+    if (!(error instanceof ExpressionError)) throw error;
+    throw new ValueError(`Cannot evaluate "${expression.source}": ${error.message}`);
+  }
+}
+
+function filled(template: Template, valueOf: (expression: Expression) => Json): string {
+  return template.map((part) => (typeof part === 'string' ? part : textOf(valueOf(part)))).join('');
+}
+
+/** For a workflow's own `workspace`, which is named before its run exists. */
+export function beforeRun(id: string, inputs: Record<string, Json>, origin: Origin): Pick<Values, 'text'> {
+  const variables = {
+    inputs,
+    run: { id, branch: '', base: origin.base ?? '', source: origin.cwd },
+    feedback: '',
+  };
+  return { text: (template) => filled(template, (expression) => evaluated(expression, variables)) };
+}
+
+/** Evaluates for one step, and notes the files that its values name. */
+export class Values {
+  readonly files: InputFile[] = [];
+  readonly #facts: Facts;
+  readonly #node: Node;
+  /** The innermost branch whose steps can be named. */
+  readonly #branch: Node;
+
+  /** `inside` is for `until` and `output`, which see a branch's own steps. */
+  constructor(facts: Facts, node: Node, inside = false) {
+    this.#facts = facts;
+    this.#node = node;
+    this.#branch = inside || isTopLevel(node) ? node : node.parent!;
+  }
+
+  of(expression: Expression): Json {
+    const variables = this.#surroundings();
+    const results: Record<Reference['from'], Record<string, Json>> = { steps: {}, previous: {} };
+    for (const reference of expression.reads) results[reference.from][reference.id] = this.#result(reference);
+    return evaluated(expression, { ...variables, ...results });
+  }
+
+  holds(condition: Expression): boolean {
+    const value = this.of(condition);
+    if (typeof value === 'boolean') return value;
+    throw new ValueError(
+      `"${condition.source}" gave ${JSON.stringify(value).slice(0, 80)}, not true or false.`,
+    );
+  }
+
+  text(template: Template): string {
+    return filled(template, (expression) => this.of(expression));
+  }
+
+  /** Like `text`, but a stored output that is used whole stays in its file. */
+  pieces(template: Template): Text {
+    return template.map((part) => {
+      if (typeof part === 'string') return part;
+      const stored = part.wholeOutput && this.outcome(part.reads[0]!)?.stored;
+      return stored || textOf(this.of(part));
+    });
+  }
+
+  value(template: ValueTemplate): Json {
+    if ('literal' in template) return template.literal;
+    if ('expression' in template) return this.of(template.expression);
+    if ('text' in template) return this.text(template.text);
+    if ('list' in template) return template.list.map((item) => this.value(item));
+    return Object.fromEntries(template.entries.map(([name, item]) => [name, this.value(item)]));
+  }
+
+  /** Undefined for `previous` on the first pass. */
+  outcome(reference: Pick<Reference, 'from' | 'id'>): Outcome | undefined {
+    const key = this.#keyOf(reference);
+    return key === undefined ? undefined : outcomeAt(this.#facts, key);
+  }
+
+  #keyOf({ from, id }: Pick<Reference, 'from' | 'id'>): string | undefined {
+    for (let at = this.#branch; ; at = at.parent!) {
+      const position = at.step.kind === 'branch' ? positionOf(at.step, id) : undefined;
+      if (position !== undefined && from === 'steps') return childKey(at.key, position);
+      if (position !== undefined && at.parent?.step.kind === 'loop') {
+        return at.position === 0 ? undefined : childKey(childKey(at.parent.key, at.position - 1), position);
+      }
+      if (isTopLevel(at)) return undefined;
+    }
+  }
+
+  #result(reference: Reference): Json {
+    const key = this.#keyOf(reference);
+    if (key === undefined) return BEFORE_FIRST_PASS;
+    const outcome = outcomeAt(this.#facts, key);
+    const result = resultOf(outcome);
+    if (reference.fields.includes('output')) result.output = outputOf(this.#facts, key, outcome);
+    if (reference.fields.includes('outputFile')) result.outputFile = this.#fileOf(key, outcome);
+    return result;
+  }
+
+  #fileOf(key: string, outcome: Outcome): string {
+    const { handoffId, revision } = outcome.handoff;
+    const path = `${this.#facts.inputFolder(this.#node.run)}/${handoffId}.${revision}`;
+    if (!this.files.some((file) => file.path === path)) {
+      this.files.push({ path, content: [outcome.stored ?? textOf(outputOf(this.#facts, key, outcome))] });
+    }
+    return path;
+  }
+
+  #surroundings(): Record<string, Json> {
+    const { run, workspace } = this.#node;
+    let item: Json | undefined;
+    let index: number | undefined;
+    let feedback: string | undefined;
+    for (let at = this.#node; !isTopLevel(at); at = at.parent!) {
+      const kind = at.parent!.step.kind;
+      feedback ??= at.feedback;
+      if (kind === 'loop' || kind === 'each') index ??= at.position;
+      if (kind === 'each' && item === undefined) item = at.item;
+    }
+    return {
+      inputs: run.inputs,
+      run: {
+        id: run.order.id,
+        branch: workspace.clone?.branch ?? '',
+        base: workspace.base ?? '',
+        source: run.source.origin.cwd,
+      },
+      item: item ?? null,
+      index: index ?? 0,
+      feedback: feedback ?? '',
+    };
+  }
+}

@@ -1,0 +1,114 @@
+// Group commit: one batch is in flight while the next one builds, and nothing is acted on before its commit.
+
+import { PraxisError } from '../protocol/errors.ts';
+import { emptyBatch, Fenced, isEmpty, type Batch } from '../store/store.ts';
+import type { Ports } from './ports.ts';
+
+const FIRST_RETRY_MS = 50;
+const MAX_RETRY_MS = 2000;
+/** After this many failures in a row, callers are told and no longer kept waiting. */
+const PATIENCE = 6;
+
+interface Round {
+  batch: Batch;
+  actions: (() => void)[];
+  /** Told if the store stays away. */
+  impatient: ((error: PraxisError) => void)[];
+}
+
+const newRound = (): Round => ({ batch: emptyBatch(), actions: [], impatient: [] });
+
+export class CommitLoop {
+  readonly #ports: Ports;
+  readonly #prepare: () => void;
+  #building = newRound();
+  #inFlight: Round | undefined;
+  #requested = false;
+  #outage: PraxisError | undefined;
+
+  /** `prepare` is the last chance to add to a batch. */
+  constructor(ports: Ports, prepare: () => void) {
+    this.#ports = ports;
+    this.#prepare = prepare;
+  }
+
+  /** The batch that is building. Whoever takes it has it committed. */
+  get batch(): Batch {
+    this.request();
+    return this.#building.batch;
+  }
+
+  request(): void {
+    if (this.#requested) return;
+    this.#requested = true;
+    if (!this.#inFlight) this.#ports.clock.soon(() => void this.#commit());
+  }
+
+  /** Runs once all that has been decided so far is durable. */
+  afterCommit(action: () => void): void {
+    const round = this.#latest();
+    if (round) round.actions.push(action);
+    else action();
+  }
+
+  flushed(): Promise<void> {
+    return new Promise((resolve) => this.afterCommit(resolve));
+  }
+
+  /** Like `flushed`, for a caller that would rather hear of an outage than wait it out. */
+  confirmed(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.assertAvailable();
+      this.#latest()?.impatient.push(reject);
+      this.afterCommit(resolve);
+    });
+  }
+
+  assertAvailable(): void {
+    if (this.#outage) throw this.#outage;
+  }
+
+  #latest(): Round | undefined {
+    return this.#requested ? this.#building : this.#inFlight;
+  }
+
+  async #commit(): Promise<void> {
+    this.#prepare();
+    const round = (this.#inFlight = this.#building);
+    this.#building = newRound();
+    this.#requested = false;
+    if (!isEmpty(round.batch) && !(await this.#persist(round))) return;
+    this.#inFlight = undefined;
+    if (this.#requested) this.#ports.clock.soon(() => void this.#commit());
+    for (const action of round.actions) action();
+  }
+
+  /** The same batch is tried until it lands, so memory never has to be wound back and no result is lost. */
+  async #persist(round: Round): Promise<boolean> {
+    const { store, clock } = this.#ports;
+    for (let failures = 1; ; failures++) {
+      try {
+        await store.commit(round.batch);
+        this.#outage = undefined;
+        return true;
+      } catch (error) {
+        if (error instanceof Fenced) {
+          this.#ports.fenced();
+          return false;
+        }
+        if (failures === PATIENCE) this.#announce(round, error as Error);
+        await new Promise<void>((resume) =>
+          clock.after(Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), MAX_RETRY_MS), resume),
+        );
+      }
+    }
+  }
+
+  #announce(round: Round, cause: Error): void {
+    const next =
+      'Work stands still and goes on by itself once that is mended; a command already sent may then apply.';
+    this.#outage = new PraxisError('UNAVAILABLE', `The store takes no commits (${cause.message}). ${next}`);
+    this.#ports.log(this.#outage.message);
+    for (const reject of [...round.impatient, ...this.#building.impatient]) reject(this.#outage);
+  }
+}

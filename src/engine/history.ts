@@ -1,0 +1,100 @@
+// The journal, read back as history, as a live stream and as the list of logs.
+
+import type { Event } from '../core/events.ts';
+import { isWithin, rootIdOf } from '../core/names.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import type { QueryResults } from '../protocol/queries.ts';
+import type { HistoryEntry, LogView, StreamMessage } from '../protocol/views.ts';
+import type { OrderRow } from '../store/store.ts';
+import type { Coordinator } from './coordinator.ts';
+import { entriesOf, rowsAfter } from './journal.ts';
+import { logFile } from './places.ts';
+import { narrate, stepOf } from './views/narration.ts';
+import { Watch } from './watch.ts';
+
+const ENTRIES_PER_PAGE = 1000;
+
+/** A child's history is its part of the root's journal. */
+function concerns({ id, path }: OrderRow, event: Event): boolean {
+  if (path === '') return true;
+  return (
+    ('step' in event && event.step?.startsWith(path) === true) ||
+    ('workOrderId' in event && event.workOrderId === id)
+  );
+}
+
+export class History {
+  readonly #coordinator: Coordinator;
+
+  constructor(coordinator: Coordinator) {
+    this.#coordinator = coordinator;
+  }
+
+  async page(row: OrderRow, cursor = '', limit = ENTRIES_PER_PAGE): Promise<QueryResults['history']> {
+    const entries: HistoryEntry[] = [];
+    for await (const entry of this.#entries(row, cursor)) {
+      if (entries.length === limit) return { entries, nextCursor: entries.at(-1)!.cursor };
+      entries.push(entry);
+    }
+    return { entries };
+  }
+
+  /** Where the history ends at this moment. */
+  async end(row: OrderRow): Promise<string> {
+    return `${(await this.#coordinator.ports.store.lastSeq(row.root)) + 1}.-1`;
+  }
+
+  async *stream(row: OrderRow, from: string, signal: AbortSignal): AsyncGenerator<StreamMessage> {
+    const rootId = rootIdOf(row.id);
+    using watch = new Watch(this.#coordinator, rootId, signal);
+    for (let cursor = from; ; await watch.news()) {
+      const activity = watch.activity.splice(0).filter(({ step }) => step.startsWith(row.path));
+      for await (const entry of this.#entries(row, cursor)) {
+        cursor = entry.cursor;
+        yield { entry };
+      }
+      for (const { step, text } of activity) yield { activity: { step: step.slice(row.path.length), text } };
+    }
+  }
+
+  async logs(row: OrderRow, within: string | undefined): Promise<LogView[]> {
+    const { files, home } = this.#coordinator.ports;
+    const logs: LogView[] = [];
+    let known = within === undefined;
+    for await (const { type, step, at, event } of this.#entries(row, '')) {
+      if (step === undefined || (within !== undefined && !isWithin(step, within))) continue;
+      known = true;
+      if (type !== 'attempt.started') continue;
+      const attemptId = event.attemptId as string;
+      const size = await files.size(logFile(home, attemptId));
+      if (size) logs.push({ attemptId, step, startedAt: at, size });
+    }
+    if (known) return logs;
+    throw new PraxisError(
+      'NOT_FOUND',
+      `No step ${within} has started. "praxis status ${row.id}" lists the steps.`,
+    );
+  }
+
+  /** A cursor is a row's number and an entry's position in it. */
+  async *#entries(order: OrderRow, cursor: string): AsyncGenerator<HistoryEntry> {
+    const parts = /^(\d{1,15})\.(-1|\d{1,15})$/.exec(cursor || '1.-1');
+    if (!parts)
+      throw new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
+    const [seq, position] = [Number(parts[1]), Number(parts[2])];
+    for await (const row of rowsAfter(this.#coordinator.ports.store, order.root, seq - 1)) {
+      for (const [index, [at, event]] of entriesOf(row).entries()) {
+        if ((row.seq === seq && index <= position) || !concerns(order, event)) continue;
+        const step = stepOf(event, order.path);
+        yield {
+          cursor: `${row.seq}.${index}`,
+          at,
+          type: event.type,
+          step,
+          text: narrate(event, order.path),
+          event: { ...event },
+        };
+      }
+    }
+  }
+}

@@ -1,0 +1,112 @@
+// One root's journal: its rows' format, its hash chain, and the way back from rows to state.
+
+import { deserialize, serialize } from 'node:v8';
+import { EVENTS_VERSION, type Event } from '../core/events.ts';
+import { emptyTree, evolve, type Observer } from '../core/evolve/index.ts';
+import type { Tree } from '../core/state.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import { genesis, link } from '../store/chain.ts';
+import type { Batch, JournalRow, RootRow, Store } from '../store/store.ts';
+import type { Plan } from '../workflow/plan.ts';
+import type { Plans } from './plans.ts';
+
+/** Raise it whenever the shape of `Tree` changes. Older snapshots are then ignored. */
+const SNAPSHOT_VERSION = `1/${process.versions.v8.split('.')[0]}`;
+const MIN_TAIL_BYTES = 256 * 1024;
+const SNAPSHOT_BYTES_PER_NODE = 500;
+const ROWS_PER_READ = 256;
+
+const UNWATCHED: Observer = { wake() {}, recorded() {}, stale() {}, touched() {} };
+
+export type Entry = [at: number, event: Event];
+
+export function entriesOf(row: JournalRow): Entry[] {
+  return (JSON.parse(row.body) as { version: number; entries: Entry[] }).entries;
+}
+
+export async function* rowsAfter(store: Store, root: number, seq: number): AsyncGenerator<JournalRow> {
+  for (let after = seq; ;) {
+    const rows = await store.journal(root, after, ROWS_PER_READ);
+    yield* rows;
+    if (rows.length < ROWS_PER_READ) return;
+    after = rows.at(-1)!.seq;
+  }
+}
+
+export class Journal {
+  readonly root: number;
+  tree: Tree;
+  #seq = 0;
+  #hash: string;
+  #tailBytes = 0;
+  #snapshotBytes = 0;
+  #pending: Entry[] = [];
+
+  constructor(root: number, id: string) {
+    this.root = root;
+    this.tree = emptyTree(id);
+    this.#hash = genesis(id);
+  }
+
+  /** The latest snapshot, and the rows after it, each checked against the chain. */
+  static async load(store: Store, plans: Plans, { no, id }: RootRow): Promise<Journal> {
+    const journal = new Journal(no, id);
+    const snapshot = await store.snapshot(no, SNAPSHOT_VERSION);
+    if (snapshot) {
+      journal.tree = deserialize(snapshot.body) as Tree;
+      journal.#seq = snapshot.seq;
+      journal.#hash = snapshot.hash;
+      journal.#snapshotBytes = snapshot.body.length;
+    }
+    const pinned = new Map<string, Plan>();
+    for await (const row of rowsAfter(store, no, journal.#seq)) {
+      if (journal.#advance(row.body).hash !== row.hash) {
+        throw new PraxisError(
+          'INTERNAL',
+          `Row ${journal.#seq} of the journal of ${id} is missing or altered. Restore the home from a copy.`,
+        );
+      }
+      for (const [at, event] of entriesOf(row)) {
+        const digest = event.type === 'run.started' && event.source?.planDigest;
+        if (digest) pinned.set(digest, await plans.stored(digest));
+        evolve({ tree: journal.tree, at, observer: UNWATCHED, plans: pinned }, event);
+      }
+    }
+    return journal;
+  }
+
+  /** The row that what is appended now will be in. */
+  get nextSeq(): number {
+    return this.#seq + 1;
+  }
+
+  /** Returns the entry's position in its row. */
+  append(at: number, event: Event): number {
+    return this.#pending.push([at, event]) - 1;
+  }
+
+  /** A snapshot is taken once replaying would cost more than it does, which keeps its cost per step constant. */
+  seal(batch: Batch, trusted: boolean): void {
+    if (this.#pending.length === 0) return;
+    batch.journal.push(this.#advance(JSON.stringify({ version: EVENTS_VERSION, entries: this.#pending })));
+    this.#pending = [];
+    const worthBytes = 2 * Math.max(this.#snapshotBytes, this.tree.nodes.size * SNAPSHOT_BYTES_PER_NODE);
+    if (!trusted || this.#tailBytes < Math.max(MIN_TAIL_BYTES, worthBytes)) return;
+    const body = serialize(this.tree);
+    batch.snapshots.push({
+      root: this.root,
+      seq: this.#seq,
+      hash: this.#hash,
+      version: SNAPSHOT_VERSION,
+      body,
+    });
+    this.#snapshotBytes = body.length;
+    this.#tailBytes = 0;
+  }
+
+  #advance(body: string): JournalRow {
+    this.#hash = link(this.#hash, ++this.#seq, body);
+    this.#tailBytes += body.length;
+    return { root: this.root, seq: this.#seq, hash: this.#hash, body };
+  }
+}

@@ -1,0 +1,113 @@
+// Notices of gates, holds and ends. Each is committed with its event and sent until it is taken.
+
+import type { Event } from '../core/events.ts';
+import type { CommitLoop } from './commit-loop.ts';
+import type { LiveTree } from './live-tree.ts';
+import type { Ports } from './ports.ts';
+import { narrate } from './views/narration.ts';
+import { gateView, holdView } from './views/attention.ts';
+import { currentRun, rootOrder } from '../core/tree.ts';
+
+const NOTICES_PER_ROUND = 100;
+const FIRST_RETRY_MS = 1000;
+const MAX_RETRY_MS = 5 * 60_000;
+
+function detailsOf({ tree }: LiveTree, event: Event): object | undefined {
+  const root = rootOrder(tree);
+  if (event.type === 'gate.opened')
+    return { type: 'gate', gate: gateView(tree, root, tree.nodes.get(event.step)!) };
+  if (event.type === 'hold.raised')
+    return { type: 'hold', hold: holdView(root, tree.holds.get(event.holdId)!) };
+  if (event.type !== 'run.ended') return undefined;
+  const { owner } = tree.orders.get(event.workOrderId)!;
+  // A child's end is news only when it is a schedule's tick.
+  if (owner && owner.parent!.step.kind !== 'schedule') return undefined;
+  return { type: 'end', workOrderId: event.workOrderId, state: event.state, error: event.error };
+}
+
+export class Outbox {
+  readonly #ports: Ports;
+  readonly #commits: CommitLoop;
+  #state: 'idle' | 'sending' | 'resting' | 'closed' = 'idle';
+  #more = false;
+  #failures = 0;
+  #cancel: (() => void) | undefined;
+
+  constructor(ports: Ports, commits: CommitLoop) {
+    this.#ports = ports;
+    this.#commits = commits;
+  }
+
+  get pending(): boolean {
+    return this.#state === 'sending' || this.#state === 'resting';
+  }
+
+  note(live: LiveTree, event: Event, position: number): void {
+    const details = this.#ports.notify && detailsOf(live, event);
+    if (!details) return;
+    const { tree, journal } = live;
+    const id = `${tree.id}.n${journal.nextSeq}.${position}`;
+    const { name } = currentRun(rootOrder(tree)).workflow;
+    const notice = {
+      id,
+      at: tree.lastAt,
+      workOrderId: tree.id,
+      name,
+      text: `${name} (${tree.id}): ${narrate(event)}`,
+      ...details,
+    };
+    this.#commits.batch.notices.push({ id, body: JSON.stringify(notice) });
+    this.#commits.afterCommit(() => this.send());
+  }
+
+  send(): void {
+    this.#more = true;
+    if (this.#state === 'idle' && this.#ports.notify) void this.#deliver(this.#ports.notify);
+  }
+
+  close(): void {
+    this.#state = 'closed';
+    this.#cancel?.();
+  }
+
+  async #deliver(notify: (body: string) => Promise<void>): Promise<void> {
+    this.#state = 'sending';
+    let failure: unknown;
+    while (this.#more && failure === undefined && this.pending) {
+      this.#more = false;
+      failure = await this.#round(notify).catch((error: unknown) => error);
+    }
+    if (!this.pending) return;
+    this.#state = 'idle';
+    this.#failures = failure === undefined ? 0 : this.#failures + 1;
+    if (failure === undefined) return;
+    this.#ports.log('A notice could not be delivered, and will be sent again.', failure);
+    this.#state = 'resting';
+    this.#cancel = this.#ports.clock.after(
+      Math.min(FIRST_RETRY_MS * 2 ** (this.#failures - 1), MAX_RETRY_MS),
+      () => {
+        this.#state = 'idle';
+        this.send();
+      },
+    );
+  }
+
+  /** Returns the last failure. One notice that is always refused does not keep back the others. */
+  async #round(notify: (body: string) => Promise<void>): Promise<unknown> {
+    const notices = await this.#ports.store.notices(NOTICES_PER_ROUND);
+    let failure: unknown;
+    for (const { id, body } of notices) {
+      try {
+        await notify(body);
+      } catch (error) {
+        failure = error;
+        continue;
+      }
+      if (!this.pending) return undefined;
+      this.#commits.batch.delivered.push(id);
+    }
+    await this.#commits.flushed();
+    this.#more ||= notices.length === NOTICES_PER_ROUND;
+    return failure;
+  }
+}

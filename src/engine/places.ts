@@ -1,0 +1,53 @@
+// Where a run's things are on disk.
+
+import { join } from 'node:path';
+import { rootIdOf } from '../core/names.ts';
+import type { Run, Tree, Workspace } from '../core/state.ts';
+import { lineage } from '../core/tree.ts';
+import type { Place } from '../protocol/executor.ts';
+import type { HomeLayout } from '../protocol/home.ts';
+
+const places = new WeakMap<Run, WeakMap<Workspace, Place>>();
+
+function runFolder(home: HomeLayout, run: Run): string {
+  return join(home.runs, [run.source.name, ...(run.root.path.match(/[^.[\]]+/g) ?? [])].join('.'));
+}
+
+export function inputFolder(home: HomeLayout, run: Run): string {
+  return join(runFolder(home, run), 'inputs');
+}
+
+export function logFile(home: HomeLayout, attemptId: string): string {
+  return `${home.logs}/${rootIdOf(attemptId)}/${attemptId}.log`;
+}
+
+export function workspacePath(home: HomeLayout, run: Run, { clone }: Pick<Workspace, 'clone'>): string {
+  return clone ? join(home.workspaces, clone.name) : run.source.origin.cwd;
+}
+
+/** The same object for as long as nothing in it changes, so that the pool can recognise it. */
+export function placeOf(home: HomeLayout, tree: Tree, run: Run, workspace: Workspace): Place {
+  const { plan, origin } = run.source;
+  const confined = plan.confined && !tree.unconfined;
+  let ofRun = places.get(run);
+  if (!ofRun) places.set(run, (ofRun = new WeakMap()));
+  const known = ofRun.get(workspace);
+  if (known?.confined === confined && (known.workspace.type === 'directory' || known.workspace.base))
+    return known;
+  const { clone, base } = workspace;
+  const path = workspacePath(home, run, workspace);
+  const place: Place = {
+    workspace: clone
+      ? { type: 'branch', path, repository: origin.repository!, branch: clone.branch, base }
+      : { type: 'directory', path },
+    folder: runFolder(home, run),
+    env: origin.env,
+    confined,
+    protect: [...new Set(lineage(run.root).flatMap((node) => node.run.workflow.protect))],
+    moduleFolder: origin.folder,
+    modules: plan.modules,
+    modulesDigest: plan.modulesDigest,
+  };
+  ofRun.set(workspace, place);
+  return place;
+}

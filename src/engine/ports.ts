@@ -1,0 +1,42 @@
+// All that the engine takes from outside, so that it can run against a simulated world.
+
+import type { Executor } from '../protocol/executor.ts';
+import type { HomeLayout } from '../protocol/home.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Clock {
+  /** Milliseconds since the Unix epoch. */
+  now(): number;
+  /** Milliseconds that never go back, and do not count machine sleep. */
+  awake(): number;
+  /** Measured as `awake` is. Returns a function that cancels it. */
+  after(ms: number, run: () => void): () => void;
+  /** After the input that has already arrived is handled. */
+  soon(run: () => void): void;
+}
+
+export interface Files {
+  /** The text of a stored file, or null if it is missing or does not match its digest. */
+  content(digest: string): Promise<string | null>;
+  /** Undefined if there is no such file. */
+  size(path: string): Promise<number | undefined>;
+}
+
+export type SlotKind = 'agent' | 'run' | 'call';
+
+export interface Ports {
+  store: Store;
+  executor: Executor;
+  clock: Clock;
+  files: Files;
+  home: HomeLayout;
+  newId(): string;
+  concurrency: Record<SlotKind, number>;
+  /** Lends a variable again when a restart has lost what the starter lent. */
+  environment: Record<string, string | undefined>;
+  /** Delivers one notice, and rejects if it has to be sent again. */
+  notify?: (body: string) => Promise<void>;
+  log(message: string, error?: unknown): void;
+  /** The engine has lost its store to another coordinator. */
+  fenced(): void;
+}

@@ -1,0 +1,199 @@
+// Running attempts: it sends them out once they are committed, times them, and feeds their reports to the core.
+
+import { decideReport, type Report as CoreReport } from '../core/decide/reports.ts';
+import type { Work } from '../core/decide/work.ts';
+import type { Event } from '../core/events.ts';
+import type { Context } from '../core/facts.ts';
+import { freeRoom } from '../core/ledger.ts';
+import { operationId } from '../core/names.ts';
+import type { Attempt, Node } from '../core/state.ts';
+import type { Allowance, AttemptResult, Report, Task } from '../protocol/executor.ts';
+import type { TaskStep } from '../workflow/plan.ts';
+import type { CommitLoop } from './commit-loop.ts';
+import type { LiveTree } from './live-tree.ts';
+import { logFile, placeOf } from './places.ts';
+import type { Ports, SlotKind } from './ports.ts';
+import type { Vault } from './vault.ts';
+
+const CHECK_TIMEOUT_MS = 5 * 60_000;
+
+type Unaddressed<Report> = Report extends unknown ? Omit<Report, 'attemptId' | 'step'> : never;
+
+interface Flight {
+  live: LiveTree;
+  attempt: Attempt;
+  kind: SlotKind;
+  /** On the clock that does not count sleep. */
+  startedAt: number;
+  activity: string | undefined;
+  cancelTimeout: (() => void) | undefined;
+  cancelSlice: (() => void) | undefined;
+}
+
+export interface Listener {
+  released(live: LiveTree, kind: SlotKind): void;
+  activity(live: LiveTree, step: string, text: string): void;
+}
+
+function allowanceOf({ granted }: Attempt): Allowance {
+  return {
+    cost: granted.cost.toString(),
+    tokens: granted.tokens > 0n ? granted.tokens.toString() : undefined,
+  };
+}
+
+export class Supervisor {
+  readonly #ports: Ports;
+  readonly #commits: CommitLoop;
+  readonly #vault: Vault;
+  readonly #listener: Listener;
+  readonly #flights = new Map<string, Flight>();
+  #whenEmpty: (() => void) | undefined;
+
+  constructor(ports: Ports, commits: CommitLoop, vault: Vault, listener: Listener) {
+    this.#ports = ports;
+    this.#commits = commits;
+    this.#vault = vault;
+    this.#listener = listener;
+  }
+
+  get running(): number {
+    return this.#flights.size;
+  }
+
+  activityOf(attemptId: string): string | undefined {
+    return this.#flights.get(attemptId)?.activity;
+  }
+
+  /** The attempt has been applied, and leaves once that is durable. */
+  launch(live: LiveTree, node: Node, kind: SlotKind, work: Work): void {
+    const attempt = node.task!.attempt!;
+    const flight: Flight = {
+      live,
+      attempt,
+      kind,
+      startedAt: 0,
+      activity: undefined,
+      cancelTimeout: undefined,
+      cancelSlice: undefined,
+    };
+    this.#flights.set(attempt.id, flight);
+    this.#commits.afterCommit(() => this.#dispatch(flight, work));
+  }
+
+  /** Passes on what the core has decided about a running attempt. */
+  follow(event: Event): void {
+    if (event.type !== 'attempt.stopping' && !(event.type === 'attempt.metered' && event.granted)) return;
+    this.#commits.afterCommit(() => {
+      const flight = this.#flights.get(event.attemptId);
+      if (!flight) return;
+      const { executor } = this.#ports;
+      if (event.type === 'attempt.stopping') return executor.stop(event.attemptId);
+      const { cost = '0', tokens } = event.granted!;
+      if (flight.kind === 'agent') executor.extend(event.attemptId, { cost, tokens });
+      this.#timeSlice(flight);
+    });
+  }
+
+  /** Ends what is left of the attempts in a tree that was just loaded, which an earlier coordinator started. */
+  async sweep({ tree }: LiveTree): Promise<void> {
+    if (tree.running.size > 0) await this.#ports.executor.sweep([...tree.running.keys()]);
+  }
+
+  reportLost(live: LiveTree, context: Context): void {
+    const result: AttemptResult = { end: 'interrupted', message: 'the coordinator ended while it ran' };
+    for (const { id, node } of live.tree.running.values()) {
+      live.apply(decideReport(context, { type: 'ended', attemptId: id, step: node.path, result }), context);
+    }
+  }
+
+  /** Stops what may be stopped, and resolves when the rest has finished. */
+  windDown(): Promise<void> {
+    for (const flight of this.#flights.values()) this.#tell(flight, { type: 'shutdown' });
+    return this.#flights.size === 0
+      ? Promise.resolve()
+      : new Promise((resolve) => (this.#whenEmpty = resolve));
+  }
+
+  #dispatch(flight: Flight, work: Work): void {
+    const { clock, executor } = this.#ports;
+    const { node, purpose } = flight.attempt;
+    const step = node.step as TaskStep;
+    flight.startedAt = clock.awake();
+    const missing = this.#vault.missingLogin(flight.live.tree.id, node);
+    if (missing)
+      return this.#end(flight, { end: 'unstarted', obstacle: 'CREDENTIAL_REQUIRED', message: missing });
+    const timeoutMs = purpose === 'check' ? Math.min(step.timeoutMs!, CHECK_TIMEOUT_MS) : step.timeoutMs!;
+    flight.cancelTimeout = clock.after(timeoutMs, () => this.#tell(flight, { type: 'timedOut' }));
+    this.#timeSlice(flight);
+    executor.start(this.#taskOf(flight, step, work), (report) => this.#hear(flight, report));
+  }
+
+  #taskOf(
+    { live: { tree }, attempt }: Flight,
+    step: TaskStep,
+    { job, handoffs, files, approved }: Work,
+  ): Task {
+    const { node, fromReserve } = attempt;
+    const { home } = this.#ports;
+    const task: Task = {
+      attemptId: attempt.id,
+      operationId: operationId(tree, node),
+      workOrderId: node.run.order.id,
+      step: node.path,
+      job,
+      place: placeOf(home, tree, node.run, node.workspace),
+      permissions: step.permissions,
+      credentials: this.#vault.credentials(tree.id, node.run.source),
+      handoffs,
+      files,
+      logFile: logFile(home, attempt.id),
+      schema: step.schema,
+      approved,
+    };
+    if (job.kind !== 'agent') return task;
+    const room = freeRoom(node.scope, 'cost', fromReserve, 'running');
+    return { ...task, allowance: allowanceOf(attempt), ceiling: room?.toString() };
+  }
+
+  /** Under an `active` limit, time is reserved in slices like money. */
+  #timeSlice(flight: Flight): void {
+    const { active } = flight.attempt.granted;
+    if (active === 0n) return;
+    flight.cancelSlice?.();
+    const leftMs = Number(active) - this.#activeMs(flight);
+    flight.cancelSlice = this.#ports.clock.after(Math.max(leftMs, 0), () => {
+      this.#tell(flight, { type: 'metered', activeMs: Math.max(this.#activeMs(flight), Number(active)) });
+    });
+  }
+
+  #activeMs({ startedAt }: Flight): number {
+    return Math.round(this.#ports.clock.awake() - startedAt);
+  }
+
+  #hear(flight: Flight, report: Report): void {
+    if (report.type === 'ended') return this.#end(flight, report.result);
+    if (report.type === 'metered') return this.#tell(flight, { ...report, activeMs: this.#activeMs(flight) });
+    if (report.type !== 'activity') return this.#tell(flight, report);
+    flight.activity = report.text;
+    this.#listener.activity(flight.live, flight.attempt.node.path, report.text);
+  }
+
+  #end(flight: Flight, result: AttemptResult): void {
+    flight.cancelTimeout?.();
+    flight.cancelSlice?.();
+    this.#tell(flight, { type: 'ended', result, activeMs: this.#activeMs(flight) });
+    if (!this.#flights.delete(flight.attempt.id)) return;
+    this.#listener.released(flight.live, flight.kind);
+    if (this.#flights.size === 0) this.#whenEmpty?.();
+  }
+
+  #tell({ live, attempt }: Flight, report: Unaddressed<CoreReport>): void {
+    live.turn((context) => {
+      live.apply(
+        decideReport(context, { ...report, attemptId: attempt.id, step: attempt.node.path }),
+        context,
+      );
+    });
+  }
+}

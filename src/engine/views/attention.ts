@@ -1,0 +1,122 @@
+// Gates and holds as people see them, each with the command lines that move it.
+
+import { quote } from 'shlex';
+import { isOpenGate } from '../../core/commands/gates.ts';
+import { evidenceOf } from '../../core/commands/recovery.ts';
+import { localPath, repeatsIn } from '../../core/commands/ruling.ts';
+import { redoneBy } from '../../core/decide/gates.ts';
+import { most, usageOf } from '../../core/ledger.ts';
+import { waitId, withoutIndices } from '../../core/names.ts';
+import type { Hold, Node, Tree, WorkOrder } from '../../core/state.ts';
+import { contains, currentRun, isTopLevel } from '../../core/tree.ts';
+import type { GateView, HoldView } from '../../protocol/views.ts';
+import { formatDuration, formatMoney } from '../../workflow/units.ts';
+
+const CENT = 10_000n;
+
+/** A step's path as this work order sees it. A child's top level goes by the step that owns it. */
+export function pathIn(order: WorkOrder, node: Node): string | null {
+  const { root } = currentRun(order);
+  if (node === root || !contains(root, node)) return null;
+  return (isTopLevel(node) ? node.parent! : node).path.slice(root.path.length);
+}
+
+export function gatesOf(tree: Tree, order: WorkOrder): IteratorObject<Node> {
+  const { root } = currentRun(order);
+  return tree.waiting.values().filter((node) => isOpenGate(node) && contains(root, node));
+}
+
+/** Also the holds from above that keep its steps back. */
+export function holdsOf(tree: Tree, order: WorkOrder): IteratorObject<Hold> {
+  const { root } = currentRun(order);
+  const concerns = ({ node, held }: Hold): boolean =>
+    contains(root, node) ||
+    (held.size === 0 ? contains(node, root) : held.values().some((at) => contains(root, at)));
+  return tree.holds.values().filter(concerns);
+}
+
+function repeatFlags(paths: string[]): string {
+  return paths.map((path) => ` --repeat ${quote(path)}`).join('');
+}
+
+export function gateView(tree: Tree, order: WorkOrder, node: Node): GateView {
+  const step = pathIn(order, node)!;
+  const kind = node.step.kind === 'ask' || node.step.kind === 'accept' ? node.step.kind : 'approve';
+  const named = `${order.id} ${quote(step)}`;
+  const repeats = repeatFlags(repeatsIn(redoneBy(node), currentRun(order).root));
+  const commands =
+    kind === 'ask'
+      ? [`praxis answer ${named} VALUE`]
+      : [`praxis approve ${named}`, `praxis reject ${named} --reason TEXT${repeats}`];
+  return { step, kind, text: node.gate!.text, waitId: waitId(tree, node), since: node.gate!.since, commands };
+}
+
+export function holdView(order: WorkOrder, hold: Hold): HoldView {
+  const { id: holdId, reason, message, since, limit } = hold;
+  const node = [hold.node, ...hold.held].find((at) => pathIn(order, at) !== null) ?? hold.node;
+  return {
+    holdId,
+    reason,
+    step: pathIn(order, node),
+    message,
+    since,
+    limit: limit && {
+      scope: limit.scope.kind === 'operation' ? 'step' : limit.scope.kind,
+      workOrderId: limit.owner.run.order.id,
+      step: localPath(limit.owner) || undefined,
+      dimension: limit.dimension,
+      revision: limit.revision,
+    },
+    evidence: node.task && evidenceOf(node.task),
+    commands: commandsFor(order, hold, node),
+  };
+}
+
+function commandsFor(order: WorkOrder, hold: Hold, node: Node): string[] {
+  const step = pathIn(order, node) ?? '';
+  const named = `${order.id} ${quote(step)}`;
+  switch (hold.reason) {
+    case 'UNKNOWN_EFFECT':
+      return [
+        `praxis reconcile ${named} --applied --note checked`,
+        `praxis reconcile ${named} --not-applied --note checked`,
+      ];
+    case 'LIMIT':
+      return [raiseCommand(hold)];
+    case 'LOOP_EXHAUSTED':
+      return [`praxis retry ${named}`];
+    case 'STEP_FAILED':
+    case 'ACCEPTANCE_FAILED': {
+      const own = node.error ? [] : [withoutIndices(step)];
+      return [
+        `praxis retry ${named}${repeatFlags(node.task ? own : repeatsIn([node], currentRun(order).root))}`,
+      ];
+    }
+    case 'SANDBOX_UNAVAILABLE':
+      return [`praxis resume ${order.id}`, `praxis resume ${order.id} --unconfined`];
+    default:
+      return [`praxis resume ${step ? order.id : node.run.order.id}`];
+  }
+}
+
+/** Suggests twice what is used or allowed, and enough for the step that was refused. */
+function raiseCommand({ limit, since, node }: Hold): string {
+  const { scope, owner, dimension } = limit!;
+  const base = most(scope.limits[dimension]!, usageOf(scope, dimension, since));
+  const need = dimension === 'cost' && 'maxCost' in node.step ? BigInt(node.step.maxCost ?? 0) : 1n;
+  const amount = base + most(base, need);
+  const isTime = dimension === 'active' || dimension === 'elapsed';
+  const money = (): string => formatMoney(((amount + CENT - 1n) / CENT) * CENT).replaceAll(/[$,]/g, '');
+  const value =
+    dimension === 'cost'
+      ? money()
+      : isTime
+        ? formatDuration(Math.ceil(Number(amount) / 60_000) * 60_000)
+        : amount;
+  const where = isTopLevel(owner)
+    ? scope.kind === 'run'
+      ? ' --per-run'
+      : ''
+    : ` ${quote(localPath(owner))}`;
+  return `praxis limit ${owner.run.order.id}${where} --${dimension} ${String(value).replaceAll(' ', '')}`;
+}

@@ -1,0 +1,47 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { PraxisError } from '../protocol/errors.ts';
+
+const slots = (otherwise: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100_000).default(otherwise);
+
+const schema = z.strictObject({
+  concurrency: z.strictObject({ agent: slots(4), run: slots(16), call: slots(256) }).prefault({}),
+  /** A bare URL is a webhook, and any other text a command. */
+  notify: z
+    .union(
+      [
+        z
+          .string()
+          .min(1)
+          .transform((text): { webhook: string } | { command: string } =>
+            /^https?:\/\/\S+$/.test(text) ? { webhook: text } : { command: text },
+          ),
+        z.strictObject({ command: z.string().min(1) }),
+        z.strictObject({ webhook: z.url({ protocol: /^https?$/ }) }),
+      ],
+      { error: 'Expected a command, a URL, { command: TEXT } or { webhook: URL }' },
+    )
+    .optional(),
+});
+
+export type Config = z.infer<typeof schema>;
+
+export async function readConfig(file: string): Promise<Config> {
+  if (!existsSync(file)) return schema.parse({});
+  const { LineCounter, parseDocument, isNode } = await import('yaml');
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readFileSync(file, 'utf8'), { lineCounter, prettyErrors: false });
+  const refuse = (offset: number, message: string): never => {
+    throw new PraxisError(
+      'INVALID_CONFIG',
+      `${file}:${lineCounter.linePos(offset).line}: ${message}. Mend the file, then try again.`,
+    );
+  };
+  for (const { pos, message } of document.errors) refuse(pos[0], message);
+  const parsed = schema.safeParse(document.toJS() ?? {});
+  if (parsed.success) return parsed.data;
+  const issue = parsed.error.issues[0]!;
+  const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path;
+  const node: unknown = document.getIn(path, true);
+  return refuse((isNode(node) && node.range?.[0]) || 0, `${path.join('.') || 'the file'}: ${issue.message}`);
+}

@@ -1,0 +1,58 @@
+// The coordinator's process: main HOME [--exit-when-idle] [--json]
+
+import { existsSync } from 'node:fs';
+import { enableCompileCache } from 'node:module';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { PraxisError } from '../protocol/errors.ts';
+import type { Greeting } from '../protocol/home.ts';
+import type { Host } from './host.ts';
+
+const IDLE_EXIT_MS = 5 * 60_000;
+const IDLE_CHECK_MS = 5000;
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'exit-when-idle': { type: 'boolean' }, json: { type: 'boolean' } },
+});
+const home = resolve(positionals[0]!);
+
+/** The launcher may be gone already, which is no reason to end. */
+function greet(greeting: Greeting): Promise<unknown> {
+  return new Promise((sent) => (process.send ? process.send(greeting, sent) : sent(undefined)));
+}
+
+async function start(): Promise<Host> {
+  enableCompileCache();
+  const { startHost } = await import('./host.ts');
+  try {
+    return await startHost(home);
+  } catch (error) {
+    if (!(error instanceof PraxisError)) throw error;
+    const refusal = { error: { code: error.code, message: error.message } };
+    if (flags.json) console.log(JSON.stringify(refusal));
+    else console.error(error.message);
+    await greet(refusal);
+    process.exit(error.code === 'INVALID_CONFIG' ? 2 : 1);
+  }
+}
+
+const host = await start();
+const ready = { pid: process.pid, home, socket: host.socket };
+console.log(
+  flags.json ? JSON.stringify(ready) : `Praxis is coordinating ${home}, as process ${process.pid}.`,
+);
+await greet({});
+
+// The first signal lets steps that must finish do so; the second does not.
+let signals = 0;
+for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => void host.stop(signals++ > 0));
+
+async function leaveIfUnneeded(): Promise<void> {
+  if (!existsSync(home)) await host.stop(true);
+  else if (await host.isIdleFor(IDLE_EXIT_MS)) await host.stop(false);
+}
+
+if (flags['exit-when-idle']) setInterval(() => void leaveIfUnneeded(), IDLE_CHECK_MS);
+await host.ended;
+process.exit(0);

@@ -1,0 +1,41 @@
+// The real clock, files and ids.
+
+import { hash, randomBytes } from 'node:crypto';
+import { readFile, stat } from 'node:fs/promises';
+import type { Clock, Files } from '../engine/ports.ts';
+import { artifactPath, type HomeLayout } from '../protocol/home.ts';
+
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+/** Thirty-two characters that are hard to misread. */
+const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const ID_LENGTH = 8;
+
+function after(ms: number, run: () => void): () => void {
+  if (ms <= LONGEST_TIMEOUT_MS) {
+    const timer = setTimeout(run, ms);
+    return () => clearTimeout(timer);
+  }
+  let cancel = after(LONGEST_TIMEOUT_MS, () => (cancel = after(ms - LONGEST_TIMEOUT_MS, run)));
+  return () => cancel();
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  awake: () => performance.now(),
+  after,
+  soon: (run) => void setImmediate(run),
+};
+
+export function homeFiles(home: HomeLayout): Files {
+  return {
+    async content(digest) {
+      const bytes = await readFile(artifactPath(home, digest)).catch(() => undefined);
+      return bytes && hash('sha256', bytes) === digest ? bytes.toString('utf8') : null;
+    },
+    size: async (path) => (await stat(path, { throwIfNoEntry: false }))?.size,
+  };
+}
+
+export function newId(): string {
+  return Array.from(randomBytes(ID_LENGTH), (byte) => ID_ALPHABET[byte % ID_ALPHABET.length]).join('');
+}

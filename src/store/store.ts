@@ -1,0 +1,133 @@
+// What the engine keeps. A store holds rows and no rules; bodies are opaque text to it.
+
+export interface RootRow {
+  /** Keeps one tree's rows together. */
+  no: number;
+  id: string;
+  /** Has work to pick up when a coordinator starts. */
+  busy: boolean;
+  dueAt: number | null;
+}
+
+/** One commit's events for one root. `hash` chains it to the row before. */
+export interface JournalRow {
+  root: number;
+  seq: number;
+  hash: string;
+  body: string;
+}
+
+/** A cache of the state after journal row `seq`. It can be deleted at any time. */
+export interface SnapshotRow {
+  root: number;
+  seq: number;
+  hash: string;
+  version: string;
+  body: Uint8Array;
+}
+
+export interface ResultRow {
+  key: string;
+  stale: boolean;
+  body: string;
+}
+
+/** Without a body, it marks the results at and below `key` as stale. */
+export interface ResultWrite {
+  root: number;
+  key: string;
+  body?: string;
+}
+
+export interface OrderRow {
+  id: string;
+  root: number;
+  /** Where its current run's steps are among the root's. */
+  key: string;
+  path: string;
+  open: boolean;
+  inbox: boolean;
+  schedule: boolean;
+  view: string;
+}
+
+export interface Receipt {
+  requestId: string;
+  digest: string;
+  result: string;
+}
+
+export interface Notice {
+  id: string;
+  body: string;
+}
+
+export interface Batch {
+  plans: Map<string, string>;
+  roots: RootRow[];
+  journal: JournalRow[];
+  snapshots: SnapshotRow[];
+  /** Applied in order. */
+  results: ResultWrite[];
+  orders: Map<string, OrderRow>;
+  receipts: Receipt[];
+  notices: Notice[];
+  delivered: string[];
+  settings: Map<string, string>;
+}
+
+export function emptyBatch(): Batch {
+  return {
+    plans: new Map(),
+    roots: [],
+    journal: [],
+    snapshots: [],
+    results: [],
+    orders: new Map(),
+    receipts: [],
+    notices: [],
+    delivered: [],
+    settings: new Map(),
+  };
+}
+
+export function isEmpty(batch: Batch): boolean {
+  return Object.values(batch).every(
+    (rows: unknown[] | Map<string, unknown>) => (Array.isArray(rows) ? rows.length : rows.size) === 0,
+  );
+}
+
+export type OrderFilter = 'all' | 'open' | 'inbox' | 'schedules';
+
+/** Another coordinator has taken the store over. This one must not act again. */
+export class Fenced extends Error {}
+
+/** Another coordinator has the store open. */
+export class Locked extends Error {}
+
+export interface Store {
+  /** Raised at each opening, and checked in each commit. */
+  readonly epoch: number;
+  readonly lastRootNo: number;
+  /** Durable when it resolves. A batch whose commit failed may have landed; committing it again is harmless. */
+  commit(batch: Batch): Promise<void>;
+  root(id: string): Promise<RootRow | undefined>;
+  busyRoots(): Promise<string[]>;
+  /** The roots with a timer, earliest first. */
+  timers(limit: number): Promise<{ id: string; dueAt: number }[]>;
+  journal(root: number, afterSeq: number, limit: number): Promise<JournalRow[]>;
+  lastSeq(root: number): Promise<number>;
+  snapshot(root: number, version: string): Promise<SnapshotRow | undefined>;
+  plan(digest: string): Promise<string | undefined>;
+  results(root: number, keys: string[]): Promise<ResultRow[]>;
+  /** The results below `prefix` whose keys come after `after`, in order. */
+  resultsBelow(root: number, prefix: string, after: string, limit: number): Promise<ResultRow[]>;
+  order(id: string): Promise<OrderRow | undefined>;
+  /** Root work orders, newest first. */
+  orders(filter: OrderFilter, beforeRoot: number, limit: number): Promise<OrderRow[]>;
+  receipt(requestId: string): Promise<Receipt | undefined>;
+  /** Oldest first. */
+  notices(limit: number): Promise<Notice[]>;
+  setting(name: string): Promise<string | undefined>;
+  close(): Promise<void>;
+}
