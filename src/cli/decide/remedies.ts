@@ -12,15 +12,26 @@ export interface Remedy {
   command(): Command | Promise<Command>;
 }
 
-export function remediesFor({ workOrderId }: WorkOrderView, hold: HoldView, prompts: Prompts): Remedy[] {
+export function remediesFor(
+  { workOrderId, usage }: WorkOrderView,
+  hold: HoldView,
+  prompts: Prompts,
+): Remedy[] {
   const resume = (label: string, unconfined?: true): Remedy => ({
     label,
     command: () => ({ type: 'resume', workOrderId, unconfined }),
   });
   const { step } = hold;
   switch (hold.reason) {
-    case 'LIMIT':
-      return hold.limit ? [raise(hold.limit, prompts)] : [];
+    case 'LIMIT': {
+      const limit = hold.limit!;
+      const reserveHelps =
+        limit.dimension === 'cost' && limit.scope === 'workOrder' && Number(usage.cost.reserve) > 0;
+      return [
+        raise(limit, prompts),
+        ...(reserveHelps && step !== null ? [spendReserve(workOrderId, step)] : []),
+      ];
+    }
     case 'UNKNOWN_EFFECT':
       return step === null
         ? []
@@ -59,6 +70,13 @@ function raise(
         limits: { [dimension]: amount },
       };
     },
+  };
+}
+
+function spendReserve(workOrderId: string, step: string): Remedy {
+  return {
+    label: 'Let this step spend the reserve',
+    command: () => ({ type: 'retry', workOrderId, step, fromReserve: true }),
   };
 }
 

@@ -14,6 +14,18 @@ import type { Display } from './display.ts';
 
 const CLOSING_ROWS = 60;
 
+/** `praxis history` has these. Here they would only repeat their neighbours. */
+const BOOKKEEPING = new Set([
+  'run.started',
+  'run.ended',
+  'step.started',
+  'member.opened',
+  'attempt.session',
+  'attempt.metered',
+  'handoff.acknowledged',
+  'human.decided',
+]);
+
 export class PlainDisplay implements Display {
   readonly #praxis: Praxis;
   readonly #work: Work;
@@ -66,18 +78,20 @@ export class PlainDisplay implements Display {
   }
 
   #print(message: StreamMessage): void {
-    if ('activity' in message)
-      return print(`  ${oneLine(`${message.activity.step}: ${message.activity.text}`)}`);
+    if ('activity' in message) return print(oneLine(`${message.activity.step} … ${message.activity.text}`));
     this.#cursor = message.entry.cursor;
     print(entryLines(message.entry, this.#work.id));
   }
 }
 
 function entryLines({ type, step, text, event }: HistoryEntry, workOrderId: string): string {
-  if (type !== 'attempt.ended') return oneLine(text);
-  const { end, output, stored, log = '' } = event.result as AttemptResult;
+  if (BOOKKEEPING.has(type) || (type === 'step.ended' && step === undefined)) return '';
+  if (type !== 'attempt.ended' || step === undefined) return oneLine(text);
+  const { end, output, stored, log = '', usage } = event.result as AttemptResult;
   const said = stored ? `(${byteSize(stored.size)} of output)` : valueText(output);
   // Why a step failed is mostly on stderr, which only the log has.
-  const shown = excerpt(end === 'succeeded' ? said || log : log || said, workOrderId, step!);
-  return lines(oneLine(text), shown && indent(shown, '  | '));
+  const shown = excerpt(end === 'succeeded' ? said || log : log || said, workOrderId, step);
+  // A success that cost nothing is told by the step's own last line.
+  const telling = end !== 'succeeded' || usage !== undefined;
+  return lines(shown && indent(shown, `${oneLine(step)} | `), telling && oneLine(text));
 }

@@ -1,0 +1,83 @@
+// Sessions on a real pseudo-terminal, which util-linux's `script` provides.
+
+import { spawnSync } from 'node:child_process';
+import { join } from 'shlex';
+import { beforeEach, expect, test } from 'vitest';
+import { BIN, project, startProgram, type Project, type StartedCli } from '../support/cli.ts';
+import { decide, ESC, GATED, parsed, PASSPHRASE, runUntilWaiting } from './fixtures.ts';
+
+const ENTER = '\r';
+const UP = `${ESC}[A`;
+const DOWN = `${ESC}[B`;
+
+const hasScript = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
+
+beforeEach(({ skip }) => skip(!hasScript, "util-linux's script is not installed"));
+
+interface Terminal extends StartedCli {
+  answer(prompt: RegExp, keys: string): Promise<void>;
+}
+
+function onTerminal(here: Project, args: string[]): Terminal {
+  const line = `stty cols 100 rows 30; exec ${join([process.execPath, BIN, ...args])}`;
+  const env = { TERM: 'xterm-256color', SHELL: '/bin/sh', NO_COLOR: '1' };
+  const started = startProgram('script', ['-qefc', line, '/dev/null'], { ...here, env });
+  return {
+    ...started,
+    async answer(prompt, keys) {
+      await started.sees(prompt);
+      started.child.stdin.write(keys);
+    },
+  };
+}
+
+test('run asks in place, enrols at the first decision, and never shows the passphrase', async () => {
+  const terminal = onTerminal(project({ 'w.yaml': GATED }), ['run', 'w.yaml']);
+  await terminal.answer(/a draft[^]*Later/, ENTER);
+  await terminal.answer(/first decision[^]*Choose a passphrase[^]*Choose a passphrase/, PASSPHRASE + ENTER);
+  await terminal.answer(/Type it again/, PASSPHRASE + ENTER);
+  const { code, stdout } = await terminal.ended;
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/✓ ship .*shipped/);
+  expect(stdout).not.toContain(PASSPHRASE);
+});
+
+test('"later" leaves the gate open, and prints the command that decides it', async () => {
+  const terminal = onTerminal(project({ 'w.yaml': GATED }), ['run', 'w.yaml']);
+  await terminal.answer(/Later/, UP + ENTER);
+  expect(await terminal.ended).toMatchObject({ code: 3, stdout: expect.stringContaining('praxis approve') });
+});
+
+test('a question is withdrawn when it is decided elsewhere', async () => {
+  const here = project({ 'w.yaml': GATED });
+  const id = await runUntilWaiting(here, 'w.yaml');
+  const terminal = onTerminal(here, ['wait', id]);
+  await terminal.sees(/Later/);
+  await decide(here, ['approve', id]);
+  expect(await terminal.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('settled elsewhere'),
+  });
+});
+
+test('inbox takes two decisions under one verification, after a mistyped passphrase', async () => {
+  const here = project({ 'w.yaml': GATED });
+  await decide(here, ['enroll']);
+  const ids = [await runUntilWaiting(here, 'w.yaml'), await runUntilWaiting(here, 'w.yaml')];
+  const terminal = onTerminal(here, ['inbox']);
+  await terminal.answer(/1 of 2[^]*Later/, ENTER);
+  await terminal.answer(/Your passphrase/, `mistyped${ENTER}`);
+  await terminal.answer(/✗[^]*Your passphrase/, PASSPHRASE + ENTER);
+  await terminal.answer(/2 of 2[^]*Later/, DOWN + ENTER);
+  expect((await terminal.ended).code).toBe(0);
+  for (const id of ids)
+    expect(parsed(await here.praxis(['wait', id, '--json'])).disposition).toBe('COMPLETED');
+});
+
+test('logs cannot steer the terminal', async () => {
+  const here = project({ 'w.yaml': "steps:\n  a:\n    run: printf 'one\\033[2Jtwo\\a'" });
+  const { workOrderId } = parsed(await here.praxis(['run', 'w.yaml', '--json']));
+  const { stdout } = await onTerminal(here, ['logs', workOrderId]).ended;
+  expect(stdout).toContain('onetwo␇');
+  expect(stdout).not.toContain(ESC);
+});
