@@ -133,7 +133,7 @@ test('the report gives each member, and what needs a decision with its command',
   );
   expect(report).toContain('# backlog: held');
   expect(report).toContain('- `tickets`: 1 succeeded, 1 held');
-  expect(report).toContain('| `tickets[0]` | a\\|b | succeeded | \\$0.25 | `praxis/w1-0` | Mended 0 |');
+  expect(report).toContain('| `tickets[0]` | a\\|b | succeeded | $0.25 | `praxis/w1-0` | Mended 0 |');
   expect(report).toContain('- `tickets[1].code` (exit): Tests are \\*red\\*');
   expect(report).toContain(`\`\`\`sh\n${commands[0]}\n\`\`\``);
 });

@@ -1,12 +1,13 @@
 // Puts an open gate or hold to the person at the terminal. `run`, `wait` and `inbox` share this.
 
+import { text as streamText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Praxis } from '../../client/client.ts';
 import type { Command, CommandResult } from '../../protocol/commands.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import type { GateView, HoldView, WorkOrderView } from '../../protocol/views.ts';
-import { Abandoned } from '../failure.ts';
-import { oneLine, readable, visible } from '../text/escape.ts';
+import { Abandoned, hasCode } from '../failure.ts';
+import { oneLine, readable } from '../text/escape.ts';
 import { indent, lines } from '../text/layout.ts';
 import { bold, dim, green, red } from '../text/style.ts';
 import { answerValue } from '../values.ts';
@@ -26,6 +27,14 @@ interface Asking {
 
 const LATER = { value: 'later', label: 'Later', hint: 'it keeps waiting' } as const;
 const RECHECK_MS = 1000;
+const EXPLAINED_BY_LOG: HoldView['reason'][] = [
+  'STEP_FAILED',
+  'ACCEPTANCE_FAILED',
+  'LOOP_EXHAUSTED',
+  'UNKNOWN_EFFECT',
+];
+const LOG_LINES = 15;
+const LOG_BYTES = 4096;
 
 export function needsOf({ gates, holds }: WorkOrderView): Need[] {
   return [
@@ -45,7 +54,7 @@ export async function offer(
   const over = new AbortController();
   const withdrawal = (asking.prompts.withdrawal = withdrawnWhenGone(asking, need, over.signal));
   try {
-    const result = await ('gate' in need ? offerGate(asking, need.gate) : offerHold(asking, need.hold));
+    const result = await untilAcceptable(asking, need);
     person.tell(`\n${green('✓')} ${readable(result.message)}\n`);
     return true;
   } catch (error) {
@@ -56,6 +65,18 @@ export async function offer(
   } finally {
     over.abort();
     asking.prompts.withdrawal = undefined;
+  }
+}
+
+/** A value that was refused can be typed again. Other refusals would only come back. */
+async function untilAcceptable(asking: Asking, need: Need): Promise<CommandResult> {
+  for (;;) {
+    try {
+      return await ('gate' in need ? offerGate(asking, need.gate) : offerHold(asking, need.hold));
+    } catch (error) {
+      if (!hasCode(error, 'LIMIT_TOO_LOW', 'INVALID_INPUT')) throw error;
+      asking.person.tell(`\n${red('✗')} ${readable(error.message)}\n`);
+    }
   }
 }
 
@@ -86,7 +107,7 @@ async function offerGate(asking: Asking, gate: GateView): Promise<CommandResult>
     ] as const;
     // With no passphrase to type, a stray Enter must not approve.
     const verdict = await prompts.choose(
-      oneLine(gate.text),
+      'Your decision',
       [...decisions, LATER],
       person.verified ? 'later' : 'approve',
     );
@@ -107,7 +128,7 @@ function offerQuestion({ praxis, person, prompts, order }: Asking, gate: GateVie
   return takeDecision(praxis, person, {
     command,
     async choose({ schema }) {
-      const choice = await prompts.choose(oneLine(gate.text), [{ value: 'answer', label: 'Answer' }, LATER]);
+      const choice = await prompts.choose('What now?', [{ value: 'answer', label: 'Answer' }, LATER]);
       if (choice === 'later') throw new Abandoned(false);
       const fits = parsesWith((text) => answerValue(schema, text));
       const text = await prompts.text('Your answer', (typed) => required(typed) ?? fits(typed));
@@ -116,15 +137,24 @@ function offerQuestion({ praxis, person, prompts, order }: Asking, gate: GateVie
   });
 }
 
-async function offerHold({ praxis, person, prompts, order }: Asking, hold: HoldView): Promise<CommandResult> {
+async function offerHold(asking: Asking, hold: HoldView): Promise<CommandResult> {
+  const { praxis, person, prompts, order } = asking;
   const title = `${red('■')} ${bold(oneLine(hold.step ?? order.name))} is held: ${hold.reason}`;
-  const found =
-    hold.evidence && lines(`Its check says: ${hold.evidence.verdict}`, visible(hold.evidence.log).trim());
-  person.tell(`${lines(title, indent(lines(readable(hold.message).trim(), found)))}\n`);
+  const verdict = hold.evidence && `Its check says: ${hold.evidence.verdict}`;
+  const printed = readable(hold.evidence?.log ?? (await lastWords(asking, hold))).trimEnd();
+  const quoted = printed && indent(printed.split('\n').slice(-LOG_LINES).join('\n'), dim('│ '));
+  person.tell(lines(title, indent(lines(readable(hold.message).trim(), verdict, quoted))));
   const remedies = remediesFor(order, hold, prompts);
   const choices = remedies.map(({ label }) => ({ value: label, label }));
   const picked = await prompts.choose('What now?', [...choices, LATER], 'later');
   const remedy = remedies.find(({ label }) => label === picked);
   if (!remedy) throw new Abandoned(false);
   return sendOrDecide(praxis, () => Promise.resolve(person), { command: await remedy.command() });
+}
+
+/** The end of the log, for the holds where that says what went wrong. */
+async function lastWords({ praxis, order }: Asking, { reason, step }: HoldView): Promise<string> {
+  if (step === null || !EXPLAINED_BY_LOG.includes(reason)) return '';
+  const last = (await praxis.query({ type: 'logs', workOrderId: order.workOrderId, step })).logs.at(-1);
+  return last ? streamText(await praxis.log(last.attemptId, Math.max(0, last.size - LOG_BYTES))) : '';
 }

@@ -15,7 +15,7 @@ import type { Prompts } from './prompts.ts';
 const MAX_TRIES = 3;
 const OWNER = 'owner';
 const FIRST_DECISION =
-  'This is your first decision here. Choose a passphrase: Praxis asks for it whenever\n' +
+  '\nThis is your first decision here. Choose a passphrase: Praxis asks for it whenever\n' +
   'a human must decide, so that no agent can decide in your name.';
 
 type Credentials = Record<string, string> | undefined;

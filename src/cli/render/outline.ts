@@ -1,6 +1,7 @@
 // Arranges steps as a tree, and folds it until it fits.
 
 import type { StepView } from '../../protocol/views.ts';
+import { isWithin } from '../step-path.ts';
 
 export interface StepNode {
   step: StepView;
@@ -20,8 +21,8 @@ export function stepTree(steps: readonly StepView[]): StepNode[] {
   const roots: StepNode[] = [];
   const open: StepNode[] = [];
   for (const step of steps) {
-    if (isEngineStep(step) && step.status === 'skipped') continue;
-    while (open.length > 0 && !contains(open.at(-1)!.step, step)) open.pop();
+    if (isEngineStep(step) && !isWorthShowing(step)) continue;
+    while (open.length > 0 && !isWithin(step.path, open.at(-1)!.step.path)) open.pop();
     const node: StepNode = { step, children: [] };
     (open.at(-1)?.children ?? roots).push(node);
     if (!isEngineStep(step)) open.push(node);
@@ -29,8 +30,10 @@ export function stepTree(steps: readonly StepView[]): StepNode[] {
   return roots;
 }
 
-function contains(outer: StepView, inner: StepView): boolean {
-  return inner.path.startsWith(`${outer.path}.`) || inner.path.startsWith(`${outer.path}[`);
+/** The engine's chores matter only while they run or when they go wrong. Its checks always do. */
+function isWorthShowing({ kind, status }: StepView): boolean {
+  if (kind === 'clone' || kind === 'result') return !['pending', 'succeeded', 'skipped'].includes(status);
+  return status !== 'skipped' && !(kind === 'accept' && status === 'pending');
 }
 
 /** At most `room` rows. What is finished or not begun gives way to what is moving or needs a person. */

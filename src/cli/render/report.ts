@@ -3,6 +3,7 @@
 import type { Explanation, Status, StepView, WorkOrderView } from '../../protocol/views.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { DIMENSIONS, type Artifact } from '../../workflow/vocabulary.ts';
+import { isWithin } from '../step-path.ts';
 import { oneLine } from '../text/escape.ts';
 import { byteSize, limitAmount, localTime, span, valueText } from '../text/format.ts';
 import { clip, lines, paragraphs } from '../text/layout.ts';
@@ -78,7 +79,9 @@ export function renderReport(report: Report): string {
     overview(report),
     section('Needs a decision', ...decisions(report)),
     section('Where it stands', ...standing(report)),
-    ...report.fanOuts.map(({ path, members }) => section(`Members of ${code(path)}`, memberTable(members))),
+    ...report.fanOuts.map(({ path, members }) =>
+      section(`Members of ${code(path)}`, memberTable(members, report)),
+    ),
     section('Steps', stepTable(report.steps)),
     section('Failures', lines(...report.failures.map(failureItem))),
     section('Output', report.output === null ? '' : codeBlock(valueText(report.output, 2))),
@@ -136,15 +139,21 @@ function cell(text: string): string {
   return literal(clip(oneLine(text.slice(0, 10 * LONGEST_CELL)), LONGEST_CELL));
 }
 
-function memberTable(members: StepView[]): string {
+function memberTable(members: StepView[], { gates, holds }: Report): string {
   if (members.length === 0) return '';
+  const waits = [
+    ...gates.map(({ step, text }) => ({ step, text: `Waits for you: ${text}` })),
+    ...holds.map(({ step, reason, message }) => ({ step, text: `${reason}: ${message}` })),
+  ];
+  const waitIn = ({ path }: StepView): string | undefined =>
+    waits.find(({ step }) => step !== null && isWithin(step, path))?.text;
   const rows = members.map((member) => [
     code(member.path),
     cell(valueText(member.item)),
     member.status,
     literal(formatMoney(member.cost)),
     member.branch ? code(member.branch) : '',
-    cell(member.error?.message ?? member.summary ?? ''),
+    cell(waitIn(member) ?? member.error?.message ?? member.summary ?? ''),
   ]);
   return markdownTable(['Member', 'Item', 'Status', 'Cost', 'Branch', 'Summary'], rows);
 }

@@ -1,11 +1,20 @@
 import widthOf from 'fast-string-width';
-import { wrapAnsi } from 'fast-wrap-ansi';
+
+const ESC = '\u001b';
+/** A colour code, or one character with its marks. `Intl.Segmenter` would add 10 ms to every command. */
+const PIECE = new RegExp(`${ESC}\\[[\\d;]*m|.\\p{M}*`, 'gu');
 
 /** Cuts one line to `width` columns of a terminal, whatever colours and wide characters it has. */
 export function clip(line: string, width: number): string {
   if (widthOf(line) <= width) return line;
-  const wrapped = wrapAnsi(line, Math.max(width - 1, 2), { hard: true, wordWrap: false, trim: false });
-  return `${wrapped.split('\n', 1)[0]}…`;
+  let kept = '';
+  let used = 0;
+  for (const [piece] of line.matchAll(PIECE)) {
+    used += widthOf(piece);
+    if (used >= width) break;
+    kept += piece;
+  }
+  return kept.includes(ESC) ? `${kept}…${ESC}[0m` : `${kept}…`;
 }
 
 export function indent(text: string, prefix = '  '): string {

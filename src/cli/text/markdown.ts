@@ -3,7 +3,7 @@ import { oneLine, readable } from './escape.ts';
 /** One line that renders as itself, in a paragraph, a list item or a table cell. */
 export function literal(text: string): string {
   return oneLine(text)
-    .replace(/[\\`*_[\]<>|~&#!$@]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[\\`*_[\]<>|~&#!@]|\$(?!\d)|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&');
 }
 
