@@ -7,7 +7,7 @@ import type { Challenge, Material } from '../../protocol/views.ts';
 import { Abandoned, hasCode } from '../failure.ts';
 import type { Outcome } from '../output.ts';
 import { renderMaterial } from '../render/material.ts';
-import { isWithin } from '../step-path.ts';
+import { isWithin, withoutIndices } from '../step-path.ts';
 import { count } from '../text/format.ts';
 import { paragraphs } from '../text/layout.ts';
 import { dim, yellow } from '../text/style.ts';
@@ -101,7 +101,9 @@ async function confirmed(person: Person, command: Command): Promise<Command> {
 async function withRepeats(person: Person, command: Command, repeats: string[]): Promise<Command> {
   if (command.type !== 'reject' && command.type !== 'retry' && command.type !== 'rerun') return command;
   const agreed = command.repeat ?? [];
-  const open = repeats.filter((path) => !agreed.some((name) => isWithin(path, name)));
+  const open = repeats.filter(
+    (path) => !agreed.some((name) => isWithin(withoutIndices(path), withoutIndices(name))),
+  );
   // Without a prompt the coordinator refuses, and names the flags that are missing.
   if (open.length === 0 || !person.prompts) return command;
   const question = `Run ${count(open.length, 'finished external step')} again, effects included?`;

@@ -76,7 +76,7 @@ async function play(context: Context, stage: Stage, yes: boolean, signal: AbortS
     crashMidway(praxis, stage, display, followed.signal),
   ]);
   if (yes && status.gates.length > 0) {
-    display.note(`\n${yellow("--yes plays the owner's part, and approves this:")}`);
+    display.note(yellow("--yes plays the owner's part, and approves this:"));
     await takeDecision(praxis, standIn, { command: { type: 'approve', workOrderId: work.id } });
     status = await display.follow(signal);
   }

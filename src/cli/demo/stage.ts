@@ -52,7 +52,7 @@ export class Stage {
         fix: {
           loop: { max: 3, until: 'steps.test.exitCode == 0' },
           steps: {
-            code: { agent: 'scripted', prompt, maxCost: '$0.15', effect: 'workspace' },
+            code: { agent: 'scripted', prompt, effect: 'workspace' },
             test: { needs: 'code', run: 'node --test', onFailure: 'continue', effect: 'workspace' },
           },
         },

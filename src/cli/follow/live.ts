@@ -36,9 +36,11 @@ export class LiveDisplay implements Display {
   async follow(signal: AbortSignal): Promise<Status> {
     const changes = new Changes(this.#praxis, this.#work.id);
     try {
-      for (;;) {
+      for (let last: Status | undefined; ;) {
         const began = performance.now();
         const status = await wholeStatus(this.#work);
+        if (last && standsStill(last, status)) return status;
+        last = status;
         this.#show(status);
         const busyMs = performance.now() - began;
         if (await this.#ask(status)) continue;
@@ -52,8 +54,8 @@ export class LiveDisplay implements Display {
   }
 
   note(text: string): void {
-    if (this.#shown) this.#screen.persist(`${text}\n`);
-    else print(`${text}\n`);
+    if (this.#shown) this.#screen.persist(`${text}\n\n`);
+    else print(`\n${text}\n`);
   }
 
   /** Puts the open gates and holds to the person. True if the work order may have moved meanwhile. */
@@ -101,4 +103,10 @@ export class LiveDisplay implements Display {
     const height = Math.max((process.stdout.rows || 24) - 1, 4);
     return renderProgress(status, { now: Date.now(), width: terminalWidth(), height, spinner });
   }
+}
+
+/** Everything was left for later, so the tree above the questions is still true. */
+function standsStill(before: Status, after: Status): boolean {
+  const key = (status: Status): string => [status.run.state, ...needsOf(status).map(({ id }) => id)].join();
+  return before.settled && after.settled && key(before) === key(after);
 }

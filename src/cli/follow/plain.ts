@@ -7,6 +7,7 @@ import { wholeStatus } from '../context.ts';
 import { print } from '../output.ts';
 import { excerpt } from '../render/steps.ts';
 import { headline, renderProgress, renderResult, usageLine } from '../render/work-order.ts';
+import { isEnginePath } from '../step-path.ts';
 import { oneLine } from '../text/escape.ts';
 import { byteSize, valueText } from '../text/format.ts';
 import { indent, lines, paragraphs } from '../text/layout.ts';
@@ -85,7 +86,9 @@ export class PlainDisplay implements Display {
 }
 
 function entryLines({ type, step, text, event }: HistoryEntry, workOrderId: string): string {
-  if (BOOKKEEPING.has(type) || (type === 'step.ended' && step === undefined)) return '';
+  if (BOOKKEEPING.has(type)) return '';
+  if (type === 'step.ended' && (step === undefined || (isEnginePath(step) && event.status === 'skipped')))
+    return '';
   if (type !== 'attempt.ended' || step === undefined) return oneLine(text);
   const { end, output, stored, log = '', usage } = event.result as AttemptResult;
   const said = stored ? `(${byteSize(stored.size)} of output)` : valueText(output);

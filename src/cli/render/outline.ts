@@ -1,7 +1,7 @@
 // Arranges steps as a tree, and folds it until it fits.
 
 import type { StepView } from '../../protocol/views.ts';
-import { isWithin } from '../step-path.ts';
+import { isEnginePath, isWithin } from '../step-path.ts';
 
 export interface StepNode {
   step: StepView;
@@ -12,20 +12,16 @@ export type Row = { depth: number } & ({ node: StepNode; folded: boolean } | { h
 
 const SHORTEST_GROUP = 3;
 
-export function isEngineStep({ path }: StepView): boolean {
-  return /(^|\.)@/.test(path);
-}
-
 /** The steps come in tree order, so a step's parent is the nearest earlier one whose path starts its own. */
 export function stepTree(steps: readonly StepView[]): StepNode[] {
   const roots: StepNode[] = [];
   const open: StepNode[] = [];
   for (const step of steps) {
-    if (isEngineStep(step) && !isWorthShowing(step)) continue;
+    if (isEnginePath(step.path) && !isWorthShowing(step)) continue;
     while (open.length > 0 && !isWithin(step.path, open.at(-1)!.step.path)) open.pop();
     const node: StepNode = { step, children: [] };
     (open.at(-1)?.children ?? roots).push(node);
-    if (!isEngineStep(step)) open.push(node);
+    if (!isEnginePath(step.path)) open.push(node);
   }
   return roots;
 }

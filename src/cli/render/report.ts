@@ -3,12 +3,12 @@
 import type { Explanation, Status, StepView, WorkOrderView } from '../../protocol/views.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { DIMENSIONS, type Artifact } from '../../workflow/vocabulary.ts';
-import { isWithin } from '../step-path.ts';
+import { isEnginePath, isWithin } from '../step-path.ts';
 import { oneLine } from '../text/escape.ts';
 import { byteSize, limitAmount, localTime, span, valueText } from '../text/format.ts';
 import { clip, lines, paragraphs } from '../text/layout.ts';
 import { code, codeBlock, literal, markdownTable } from '../text/markdown.ts';
-import { isEngineStep, stepTree, type StepNode } from './outline.ts';
+import { stepTree, type StepNode } from './outline.ts';
 import { isTask, tally } from './steps.ts';
 import { acceptanceText, stateOf, usedAmount } from './work-order.ts';
 
@@ -160,7 +160,7 @@ function memberTable(members: StepView[], { gates, holds }: Report): string {
 
 function stepTable(steps: StepView[]): string {
   const rows = steps
-    .filter((step) => !isEngineStep(step) || step.kind === 'verify' || step.status === 'held')
+    .filter((step) => !isEnginePath(step.path) || step.kind === 'verify' || step.status === 'held')
     .map((step) => [
       code(step.path),
       step.status,

@@ -2,11 +2,12 @@ import { quote } from 'shlex';
 import type { Status, StepView } from '../../protocol/views.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import type { StepStatus } from '../../workflow/vocabulary.ts';
+import { isEnginePath } from '../step-path.ts';
 import { oneLine, readable } from '../text/escape.ts';
 import { byteSize, count, span, valueText } from '../text/format.ts';
 import { clip, columns } from '../text/layout.ts';
 import { cyan, dim, green, red, yellow, type Paint } from '../text/style.ts';
-import { isEngineStep, outline, type Row, type StepNode } from './outline.ts';
+import { outline, type Row, type StepNode } from './outline.ts';
 
 export interface Canvas {
   now: number;
@@ -44,7 +45,7 @@ export function renderSteps(status: Status, canvas: Canvas): string {
 
 /** A step with an output of its own, as against one that gathers the results of others. */
 export function isTask(step: StepView): boolean {
-  return TASK_KINDS.has(step.kind) && !isEngineStep(step);
+  return TASK_KINDS.has(step.kind) && !isEnginePath(step.path);
 }
 
 /** Such as "17 succeeded, 3 held". */
@@ -68,7 +69,7 @@ function cellsOf(row: Row, notes: Map<string | null, string>, canvas: Canvas): s
     return [dim(`${margin}… ${row.hidden.length} more`), '', '', '', dim(tally(row.hidden))];
   const { step } = row.node;
   const [mark, paint] = MARKS[step.status];
-  const name = isEngineStep(step) ? dim(oneLine(step.path)) : oneLine(step.path);
+  const name = isEnginePath(step.path) ? dim(oneLine(step.path)) : oneLine(step.path);
   const detail = notes.get(step.path) ?? detailOf(row.node, row.folded);
   const tries =
     step.attempts > 1 && row.node.children.length === 0 ? `(${count(step.attempts, 'attempt')}) ` : '';
