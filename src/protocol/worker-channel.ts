@@ -49,11 +49,6 @@ export class LineSplitter {
     this.#partial = '';
     throw new Error(`a line is longer than ${this.#maxCharacters} characters`);
   }
-
-  /** What follows the last newline. */
-  get rest(): string {
-    return this.#partial;
-  }
 }
 
 export interface BatchReader {

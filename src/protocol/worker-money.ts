@@ -1,1 +1,1 @@
-export { parseMoney } from '../workflow/units.ts';
+export { formatMoney, parseMoney } from '../workflow/units.ts';

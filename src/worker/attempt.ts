@@ -4,6 +4,7 @@ import { loanFor, type Loan } from '../protocol/worker-credentials.ts';
 import type { FromRunner, SweepTarget } from '../protocol/worker-messages.ts';
 import { AttemptEnd } from './failure.ts';
 import { AttemptLog } from './store/log.ts';
+import { redactText } from './store/redactor.ts';
 
 /** What the runner knows of its surroundings. */
 export interface Host {
@@ -48,6 +49,10 @@ export class Attempt {
 
   report(report: Report): void {
     this.#send({ type: 'report', attemptId: this.task.attemptId, report });
+  }
+
+  redact(text: string): string {
+    return redactText(text, this.loan.secrets);
   }
 
   announceGroup(group: number): void {

@@ -9,6 +9,8 @@ import { resultOf, unstarted } from './failure.ts';
 import { prepareInputs, type Inputs } from './store/inputs.ts';
 import { redactText } from './store/redactor.ts';
 
+const MAX_MESSAGE_CHARACTERS = 2000;
+
 export async function execute(attempt: Attempt): Promise<AttemptResult> {
   const result = refuseWithoutSecrets(attempt.task) ?? (await perform(attempt).catch(resultOf));
   const log = attempt.log.end();
@@ -52,9 +54,11 @@ export function requireWorkspace({ workspace }: Place): void {
   throw unstarted('WORKSPACE_MISSING', `The workspace ${workspace.path} is gone.`);
 }
 
+/** A message can quote the step at any length. It is masked before it is cut, lest half a secret remain. */
 export function redactMessages(result: AttemptResult, secrets: string[]): AttemptResult {
-  if (result.end === 'failed') {
-    return { ...result, error: { ...result.error, message: redactText(result.error.message, secrets) } };
-  }
-  return 'message' in result ? { ...result, message: redactText(result.message, secrets) } : result;
+  const clean = (message: string): string =>
+    redactText(message, secrets).slice(0, MAX_MESSAGE_CHARACTERS).toWellFormed();
+  if (result.end === 'failed')
+    return { ...result, error: { ...result.error, message: clean(result.error.message) } };
+  return 'message' in result ? { ...result, message: clean(result.message) } : result;
 }

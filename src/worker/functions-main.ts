@@ -7,7 +7,7 @@ import {
   type ToFunctionWorker,
 } from '../protocol/worker-messages.ts';
 import { linkToCoordinator } from './coordinator-link.ts';
-import { attributeEnvironment, attributeOutput, currentCall } from './functions/attribution.ts';
+import { attributeProcesses, attributeOutput, currentCall } from './functions/attribution.ts';
 import { PinnedModules } from './functions/pinned-modules.ts';
 import { RunningCall, type WorkerState } from './functions/running-call.ts';
 
@@ -28,7 +28,7 @@ let modules: PinnedModules;
 
 attributeOutput(process.stdout);
 attributeOutput(process.stderr);
-attributeEnvironment();
+attributeProcesses();
 
 function receive(message: ToFunctionWorker): void {
   switch (message.type) {

@@ -14,6 +14,10 @@ export function cacheFolder(folder: string): string {
   return join(folder, 'cache');
 }
 
+export function sessionsFolder(folder: string): string {
+  return join(folder, 'sessions');
+}
+
 /** Holds what one process writes for Praxis, until the attempt ends. */
 export function scratchFolder(folder: string, attemptId: string): string {
   return join(folder, 'attempts', encodeURIComponent(attemptId));

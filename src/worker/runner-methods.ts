@@ -1,7 +1,7 @@
 // What the coordinator can ask of the runner, besides running a step.
 
 import type { Prepared, RunnerMethods } from '../protocol/worker-messages.ts';
-import { Attempt, type Host } from './attempt.ts';
+import type { Host } from './attempt.ts';
 import { prepare, requireWorkspace } from './execute.ts';
 import { resultOf } from './failure.ts';
 import { finishCall } from './functions/finish-call.ts';
@@ -22,9 +22,8 @@ export function runnerMethods(host: Host): RunnerMethods {
     finishCall: (task, workerId, outcome) => finishCall(host, task, workerId, outcome),
     async confineWorker(task, workerId, launch) {
       const { confineStep } = await import('./sandbox/step-sandbox.ts');
-      const attempt = new Attempt(host, task, () => {});
       const confined = await orResult(
-        confineStep(attempt, launch, workerFolder(task.place.folder, workerId)),
+        confineStep(host, task, launch, workerFolder(task.place.folder, workerId)),
       );
       if ('result' in confined) return confined;
       sandboxReleases.set(workerId, confined.value.release);

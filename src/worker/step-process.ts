@@ -15,8 +15,7 @@ export const STOP_GRACE_MS = 2000;
 
 export interface StepCommand extends Pick<TreeOptions, 'stdin' | 'onOutput'> {
   argv: string[];
-  /** A variable that is undefined here is withheld. */
-  env?: Record<string, string | undefined>;
+  env?: Record<string, string>;
   sandbox?: SandboxExtras;
 }
 
@@ -64,7 +63,9 @@ export async function startStepProcess(attempt: Attempt, command: StepCommand): 
   if (place.confined) {
     const { confineStep } = await import('./sandbox/step-sandbox.ts');
     const scratch = scratchFolder(place.folder, attempt.task.attemptId);
-    ({ launch, release } = await confineStep(attempt, launch, scratch, command.sandbox));
+    const confined = await confineStep(attempt.host, attempt.task, launch, scratch, command.sandbox);
+    ({ launch, release } = confined);
+    attempt.loan.secrets.push(...confined.secrets);
   }
   try {
     attempt.throwIfStopped();
@@ -98,12 +99,10 @@ function explainSpawnError(error: unknown, file: string): unknown {
 function environment(attempt: Attempt, own: StepCommand['env']): Record<string, string> {
   const { place, attemptId, operationId } = attempt.task;
   const files = scratchFiles(scratchFolder(place.folder, attemptId));
-  const env: Record<string, string> = { ...place.env, ...attempt.loan.env };
-  for (const [name, value] of Object.entries(own ?? {})) {
-    if (value === undefined) delete env[name];
-    else env[name] = value;
-  }
-  return Object.assign(env, {
+  return {
+    ...place.env,
+    ...attempt.loan.env,
+    ...own,
     [ATTEMPT_MARKER]: attemptId,
     [WORKER_MARKER]: attempt.host.workerId,
     PRAXIS_OPERATION_ID: operationId,
@@ -111,7 +110,7 @@ function environment(attempt: Attempt, own: StepCommand['env']): Record<string, 
     PRAXIS_SHARED: sharedFolder(place.folder),
     PRAXIS_HANDOFF: files.handoff,
     PRAXIS_USAGE: files.usage,
-  });
+  };
 }
 
 /** The result of a process that did not choose its own end. */

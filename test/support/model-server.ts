@@ -42,7 +42,8 @@ export interface TokenCounts {
 
 export type ModelReply =
   | { text: string; tokens?: TokenCounts }
-  | { tool: string; input: Record<string, unknown>; tokens?: TokenCounts }
+  /** With `cut`, the connection drops after the tool call and before the reply's end. */
+  | { tool: string; input: Record<string, unknown>; tokens?: TokenCounts; cut?: boolean }
   | { status: number; errorType: string; headers?: Record<string, string> }
   /** Opens the reply, then drops the connection or says no more. */
   | { broken: 'cut' | 'stall' };
@@ -148,6 +149,10 @@ function respond(response: ServerResponse, model: string, reply: ModelReply): vo
   send('content_block_start', { index: 0, content_block: block });
   send('content_block_delta', { index: 0, delta });
   send('content_block_stop', { index: 0 });
+  if ('cut' in reply && reply.cut) {
+    setTimeout(() => response.socket?.end(), 300);
+    return;
+  }
   send('message_delta', {
     delta: { stop_reason: 'tool' in reply ? 'tool_use' : 'end_turn' },
     usage: { output_tokens: tokens.output },

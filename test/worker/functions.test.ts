@@ -15,7 +15,7 @@ import {
 } from './harness.ts';
 
 const STEPS = `
-import { execSync } from 'node:child_process';
+import { exec, execSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 export const echo = (input) => input;
@@ -31,10 +31,10 @@ export const leak = (_, { secrets, log }) => { log(secrets.TOKEN); return { toke
 export const describe = (_, { operationId, reportCost, artifacts }) => {
   reportCost('0.1'); reportCost(0.02);
   writeFileSync(artifacts + '/note', 'kept');
-  return [operationId, process.env.PRAXIS_OPERATION_ID, process.cwd()];
+  return [operationId, execSync('printf %s $PRAXIS_OPERATION_ID').toString(), process.cwd()];
 };
 export const receive = (_, { handoffs }) => readFileSync(handoffs[0].artifacts[0].path, 'utf8');
-export const polite = async (command, { signal }) => { execSync(command); await sleep(60000, null, { signal }); };
+export const polite = async (command, { signal }) => { execSync(command); exec(command); await sleep(60000, null, { signal }); };
 export const deaf = async (_, { log }) => { log('deaf'); await sleep(600000); };
 export const spin = (_, { log }) => { log('spinning'); for (;;); };
 export const waitFor = async (file) => { while (!existsSync(file)) await sleep(20); return 'seen'; };

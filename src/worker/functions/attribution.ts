@@ -1,7 +1,13 @@
 // Many calls share this process. These hooks give each its own output and its own marker.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
+import childProcess, { type SpawnOptions } from 'node:child_process';
+import { syncBuiltinESMExports } from 'node:module';
 import type { RunningCall } from './running-call.ts';
+
+interface SpawnCall {
+  envPairs?: string[];
+}
 
 export const currentCall = new AsyncLocalStorage<RunningCall>();
 
@@ -17,15 +23,28 @@ export function attributeOutput(stream: NodeJS.WriteStream): void {
   };
 }
 
-/** Child processes copy `process.env`, so those of a call that is stopped can be told from the others. */
-export function attributeEnvironment(): void {
-  const own = (): Record<string | symbol, string> => currentCall.getStore()?.variables ?? {};
-  process.env = new Proxy(process.env, {
-    get: (env, name) => (Object.hasOwn(own(), name) ? own()[name] : Reflect.get(env, name)),
-    set: (env, name, value) => Reflect.set(env, name, value),
-    has: (env, name) => Object.hasOwn(own(), name) || name in env,
-    ownKeys: (env) => [...new Set([...Reflect.ownKeys(env), ...Object.keys(own())])],
-    getOwnPropertyDescriptor: (env, name) =>
-      Reflect.getOwnPropertyDescriptor(own(), name) ?? Reflect.getOwnPropertyDescriptor(env, name),
+/** Marks the processes that a call starts, so that stopping it ends them and not those of its neighbours. */
+export function attributeProcesses(): void {
+  // Every asynchronous way to start a process ends in this method.
+  const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: (options: SpawnCall) => void };
+  prototype.spawn = new Proxy(prototype.spawn, {
+    apply(spawn, child, [options]: [SpawnCall]) {
+      const added = Object.entries(currentCall.getStore()?.variables ?? {}).map((pair) => pair.join('='));
+      return spawn.call(child, { ...options, envPairs: [...(options.envPairs ?? []), ...added] });
+    },
   });
+  for (const name of ['spawnSync', 'execSync', 'execFileSync'] as const) {
+    const marking = new Proxy(childProcess[name], {
+      apply: (start, self, args: unknown[]): unknown => Reflect.apply(start, self, withVariables(args)),
+    });
+    Object.assign(childProcess, { [name]: marking });
+  }
+  syncBuiltinESMExports();
+}
+
+function withVariables([command, ...rest]: unknown[]): unknown[] {
+  const lists = rest.filter((argument) => Array.isArray(argument));
+  const options = rest.find((argument) => argument && !Array.isArray(argument)) as SpawnOptions | undefined;
+  const env = { ...(options?.env ?? process.env), ...currentCall.getStore()?.variables };
+  return [command, ...lists, { ...options, env }];
 }

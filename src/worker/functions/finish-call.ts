@@ -42,7 +42,7 @@ export async function finishCall(
       await sweep({ attempts: [task.attemptId], home: host.homeTag });
       return { end: 'stopped', midEffect: true };
     }
-    const usage = outcome.cost === undefined ? undefined : await parseUsage({ cost: outcome.cost });
+    const usage = outcome.cost === undefined ? undefined : parseUsage({ cost: outcome.cost });
     const artifacts = outcome.hasFiles ? await storeArtifacts(host.home, root, files.artifacts, secrets) : [];
     const evidence = { usage, ...(artifacts.length > 0 && { artifacts }) };
     if (outcome.end === 'threw') {

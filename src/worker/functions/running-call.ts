@@ -96,7 +96,7 @@ export class RunningCall {
     return (this.#controller ??= new AbortController());
   }
 
-  /** What this call adds to `process.env`, and so to the processes that it starts. */
+  /** What this call adds to the environment of the processes that it starts. */
   get variables(): Record<string, string> {
     return { [ATTEMPT_MARKER]: this.request.attemptId, PRAXIS_OPERATION_ID: this.request.operationId };
   }

@@ -40,6 +40,7 @@ export class ProcessTree {
   readonly #readers: Readable[];
   /** In a sandbox this is the group of its first process; bubblewrap itself must not be signalled. */
   #group: number | undefined;
+  readonly #earlySignals: NodeJS.Signals[] = [];
   #stopped = false;
   #exited = false;
   #killTimer: NodeJS.Timeout | undefined;
@@ -73,7 +74,9 @@ export class ProcessTree {
   }
 
   signal(signal: NodeJS.Signals): void {
-    if (this.#group !== undefined && !this.#exited) sendSignal(-this.#group, signal);
+    if (this.#exited) return;
+    if (this.#group === undefined) this.#earlySignals.push(signal);
+    else sendSignal(-this.#group, signal);
   }
 
   /** Asks the processes to end with `request`, and kills them after the grace. */
@@ -135,6 +138,7 @@ export class ProcessTree {
     }
     const info = await json(this.#child.stdio[SANDBOX_INFO_FD] as Readable).catch(() => ({}));
     this.#group = (info as { 'child-pid'?: number })['child-pid'];
+    for (const signal of this.#earlySignals.splice(0)) this.signal(signal);
   }
 
   async #endSurvivors(exitedNormally: boolean, outputClosed: Promise<unknown>): Promise<void> {

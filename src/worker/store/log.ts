@@ -6,6 +6,7 @@ import { Redactor } from './redactor.ts';
 const TAIL_BYTES = 16 * 1024;
 const ACTIVITY_INTERVAL_MS = 250;
 const ACTIVITY_CHARACTERS = 160;
+const NEWLINE = Buffer.from('\n');
 
 /** All that an attempt prints, with its secrets masked. */
 export class AttemptLog {
@@ -31,13 +32,17 @@ export class AttemptLog {
   }
 
   write(stream: string, chunk: Buffer): void {
-    let redactor = this.#redactors.get(stream);
-    if (!redactor) this.#redactors.set(stream, (redactor = new Redactor(this.#secrets)));
-    this.#append(redactor.push(chunk));
+    this.#append(this.#redactorOf(stream).push(chunk));
   }
 
+  /** The line's break is put off while it could fall inside a secret that the next line completes. */
   line(text: string): void {
-    this.write('lines', Buffer.from(`${text}\n`));
+    const redactor = this.#redactorOf('lines');
+    const bytes = Buffer.from(text.replace(/\n$/, ''));
+    if (redactor.isHolding && !redactor.continuesSecret(bytes))
+      this.#append(Buffer.concat([redactor.end(), NEWLINE]));
+    const clean = redactor.push(bytes);
+    this.#append(redactor.isHolding ? clean : Buffer.concat([clean, NEWLINE]));
   }
 
   end(): string {
@@ -46,6 +51,12 @@ export class AttemptLog {
     if (this.#descriptor !== undefined && !this.#ended) closeSync(this.#descriptor);
     this.#ended = true;
     return this.tail;
+  }
+
+  #redactorOf(stream: string): Redactor {
+    let redactor = this.#redactors.get(stream);
+    if (!redactor) this.#redactors.set(stream, (redactor = new Redactor(this.#secrets)));
+    return redactor;
   }
 
   #append(bytes: Buffer): void {

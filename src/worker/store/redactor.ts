@@ -35,6 +35,18 @@ export class Redactor {
     return Buffer.from(clean + text.slice(position, undecided), 'latin1');
   }
 
+  get isHolding(): boolean {
+    return this.#held !== '';
+  }
+
+  /** Whether `next` goes on with the secret that what is held back may begin. */
+  continuesSecret(next: Buffer): boolean {
+    const text = this.#held + next.toString('latin1');
+    return (
+      this.isHolding && this.#needles.some((needle) => text.startsWith(needle) || needle.startsWith(text))
+    );
+  }
+
   end(): Buffer {
     if (!this.#pattern) return NOTHING;
     const rest = this.#held.replace(this.#pattern, MASK);

@@ -1,0 +1,47 @@
+// What each kind of agent must provide. Processes, output, artifacts and checkpoints are common to all.
+
+import type { AttemptResult } from '../../protocol/executor.ts';
+import type { JobOf } from '../../protocol/worker-messages.ts';
+import type { Attempt } from '../attempt.ts';
+import type { Exit, ProcessTree } from '../process/process-tree.ts';
+import type { StepCommand } from '../step-process.ts';
+
+export interface AgentRequest {
+  attempt: Attempt;
+  job: JobOf<'agent'>;
+  /** A folder that the agent can write, and that goes when the attempt ends. */
+  scratch: string;
+}
+
+/** One run of an agent's program, from its first line to its exit. */
+export interface Conversation {
+  /** A line of the program's stdout. Throwing ends the program, and fails the step with that message. */
+  onLine(line: string): void;
+  /** The attempt's allowance has been raised. */
+  onExtend(): void;
+  onStop(): void;
+  /** A successful `output` is a plain value, yet to be redacted and stored. Under a schema, text is JSON. */
+  conclude(exit: Exit): AttemptResult;
+}
+
+export interface AgentAdapter {
+  command: Omit<StepCommand, 'onOutput' | 'stdin'>;
+  converse(tree: ProcessTree): Conversation;
+}
+
+export function isExhausted({ allowance }: Attempt, spent: { cost: bigint; tokens: bigint }): boolean {
+  if (!allowance) return false;
+  if (spent.cost >= BigInt(allowance.cost)) return true;
+  return allowance.tokens !== undefined && spent.tokens >= BigInt(allowance.tokens);
+}
+
+/** Throws unless the line is a JSON object. */
+export function parseLine(line: string): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(line);
+    if (typeof value === 'object' && value !== null) return value as Record<string, unknown>;
+  } catch {
+    // Refused below, along with JSON of the wrong shape.
+  }
+  throw new Error('The agent printed a line that is not a JSON object.');
+}

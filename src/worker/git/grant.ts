@@ -1,0 +1,77 @@
+// What `secrets: [git]` lends to a confined step.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Task } from '../../protocol/executor.ts';
+import type { Host } from '../attempt.ts';
+import { isWithin } from '../process/programs.ts';
+import { realPath } from '../sandbox/mounts.ts';
+import { accessSettings, isAddress, localPath, remoteSettings, withoutLogin } from './remotes.ts';
+import { repositoryOf, type Repository } from './repository.ts';
+
+type Pair = [key: string, value: string];
+
+/** The step has the user's logins, so its git must run nothing that an earlier step left in the workspace. */
+const GUARDS: Pair[] = [
+  ['core.hooksPath', '/dev/null'],
+  ['core.fsmonitor', 'false'],
+  ['core.useReplaceRefs', 'false'],
+  ['safe.bareRepository', 'explicit'],
+  ['diff.ignoreSubmodules', 'all'],
+  ['submodule.recurse', 'false'],
+  ['fetch.recurseSubmodules', 'false'],
+  ['push.recurseSubmodules', 'no'],
+  ['push.followTags', 'false'],
+];
+
+export interface GitGrant {
+  env: Record<string, string>;
+  /** The git folders of the remotes on this machine. Of a checkout, the files are not included. */
+  localRemotes: string[];
+  secrets: string[];
+}
+
+export async function gitGrant(host: Host, { place, permissions }: Task): Promise<GitGrant> {
+  const repository = await repositoryOf(place);
+  const praxisHome = realPath(host.home.root) ?? host.home.root;
+  const localRemotes = (repository ? localRemotesOf(repository) : []).filter(
+    (path) => !isWithin(path, praxisHome),
+  );
+  const pairs = [...GUARDS];
+  // Git takes the name of a remote that does not exist for a folder in the workspace, and runs its hooks.
+  if (localRemotes.length + permissions.write.length === 0) pairs.push(['protocol.file.allow', 'never']);
+  const logins = repository
+    ? addressesOf(repository).filter((address) => address !== withoutLogin(address))
+    : [];
+  if (repository && place.workspace.type === 'branch') {
+    pairs.push(...accessSettings(repository).map(({ key, value }): Pair => [key, value]));
+    pairs.push(...logins.map((address): Pair => [`url.${address}.insteadOf`, withoutLogin(address)]));
+  }
+  const secrets = logins.flatMap((address) => URL.parse(address)?.password || []);
+  return { env: asVariables(pairs), localRemotes, secrets };
+}
+
+function addressesOf(repository: Repository): string[] {
+  return remoteSettings(repository)
+    .filter(isAddress)
+    .map(({ value }) => value);
+}
+
+function localRemotesOf(repository: Repository): string[] {
+  return addressesOf(repository)
+    .flatMap((address) => localPath(repository, address) ?? [])
+    .flatMap(
+      (path) =>
+        [join(path, '.git'), path, `${path}.git`].find((each) => existsSync(join(each, 'objects'))) ?? [],
+    )
+    .flatMap((path) => realPath(path) ?? []);
+}
+
+function asVariables(pairs: Pair[]): Record<string, string> {
+  const env: Record<string, string> = { GIT_CONFIG_COUNT: String(pairs.length), GIT_TERMINAL_PROMPT: '0' };
+  for (const [index, [key, value]] of pairs.entries()) {
+    env[`GIT_CONFIG_KEY_${index}`] = key;
+    env[`GIT_CONFIG_VALUE_${index}`] = value;
+  }
+  return env;
+}

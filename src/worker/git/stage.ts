@@ -1,0 +1,45 @@
+// Does the work of `git add -A` with plumbing. That command runs `git status` in nested repositories, under
+// their own settings, and leaves their files out.
+
+import type { Git } from './git.ts';
+
+const MAX_NESTING = 16;
+
+/** Gives the tree of the files as they lie: those in `startTree`, and all others that are not ignored. */
+export async function stageFiles(git: Git, startTree: string): Promise<string> {
+  const update = async (paths: string[], ...flags: string[]): Promise<void> => {
+    if (paths.length > 0)
+      await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input: joined(paths) });
+  };
+  await git.bytes(['read-tree', startTree]);
+  const deleted = await list(git, [
+    'diff-files',
+    '--name-only',
+    '--diff-filter=D',
+    '--ignore-submodules=dirty',
+  ]);
+  await update(deleted, '--force-remove');
+  await update(await listFiles(git, startTree), '--add', '--remove', '--replace');
+  return git.text(['write-tree']);
+}
+
+async function listFiles(git: Git, anyObject: string): Promise<string[]> {
+  for (let depth = 0; depth < MAX_NESTING; depth++) {
+    const paths = await list(git, ['ls-files', '--cached', '--others', '--exclude-standard']);
+    const repositories = paths.filter((path) => path.endsWith('/'));
+    if (repositories.length === 0) return paths;
+    // Git looks into a folder that has an entry in the index. No such file exists, so the entry goes again.
+    const entries = repositories.map((folder) => `100644 ${anyObject}\t${folder}.praxis-nested`);
+    await git.bytes(['update-index', '-z', '--index-info'], { input: joined(entries) });
+  }
+  throw new Error(`The workspace has repositories nested more than ${MAX_NESTING} deep.`);
+}
+
+/** One character a byte, as a file's name need not be text. */
+async function list(git: Git, args: string[]): Promise<string[]> {
+  return (await git.bytes([...args, '-z'])).toString('latin1').split('\0').slice(0, -1);
+}
+
+function joined(paths: string[]): Buffer {
+  return Buffer.from(`${paths.join('\0')}\0`, 'latin1');
+}
