@@ -10,7 +10,7 @@ import type { Node } from '../state.ts';
 import { currentRun, isBraked } from '../tree.ts';
 import { Values } from '../values.ts';
 import { completeRun } from './closure.ts';
-import { end, fail, giveUp } from './endings.ts';
+import { end, fail, giveUp, undoneIn } from './endings.ts';
 import { advanceSchedule } from './schedule.ts';
 
 export function advanceInside(context: Context, node: Node): Event[] {
@@ -25,11 +25,8 @@ export function advanceInside(context: Context, node: Node): Event[] {
 }
 
 function endBranch(context: Context, node: Node, step: BranchStep): Event[] {
-  const children = node.inside!.children.values();
-  const canceled = children.find(
-    (child) => child.ending!.status === 'canceled' && child.step.onFailure !== 'continue',
-  );
-  if (canceled) return endCanceled(node, canceled);
+  const undone = undoneIn(node);
+  if (undone) return endCanceled(node, undone);
   const evidence = step.output && { output: new Values(context.facts, node, true).value(step.output) };
   const problem = evidence && step.schema !== undefined && schemaProblem(step.schema, evidence.output);
   if (problem)

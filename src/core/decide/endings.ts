@@ -38,6 +38,12 @@ function isNeeded(node: Node): boolean {
   return node.step.dependents.some((position) => sibling(node, position).step.needs.includes(node.position));
 }
 
+/** A step of this branch that was canceled, or kept back by one that was, and that the branch cannot do without. */
+export function undoneIn(branch: Node): Node | undefined {
+  const children = branch.inside!.children.values();
+  return children.find(({ ending, step }) => ending?.verdict === 'broken' && step.onFailure !== 'continue');
+}
+
 export function unfulfilledIn({ inside, step }: Node): string | undefined {
   if (!inside) return undefined;
   const { child, tally, children } = inside;

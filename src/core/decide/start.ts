@@ -11,7 +11,7 @@ import { ValueError } from '../outputs.ts';
 import type { Node, WorkOrder } from '../state.ts';
 import { isEngineStep, isUnseen, sibling } from '../tree.ts';
 import { beforeRun, Values } from '../values.ts';
-import { barrierBefore, end, unfulfilledIn } from './endings.ts';
+import { barrierBefore, end, undoneIn, unfulfilledIn } from './endings.ts';
 import { firstTick } from './schedule.ts';
 import { beginWait } from './waits.ts';
 
@@ -55,11 +55,9 @@ function chorePassedOver(node: Node): Event[] | undefined {
   const { step, workspace, run } = node;
   if (step.kind === 'result') return workspace.clone && !workspace.base ? end(node, 'skipped') : undefined;
   if (step.kind !== 'verify' && step.kind !== 'accept') return undefined;
-  const siblings = node.parent!.inside!.children.values();
-  const broken = siblings.some((at) => at.ending?.verdict === 'broken' && at.step.onFailure !== 'continue');
   const needless =
     step.kind === 'accept' && step.when === 'unseen' && !isUnseen(workspace) && run.unseen.length === 0;
-  return broken || needless || unfulfilledIn(node.parent!) ? end(node, 'skipped') : undefined;
+  return needless || undoneIn(node.parent!) || unfulfilledIn(node.parent!) ? end(node, 'skipped') : undefined;
 }
 
 function begin(context: Context, node: Node, values: Values): Event[] {
