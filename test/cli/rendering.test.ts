@@ -51,7 +51,7 @@ describe('text from outside', () => {
   });
 
   test('keeps its value in JSON', async () => {
-    await fc.assert(fc.property(hostileText, (text) => void expect(JSON.parse(safeJson(text))).toBe(text)));
+    await fc.assert(fc.property(hostileText, (text) => JSON.parse(safeJson(text)) === text));
   });
 
   test('loses nothing in the material of a decision, and cannot pass for a heading there', () => {

@@ -81,3 +81,18 @@ test('logs cannot steer the terminal', async () => {
   expect(stdout).toContain('onetwo␇');
   expect(stdout).not.toContain(ESC);
 });
+
+test('a hold is mended in place, and a limit that is too low is asked for again', async () => {
+  const here = project({
+    'w.yaml':
+      'limits: { cost: $1 }\nsteps: { a: { run: "true", maxCost: $1 }, b: { needs: a, run: echo paid } }',
+  });
+  await decide(here, ['enroll']);
+  const terminal = onTerminal(here, ['run', 'w.yaml']);
+  await terminal.answer(/is held: LIMIT[^]*Later/, UP + ENTER);
+  await terminal.answer(/new cost limit/, `0.50${ENTER}`);
+  await terminal.answer(/already used[^]*Later/, UP + ENTER);
+  await terminal.answer(/new cost limit/, `2${ENTER}`);
+  await terminal.answer(/Your passphrase/, PASSPHRASE + ENTER);
+  expect(await terminal.ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/✓ b .*paid/) });
+});

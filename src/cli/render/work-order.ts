@@ -114,7 +114,8 @@ export function renderNeeds({ gates, holds }: WorkOrderView): string {
     }),
     ...holds.map((hold) => {
       const title = `${red('■')} ${bold(oneLine(hold.step ?? 'The work order'))} is held: ${hold.reason}`;
-      return need(title, hold.message, hold.commands);
+      const verdict = hold.evidence && `Its check says: ${hold.evidence.verdict}`;
+      return need(title, lines(hold.message, verdict), hold.commands);
     }),
   );
 }

@@ -20,7 +20,7 @@ export function clip(line: string, width: number): string {
 export function indent(text: string, prefix = '  '): string {
   return text
     .split('\n')
-    .map((line) => prefix + line)
+    .map((line) => (line || prefix.trim() ? prefix + line : ''))
     .join('\n');
 }
 
