@@ -47,19 +47,22 @@ export async function runShell(
   attempt: Attempt,
   command: Omit<StepCommand, 'onOutput'>,
 ): Promise<AttemptResult> {
-  const output = new OutputCollector(attempt.host.home, attempt.loan.secrets);
+  // Building the sandbox can lend more secrets, so the collector is made after that.
+  let collector: OutputCollector | undefined;
+  const output = (): OutputCollector =>
+    (collector ??= new OutputCollector(attempt.host.home, attempt.loan.secrets));
   try {
     const tree = await startStepProcess(attempt, {
       ...command,
       onOutput: (stream, chunk) => {
         attempt.log.write(stream, chunk);
-        if (stream === 'stdout') output.write(chunk);
+        if (stream === 'stdout') output().write(chunk);
       },
     });
     const exit = await tree.ended;
-    return { ...(await output.end('printed')), ...judge(attempt, exit, command) };
+    return { ...(await output().end('printed')), ...judge(attempt, exit, command) };
   } finally {
-    output.discard();
+    collector?.discard();
   }
 }
 

@@ -18,7 +18,11 @@ const SETTINGS = [
   'core.filesRefLockTimeout=5000',
   'core.packedRefsTimeout=5000',
   'gc.auto=0',
+  'safe.bareRepository=explicit',
 ].flatMap((setting) => ['-c', setting]);
+
+/** No command here needs a remote, but a missing object would make a partial clone reach for one. */
+const FIXED_VARIABLES = { LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
 /** Shuts out the user's and the system's settings, and with them every filter and diff driver. */
 export const ISOLATED = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
@@ -44,12 +48,7 @@ export class Git {
   static in(cwd: string, starterEnv: Record<string, string>, untrusted: string[] = []): Git {
     const file = findProgram('git', starterEnv, untrusted);
     if (file === undefined) throw new Error('This step needs git, which is not in the PATH.');
-    const env = {
-      ...starterEnv,
-      LC_ALL: 'C',
-      LANGUAGE: 'C',
-      [WORKER_MARKER]: process.env[WORKER_MARKER] ?? '',
-    };
+    const env = { ...starterEnv, ...FIXED_VARIABLES, [WORKER_MARKER]: process.env[WORKER_MARKER] ?? '' };
     return new Git({ file, args: SETTINGS, env, cwd }, (launch) => launch);
   }
 

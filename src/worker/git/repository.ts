@@ -1,6 +1,6 @@
 // The user's repository, and new repositories that borrow its objects.
 
-import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Place } from '../../protocol/executor.ts';
 import { unstarted } from '../failure.ts';
@@ -69,7 +69,14 @@ async function openRepository(
   const settings = [...(listing ?? '').matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)].map(
     ([, scope = '', key = '', value = 'true']) => ({ scope, key, value }),
   );
-  return { root, commonFolder: resolve(cwd, common), objectFormat, settings, env, git: git.at(root) };
+  return {
+    root,
+    commonFolder: realpathSync(resolve(cwd, common)),
+    objectFormat,
+    settings,
+    env,
+    git: git.at(root),
+  };
 }
 
 export function settingOf({ settings }: Repository, key: string): string | undefined {
@@ -102,23 +109,22 @@ export async function initBorrower(
   writeFileSync(join(gitFolder, 'info', 'attributes'), ATTRIBUTES);
   writeFileSync(join(gitFolder, 'info', 'exclude'), personalIgnores(source));
   const shallow = join(source.commonFolder, 'shallow');
-  if (isFile(shallow)) copyFileSync(shallow, join(gitFolder, 'shallow'));
+  if (isPlainFile(shallow)) copyFileSync(shallow, join(gitFolder, 'shallow'));
   return git.at(folder, { GIT_DIR: gitFolder });
 }
 
 function personalIgnores(source: Repository): string {
-  const global = settingOf(source, 'core.excludesfile') ?? '~/.config/git/ignore';
-  const files = [
-    resolve(source.root, expandHome(global, source.env)),
-    join(source.commonFolder, 'info', 'exclude'),
-  ];
-  return files.map((path) => (isFile(path) ? `${readFileSync(path, 'utf8')}\n` : '')).join('');
+  const setting = settingOf(source, 'core.excludesfile') ?? '~/.config/git/ignore';
+  const global = realPath(resolve(source.root, expandHome(setting, source.env)));
+  const files = [global, join(source.commonFolder, 'info', 'exclude')];
+  return files.map((path) => (path && isPlainFile(path) ? `${readFileSync(path, 'utf8')}\n` : '')).join('');
 }
 
 export function expandHome(path: string, env: Record<string, string>): string {
   return path.replace(/^~(?=\/)/, () => env.HOME ?? '~');
 }
 
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
+/** A step that works in the user's checkout could leave a link to a file that it may not read. */
+function isPlainFile(path: string): boolean {
+  return realPath(path) === path && statSync(path).isFile();
 }

@@ -7,7 +7,7 @@ import type { Place } from '../../protocol/executor.ts';
 import type { Host } from '../attempt.ts';
 import { pathFolders } from '../process/programs.ts';
 import { Mounts, realPath } from './mounts.ts';
-import { constantFile, hideCredentials, mirrorHome } from './user-home.ts';
+import { constantFile, hideCredentials, mirrorHome, showRegistrySettings } from './user-home.ts';
 
 /** Where services keep their sockets, and where a step keeps its temporary files. */
 const PRIVATE_FOLDERS = ['/tmp', '/var/tmp', '/run', '/var/run', '/var/snap', '/mnt/wslg'];
@@ -23,8 +23,9 @@ export function baseMounts(host: Host, place: Place, grants: string[], cache?: s
   }
   // SSH, for one, goes by the account's home and not by `$HOME`.
   for (const folder of new Set([userHome, accountHome()])) {
-    if (folder !== undefined) hideCredentials(mounts, host.home, folder, grants);
+    if (folder !== undefined) hideCredentials(mounts, folder, grants);
   }
+  if (userHome !== undefined) showRegistrySettings(mounts, host.home, userHome);
   for (const folder of [host.home.root, ...host.hidden]) mounts.hide(folder);
   return mounts;
 }
@@ -57,7 +58,9 @@ export function ancestorsOf(folder: string): string[] {
 
 /** Keeps the repository around `folder` readable, and gives the folder that holds its objects and settings. */
 export function revealRepository(mounts: Mounts, folder: string): string | undefined {
-  const root = ancestorsOf(folder).find((each) => existsSync(join(each, '.git')));
+  const root = ancestorsOf(folder).find(
+    (each) => smallFile(join(each, '.git')) ?? smallFile(join(each, '.git', 'HEAD')),
+  );
   if (root === undefined) return undefined;
   const dotGit = join(root, '.git');
   const gitFolder = resolve(root, smallFile(dotGit)?.replace(/^gitdir: /, '') ?? dotGit);

@@ -1,7 +1,16 @@
 // Paths that stay read-only inside a writable folder. Only what exists can be mounted, so a missing one gets
 // a placeholder for as long as some sandbox needs it.
 
-import { globSync, lstatSync, mkdirSync, rmdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  globSync,
+  lstatSync,
+  mkdirSync,
+  rmdirSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../process/programs.ts';
 import { realPath, type Mounts } from './mounts.ts';
@@ -19,6 +28,18 @@ export const GIT_CONTROLS: { name: string; content?: string }[] = [
 /** How many sandboxes use each placeholder. */
 const placeholders = new Map<string, { users: number; isFile: boolean }>();
 
+function removePlaceholder(path: string): void {
+  try {
+    if (placeholders.get(path)?.isFile) unlinkSync(path);
+    else rmdirSync(path);
+  } catch {
+    // It has been put to use, or has gone with its workspace.
+  }
+  placeholders.delete(path);
+}
+
+process.on('exit', () => [...placeholders.keys()].reverse().forEach(removePlaceholder));
+
 export class Protection {
   readonly #mounts: Mounts;
   readonly #held: string[] = [];
@@ -30,8 +51,8 @@ export class Protection {
   workspace(root: string, patterns: string[]): void {
     for (const path of protectedPaths(root, patterns)) this.#protect(path);
     const gitFolder = join(root, '.git');
-    if (!statSync(gitFolder, { throwIfNoEntry: false })?.isDirectory())
-      return this.#mounts.protect(gitFolder);
+    // Where there is no repository, none may appear: its settings would be the step's.
+    if (!existsSync(join(gitFolder, 'HEAD'))) return this.#protect(gitFolder);
     for (const { name, content } of GIT_CONTROLS) this.#protect(join(gitFolder, name), content);
     // Submodules and other worktrees have settings of their own.
     for (const name of ['modules', 'worktrees']) this.#mounts.protect(join(gitFolder, name));
@@ -40,14 +61,7 @@ export class Protection {
   readonly release = (): void => {
     for (const path of this.#held.splice(0).reverse()) {
       const placeholder = placeholders.get(path);
-      if (!placeholder || --placeholder.users > 0) continue;
-      placeholders.delete(path);
-      try {
-        if (placeholder.isFile) unlinkSync(path);
-        else rmdirSync(path);
-      } catch {
-        // It has been put to use, or has gone with its workspace.
-      }
+      if (placeholder && --placeholder.users === 0) removePlaceholder(path);
     }
   };
 

@@ -109,9 +109,13 @@ export function mirrorHome(mounts: Mounts, userHome: string, cache: string): voi
   }
 }
 
-export function hideCredentials(mounts: Mounts, home: HomeLayout, userHome: string, grants: string[]): void {
+export function hideCredentials(mounts: Mounts, userHome: string, grants: string[]): void {
   const lent = grants.flatMap((grant) => (Object.hasOwn(LENT_STORES, grant) ? LENT_STORES[grant] : []));
   for (const store of CREDENTIAL_STORES) if (!lent.includes(store)) mounts.hide(join(userHome, store));
+  for (const name of REGISTRY_SETTINGS) mounts.hide(join(userHome, name));
+}
+
+export function showRegistrySettings(mounts: Mounts, home: HomeLayout, userHome: string): void {
   for (const name of REGISTRY_SETTINGS) {
     const path = join(userHome, name);
     if (!existsSync(path)) continue;

@@ -33,6 +33,7 @@ export class ClaudeConversation implements Conversation {
   /** Replies that have begun, by the sub-agent that they are for. */
   readonly #replies = new Map<string, { model: string; usage: object }>();
   #requestSent = false;
+  #lastReplyBroke = false;
   #usageQuestions = 0;
   #answerTool: string | undefined;
   #prompted = false;
@@ -74,7 +75,7 @@ export class ClaudeConversation implements Conversation {
 
   conclude(exit: Exit): AttemptResult {
     const { result } = this.#transcript;
-    const inFlight = this.#requestSent || this.#replies.size > 0;
+    const inFlight = this.#requestSent || this.#replies.size > 0 || this.#lastReplyBroke;
     const isFinal = !inFlight && (result !== undefined || exit.stopped || !this.#prompted);
     return { ...this.#judge(exit), session: this.#session, usage: isFinal ? this.#meter.usage : undefined };
   }
@@ -121,7 +122,7 @@ export class ClaudeConversation implements Conversation {
       this.#session = event.session_id;
       this.#attempt.report({ type: 'session', id: event.session_id });
     } else if (event.subtype === 'api_retry') {
-      this.#abandonReply('');
+      this.#endReply('', undefined);
       this.#attempt.log.line(`The model call failed (${event.error}), and is tried again.`);
     } else if (event.status === 'requesting') {
       this.#requestSent = true;
@@ -132,30 +133,34 @@ export class ClaudeConversation implements Conversation {
   }
 
   #onApiEvent({ type, message, delta, usage }: ApiEvent, speaker: string): void {
+    if (type === 'message_start' || type === 'message_stop') this.#endReply(speaker, undefined);
     if (type === 'message_start' && message) {
-      this.#abandonReply(speaker);
-      this.#replies.set(speaker, { model: message.model, usage: message.usage ?? {} });
+      this.#replies.set(speaker, { model: message.model, usage: { ...message.usage } });
     }
     const reply = this.#replies.get(speaker);
     if (type !== 'message_delta' || !reply) return;
-    this.#replies.delete(speaker);
-    const updates = Object.entries(usage ?? {}).filter(([, count]) => count !== null);
-    this.#meter.addCall(reply.model, { ...reply.usage, ...Object.fromEntries(updates) });
-    this.#transcript.calls++;
-    if (speaker === '') {
-      this.#requestSent = false;
-      this.#transcript.turnEnded = delta?.stop_reason === 'end_turn';
-    }
-    if (this.#meter.isProvisional) void this.#askForUsage();
-    else this.#reportUsage();
+    Object.assign(
+      reply.usage,
+      Object.fromEntries(Object.entries(usage ?? {}).filter(([, count]) => count !== null)),
+    );
+    // The program makes up a delta with no reason for a reply that it abandons.
+    if (delta?.stop_reason) this.#endReply(speaker, delta.stop_reason);
   }
 
-  #abandonReply(speaker: string): void {
+  /** A reply without a reason broke off, and is charged for what is known of it. */
+  #endReply(speaker: string, reason: string | undefined): void {
     const reply = this.#replies.get(speaker);
     if (!reply) return;
     this.#replies.delete(speaker);
-    this.#meter.addAbandonedCall(reply.model, reply.usage);
-    this.#reportUsage();
+    this.#lastReplyBroke = reason === undefined;
+    this.#meter.addCall(reply.model, reply.usage, this.#lastReplyBroke);
+    if (!this.#lastReplyBroke) this.#transcript.calls++;
+    if (speaker === '') {
+      this.#requestSent = false;
+      this.#transcript.turnEnded = reason === 'end_turn';
+    }
+    if (this.#meter.isProvisional) void this.#askForUsage();
+    else this.#reportUsage();
   }
 
   #onMessage({ type, message, error }: Extract<ClaudeEvent, { type: 'assistant' | 'user' }>): void {

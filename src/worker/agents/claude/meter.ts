@@ -3,7 +3,7 @@
 import type { Metered } from '../../../protocol/executor.ts';
 import { microDollars } from '../../usage.ts';
 import { priceAnthropicCall } from '../prices.ts';
-import type { UsageByModel } from './events.ts';
+import type { ModelUsage, UsageByModel } from './events.ts';
 
 export interface Spend {
   cost: bigint;
@@ -16,16 +16,13 @@ export class Meter {
   /** Calls at the high price, until the program says what they cost. */
   #provisionalCost = 0n;
   #tokens = 0n;
-  /** Replies that broke off, which the program leaves out of its totals. */
-  readonly #abandoned: Spend = { cost: 0n, tokens: 0n };
+  /** Of replies that broke off, which the program's totals may leave out. */
+  #brokenTokens = 0n;
   /** What the session had used before this run. */
-  #earlier: Spend = { cost: 0n, tokens: 0n };
+  #earlier: UsageByModel = {};
 
   get spent(): Spend {
-    return {
-      cost: this.#firmCost + this.#provisionalCost + this.#abandoned.cost,
-      tokens: this.#tokens + this.#abandoned.tokens,
-    };
+    return { cost: this.#firmCost + this.#provisionalCost, tokens: this.#tokens };
   }
 
   get usage(): Metered {
@@ -37,53 +34,51 @@ export class Meter {
     return this.#provisionalCost > 0n;
   }
 
-  addCall(model: string, usage: object): void {
+  addCall(model: string, usage: object, brokeOff: boolean): void {
     const { cost, tokens, listed } = priceAnthropicCall(model, usage);
     if (listed) this.#firmCost += cost;
     else this.#provisionalCost += cost;
     this.#tokens += tokens;
-  }
-
-  addAbandonedCall(model: string, usage: object): void {
-    const { cost, tokens } = priceAnthropicCall(model, usage);
-    this.#abandoned.cost += cost;
-    this.#abandoned.tokens += tokens;
+    if (brokeOff) this.#brokenTokens += tokens;
   }
 
   startFrom(session: UsageByModel): void {
-    this.#earlier = sum(session);
+    this.#earlier = session;
   }
 
   settleSession(session: UsageByModel): void {
-    const { cost, tokens } = sum(session);
-    this.#settle({ cost: cost - this.#earlier.cost, tokens: tokens - this.#earlier.tokens });
+    this.#settle(spendSince(this.#earlier, session));
   }
 
   settleRun(run: UsageByModel): void {
-    this.#settle(sum(run));
+    this.#settle(spendSince({}, run));
   }
 
   /** The program's totals price the models that are not listed, and show calls that were not streamed. */
   #settle({ cost, tokens }: Spend): void {
-    if (tokens < this.#tokens || (tokens === this.#tokens && !this.isProvisional)) return;
-    if (cost > this.#firmCost) this.#firmCost = cost;
+    const coversAll = tokens >= this.#tokens - this.#brokenTokens;
+    const addsSomething = this.isProvisional || tokens > this.#tokens;
+    if (!coversAll || !addsSomething || cost <= this.#firmCost) return;
+    this.#firmCost = cost;
     this.#provisionalCost = 0n;
-    this.#tokens = tokens;
+    if (tokens > this.#tokens) this.#tokens = tokens;
   }
 }
 
-function sum(byModel: UsageByModel): Spend {
+function spendSince(earlier: UsageByModel, now: UsageByModel): Spend {
   const total = { cost: 0n, tokens: 0n };
-  for (const [model, usage] of Object.entries(byModel)) {
+  for (const [model, usage] of Object.entries(now)) {
+    const added = (field: Exclude<keyof ModelUsage, 'costBasis'>): number =>
+      Math.max(0, usage[field] - (earlier[model]?.[field] ?? 0));
     const priced = priceAnthropicCall(model, {
-      input_tokens: usage.inputTokens,
-      output_tokens: usage.outputTokens,
-      cache_read_input_tokens: usage.cacheReadInputTokens,
-      cache_creation_input_tokens: usage.cacheCreationInputTokens,
+      input_tokens: added('inputTokens'),
+      output_tokens: added('outputTokens'),
+      cache_read_input_tokens: added('cacheReadInputTokens'),
+      cache_creation_input_tokens: added('cacheCreationInputTokens'),
     });
     // The program prices call by call, which matters where a long prompt costs more a token.
-    const isKnown = usage.costBasis !== undefined && usage.costBasis !== 'unknown' && usage.costUSD > 0;
-    total.cost += isKnown ? microDollars(usage.costUSD) : priced.cost;
+    const isKnown = usage.costBasis !== undefined && usage.costBasis !== 'unknown' && added('costUSD') > 0;
+    total.cost += isKnown ? microDollars(added('costUSD')) : priced.cost;
     total.tokens += priced.tokens;
   }
   return total;
