@@ -1,5 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+if (Number.parseInt(process.versions.node, 10) < 24) {
+  throw new Error(
+    'The tests need Node 24. Run "npm ci", which installs it for this checkout, and then "npm test".',
+  );
+}
+
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 90_000, hookTimeout: 90_000 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    // Most tests wait for other processes, so even a small machine has room for two at once.
+    maxWorkers: '100%',
+  },
 });

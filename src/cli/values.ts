@@ -92,17 +92,13 @@ export function answerValue(schema: Json | undefined, text: string): Json {
 }
 
 /** The values of `-i KEY=VALUE`. With no schemas at hand, a value is JSON if it can be. */
-export function givenInputs(
-  schemas: Record<string, Json> | undefined,
-  pairs: string[],
-): Record<string, Json> {
+export function givenInputs(schemas: Record<string, Json>, pairs: string[]): Record<string, Json> {
   const entries = pairs.map((pair): [string, Json] => {
     const [, name, text = ''] = expect(
       /^([^=]+)=(.*)$/s.exec(pair) ?? undefined,
       pair,
       'an input, such as -i issue=42',
     );
-    if (!schemas) return [name!, jsonOrText(text)];
     return [name!, parseInputText(Object.hasOwn(schemas, name!) ? schemas[name!] : undefined, text)];
   });
   return Object.fromEntries(entries);

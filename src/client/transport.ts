@@ -1,8 +1,11 @@
 import { once } from 'node:events';
-import { Agent, request, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import { API_PATH } from '../protocol/version.ts';
+
+// Importing it would touch every export and so load `fetch`, which costs each command about 20 ms.
+const { Agent, request } = process.getBuiltinModule('node:http');
 
 export interface Endpoint {
   socket: string;

@@ -182,6 +182,15 @@ export function account(attempt: Attempt, granted: Amounts, used: Amounts): void
   attempt.used = used;
 }
 
+/** Swaps the reservation for the charge. */
+export function settle(attempt: Attempt, charge: Amounts, isFinalFigure: boolean): void {
+  const unmetered = isFinalFigure ? 0n : charge.cost - attempt.used.cost;
+  account(attempt, NOTHING, charge);
+  // Every limit bears what is charged in doubt, but `maxCost` does not, or no interrupted agent could go on.
+  const { scope } = attempt.node;
+  if (scope.kind === 'operation') scope.spent.cost -= unmetered;
+}
+
 export function markStuck(attempt: Attempt, sign: 1n | -1n): void {
   for (const meter of METERS) post(attempt, 'stuck', meter, sign * reservationOf(attempt, meter));
 }

@@ -151,7 +151,7 @@ export interface Node {
 
 export interface Stopping {
   /** `fail` hands the error to `onFailure`; `redo` only clears the way. */
-  then: 'cancel' | 'fail' | 'redo';
+  outcome: 'cancel' | 'fail' | 'redo';
   error: StepError;
 }
 

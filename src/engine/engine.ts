@@ -64,6 +64,8 @@ export class Engine {
         return queries.status(query);
       case 'why':
         return queries.why(query);
+      case 'inputs':
+        return queries.inputs(query);
       case 'list':
         return queries.list(query);
       case 'diff':

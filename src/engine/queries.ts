@@ -85,6 +85,20 @@ export class Queries {
     };
   }
 
+  async inputs({ workOrderId }: QueryOf<'inputs'>): Promise<QueryResults['inputs']> {
+    await this.row(workOrderId);
+    return this.#coordinator.using(rootIdOf(workOrderId), async ({ tree }) => {
+      const order = tree.orders.get(workOrderId);
+      if (!order)
+        throw new PraxisError(
+          'WRONG_STATE',
+          `${workOrderId} is a closed child. "praxis history" has its inputs.`,
+        );
+      const { inputs, workflow } = currentRun(order);
+      return { values: inputs, schemas: workflow.inputs };
+    });
+  }
+
   async list({ filter, cursor, limit = ORDERS_PER_PAGE }: QueryOf<'list'>): Promise<QueryResults['list']> {
     const { ports, commits } = this.#coordinator;
     await this.#coordinator.recovered;

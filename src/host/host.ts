@@ -85,7 +85,14 @@ function socketOf(home: HomeLayout): string {
   return inHome;
 }
 
-export async function startHost(folder: string, clock: Clock = systemClock): Promise<Host> {
+/** The parts that can be swapped. */
+export interface HostParts {
+  clock?: Clock;
+  executor?: typeof createExecutor;
+}
+
+export async function startHost(folder: string, parts: HostParts = {}): Promise<Host> {
+  const { clock = systemClock, executor = createExecutor } = parts;
   const home = homeLayout(folder);
   const { concurrency, notify } = await readConfig(home.config);
   const store = openStore(home);
@@ -94,7 +101,7 @@ export async function startHost(folder: string, clock: Clock = systemClock): Pro
   const forced = Promise.withResolvers<void>();
   const engine = await Engine.open({
     store,
-    executor: createExecutor(home, { hidden: [dirname(socket)] }),
+    executor: executor(home, { hidden: [dirname(socket)] }),
     clock,
     files: homeFiles(home),
     home,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Json } from '../workflow/vocabulary.ts';
 import { id, stepPath } from './commands.ts';
 import type { DiffView, Explanation, HistoryEntry, LogView, Status, WorkOrderView } from './views.ts';
 
@@ -11,6 +12,8 @@ export const query = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('why'), workOrderId: id, step: stepPath.optional() }),
   /** Newest first. `open` and `schedules` leave out what is closed; `inbox` keeps roots with a gate or a hold. */
   z.strictObject({ type: z.literal('list'), filter: z.enum(['all', 'open', 'inbox', 'schedules']), ...page }),
+  /** The current run's inputs, and their schemas. */
+  z.strictObject({ type: z.literal('inputs'), workOrderId: id }),
   z.strictObject({ type: z.literal('history'), workOrderId: id, ...page }),
   /** The attempts that printed something, oldest first. A branch's path covers what is in it. */
   z.strictObject({ type: z.literal('logs'), workOrderId: id, step: stepPath.optional() }),
@@ -23,6 +26,7 @@ export interface QueryResults {
   status: Status;
   wait: Status;
   why: Explanation;
+  inputs: { values: Record<string, Json>; schemas: Record<string, Json> };
   list: { workOrders: WorkOrderView[]; nextCursor?: string };
   history: { entries: HistoryEntry[]; nextCursor?: string };
   logs: { logs: LogView[] };

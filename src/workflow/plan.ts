@@ -198,7 +198,7 @@ export interface LoopStep extends StepBase {
 
 export interface EachStep extends StepBase {
   kind: 'each';
-  items: Expression;
+  items: ValueTemplate;
   parallel: number;
   /** Carries the `limits`, `timeout`, `onFailure`, `workspace` and `output` written beside `each`. */
   body: BranchStep;

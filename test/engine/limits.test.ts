@@ -233,6 +233,23 @@ describe('agents', () => {
     });
   });
 
+  test('an interrupted agent is charged its whole maxCost, and still goes on', async () => {
+    const world = await World.create();
+    const agent = scriptedAgent(`
+      await call('0.30');
+      if (fs.existsSync('died')) return 'done';
+      fs.writeFileSync('died', '');
+      process.kill(process.pid, 'SIGKILL');`);
+    const work = await world.startUnconfined({
+      ...agent,
+      steps: { think: think(1, { maxCost: '$1', effect: 'none' }) },
+    });
+    expect(await work.wait()).toMatchObject({
+      disposition: 'COMPLETED',
+      usage: { cost: { spent: '1300000' } },
+    });
+  });
+
   test('once an agent has run, a command cannot lower its own charge', async () => {
     const world = await World.create();
     const cheap = { run: `echo '{"cost":"0.01"}' > "$PRAXIS_USAGE"`, maxCost: '$0.50' };

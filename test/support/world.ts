@@ -13,7 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { startHost, type Host } from '../../src/host/host.ts';
+import { startHost, type Host, type HostParts } from '../../src/host/host.ts';
 import { systemClock } from '../../src/host/system.ts';
 import {
   Praxis,
@@ -33,6 +33,7 @@ export interface WorldOptions {
   /** Runs the coordinator as a process of its own, which can be killed. In this process, its clock can be set. */
   separate?: boolean;
   git?: boolean;
+  executor?: HostParts['executor'];
 }
 
 export function eventually<Result>(check: () => Result | Promise<Result>): Promise<Result> {
@@ -64,6 +65,7 @@ export class World {
   /** How far the coordinator's wall clock is ahead of the real one. */
   offsetMs = 0;
   #host: Host | undefined;
+  #executor: HostParts['executor'];
   #session: string | undefined;
 
   static async create(options: WorldOptions = {}): Promise<World> {
@@ -78,6 +80,7 @@ export class World {
       git(world.cwd, 'add', '-A');
       git(world.cwd, 'commit', '-q', '--allow-empty', '-m', 'Begin');
     }
+    world.#executor = options.executor;
     if (!options.separate) await world.#serve();
     return world;
   }
@@ -192,7 +195,8 @@ export class World {
   }
 
   async #serve(): Promise<void> {
-    this.#host = await startHost(this.home, { ...systemClock, now: () => Date.now() + this.offsetMs });
+    const clock = { ...systemClock, now: () => Date.now() + this.offsetMs };
+    this.#host = await startHost(this.home, { clock, executor: this.#executor });
   }
 
   async #dispose(): Promise<void> {

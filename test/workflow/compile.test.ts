@@ -151,7 +151,7 @@ describe('loops and fan-outs', () => {
     expect(each).toMatchObject({
       kind: 'each',
       parallel: 256,
-      items: { source: '["x",1]' },
+      items: { literal: ['x', 1] },
       body: { id: '', ...compiled },
     });
     expect([each.limits, each.timeoutMs, each.onFailure]).toEqual([undefined, undefined, undefined]);

@@ -39,7 +39,7 @@ test.each<[object | string, string]>([
   [{ ...INNER, loop: { max: 2 }, workspace: 'branch' }, 'Put `workspace` on a branch'],
   [{ ...INNER, loop: { until: true } }, '`max` is missing'],
   [{ ...INNER, parallel: 2 }, 'only beside `each`'],
-  [{ ...INNER, each: ['${{ run.id }}'] }, 'A written list cannot hold'],
+  [{ ...INNER, each: ['${{ item }}'] }, '`item` exists only in the steps under `each`'],
   [{ workspace: 'branch', steps: { a: { ...INNER, workspace: 'directory' } } }, 'out of the private clone'],
   [{ steps: {} }, '`steps` is empty'],
   [{ wait: { for: '1h', signal: 'go' } }, 'exactly one of'],

@@ -53,8 +53,10 @@ export async function rerun(
 ): Promise<Outcome> {
   const { praxis } = context;
   const replacement = file === undefined ? undefined : await loadWorkflow(file);
-  const inputs = flags.input && givenInputs(replacement?.plan.workflow.inputs, flags.input);
   const { id: workOrderId } = existingWork(context, id);
+  const schemas =
+    replacement?.plan.workflow.inputs ?? (await praxis.query({ type: 'inputs', workOrderId })).schemas;
+  const inputs = flags.input && givenInputs(schemas, flags.input);
   const { reuse, repeat, material } = flags;
   const command: Command = {
     type: 'rerun',

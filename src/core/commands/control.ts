@@ -114,7 +114,7 @@ export function cancel(context: CommandContext, command: OnOrder): Ruling {
     );
   }
   const error = { kind: 'canceled', message: `canceled by ${by}` } as const;
-  events.push({ type: 'step.stopping', step: node.path, stopping: { then: 'cancel', error }, by });
+  events.push({ type: 'step.stopping', step: node.path, stopping: { outcome: 'cancel', error }, by });
   return { events, message };
 }
 

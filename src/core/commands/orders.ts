@@ -52,7 +52,11 @@ export function start(context: CommandContext, command: Start): Ruling {
   const first = workflow.body.steps[0];
   const standing = first?.kind === 'schedule' ? first : undefined;
   if (!standing && !command.unconfined) return { events, message: `Started ${tree.id}.` };
-  const sections = contractSections(standing?.body.child ?? workflow, command.origin);
+  const sections = contractSections(
+    standing?.body.child ?? workflow,
+    command.origin,
+    command.plan.confined && !waive,
+  );
   if (standing) {
     if (nextTick(standing.schedule.timing, now, now) === undefined) {
       throw new Refusal('INVALID_INPUT', 'That schedule would never fire. Give a time in the future.');
@@ -129,7 +133,10 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   const revised =
     workflow.contractDigest !== order.contract.digest ||
     compiled.plan.confined !== previous.source.plan.confined;
-  if (revised) sections.push(...contractSections(workflow, compiled.origin));
+  if (revised)
+    sections.push(
+      ...contractSections(workflow, compiled.origin, compiled.plan.confined && !context.tree.unconfined),
+    );
   // A limit that the file leaves as it was keeps what a human has made of it since.
   const limits: Limits = Object.fromEntries(
     Object.entries(workflow.limits).filter(
@@ -176,12 +183,15 @@ export function invalidate(
   };
 }
 
-function contractSections(workflow: WorkflowPlan, origin: Origin): Review['sections'] {
-  const reach = new Set(reachOf(workflow.body));
+function contractSections(workflow: WorkflowPlan, origin: Origin, confined: boolean): Review['sections'] {
+  const reach = new Set([
+    confined ? 'its workspace' : 'all that you can reach, as it has no sandbox',
+    ...reachOf(workflow.body),
+  ]);
   return [
     { heading: 'Workflow', text: `${workflow.name}, in ${origin.cwd}` },
     { heading: 'Limits', text: describeLimits(workflow.limits) },
-    { heading: 'It may use', text: [...reach].join('\n') || 'only its workspace' },
+    { heading: 'It may use', text: [...reach].join('\n') },
   ];
 }
 

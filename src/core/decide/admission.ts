@@ -148,7 +148,7 @@ function refuse(context: Context, node: Node, refused: Shortfall[], need: Amount
   if (isSummary(node.step)) return giveUp(node, error);
   const holding = cases.filter(({ givesUp }) => !givesUp);
   if (holding.length === 0) {
-    return [{ type: 'step.stopping', step: cases[0]!.givesUp!.path, stopping: { then: 'fail', error } }];
+    return [{ type: 'step.stopping', step: cases[0]!.givesUp!.path, stopping: { outcome: 'fail', error } }];
   }
   let raised = 0;
   return holding.map(({ scope, dimension, owner, message }): Event => {

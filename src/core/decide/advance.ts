@@ -42,7 +42,7 @@ function proceed(context: Context, node: Node): Event[] {
       kind: 'timeout',
       message: `timed out after ${formatDuration(node.step.timeoutMs!)}`,
     };
-    return [{ type: 'step.stopping', step: node.path, stopping: { then: 'fail', error } }];
+    return [{ type: 'step.stopping', step: node.path, stopping: { outcome: 'fail', error } }];
   }
   switch (node.phase) {
     case 'pending':
@@ -76,7 +76,7 @@ function windDown(context: Context, node: Node, fromAbove: StepError | undefined
   // A child's run closes before the step that owns it ends.
   if (node.inside?.child && !currentRun(node.inside.child).end) return [];
   if (fromAbove) return end(node, 'canceled', fromAbove);
-  const { then, error } = node.stopping!;
-  if (then === 'fail') return fail(context, node, error);
-  return then === 'redo' && node.phase === 'pending' ? [] : end(node, 'canceled', error);
+  const { outcome, error } = node.stopping!;
+  if (outcome === 'fail') return fail(context, node, error);
+  return outcome === 'redo' && node.phase === 'pending' ? [] : end(node, 'canceled', error);
 }

@@ -28,7 +28,7 @@ export function judgeDecision(context: Context, node: Node): Event[] {
   }
   // Work that rests on what was rejected settles first, so that two versions of it never run side by side.
   const stopping = {
-    then: 'redo',
+    outcome: 'redo',
     error: { kind: 'canceled', message: `${node.path} was rejected` },
   } as const;
   return others

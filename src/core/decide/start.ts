@@ -102,12 +102,10 @@ export function cloneNames(
 }
 
 function itemsOf(step: EachStep, values: Values): Json[] {
-  const items = values.of(step.items);
+  const items = values.value(step.items);
   if (!Array.isArray(items)) {
     const got = JSON.stringify(items).slice(0, 80);
-    throw new ValueError(
-      `"each: ${step.items.source}" gave ${got}, not a list. A step's output is parsed if it has a schema.`,
-    );
+    throw new ValueError(`"each" gave ${got}, not a list. A step's output is parsed if it has a schema.`);
   }
   if (items.length > MAX_FAN_OUT)
     throw new ValueError(`"each" got ${items.length} items; the limit is ${MAX_FAN_OUT}.`);

@@ -1,5 +1,5 @@
 import type { AttemptEvent, EventOf } from '../events.ts';
-import { account, amountsOf, countAttempt, markStuck } from '../ledger.ts';
+import { account, amountsOf, countAttempt, markStuck, settle } from '../ledger.ts';
 import type { Attempt, Node } from '../state.ts';
 import { effectOf, isEngineStep, isSummary, isTask, isWritingAgent, lineage } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
@@ -49,8 +49,9 @@ function endAttempt(change: Change, event: EventOf<'attempt.ended'>): void {
     return setPhase(change, node, 'held');
   }
   if (result.end === 'unstarted') count(attempt, -1);
-  account(attempt, event.uncertain ? attempt.granted : amountsOf(undefined), amountsOf(event.charge));
-  if (event.uncertain) {
+  if (!event.uncertain) settle(attempt, amountsOf(event.charge), result.usage !== undefined);
+  else {
+    account(attempt, attempt.granted, amountsOf(event.charge));
     markStuck(attempt, 1n);
     task.uncertain = attempt;
     task.check = isTask(node.step) && node.step.check ? 'due' : undefined;
@@ -112,7 +113,7 @@ export const attemptEvolvers: Evolvers<AttemptEvent> = {
     const node = nodeAt(change, event.step);
     const task = node.task!;
     markStuck(task.uncertain!, -1n);
-    account(task.uncertain!, amountsOf(undefined), amountsOf(event.charge));
+    settle(task.uncertain!, amountsOf(event.charge), false);
     task.uncertain = task.check = undefined;
     task.last = {
       result: event.applied ? { end: 'succeeded', ...event.evidence } : { end: 'stopped', midEffect: false },

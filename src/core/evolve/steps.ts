@@ -34,7 +34,7 @@ function replace(change: Change, old: Node, feedback: string | undefined): Node 
   node.redone = started || old.redone;
   node.feedback = feedback ?? old.feedback;
   // A step that someone canceled stays canceled.
-  if (old.stopping?.then === 'cancel' && !started) node.stopping = old.stopping;
+  if (old.stopping?.outcome === 'cancel' && !started) node.stopping = old.stopping;
   return node;
 }
 

@@ -78,8 +78,8 @@ function commandsFor(order: WorkOrder, hold: Hold, node: Node): string[] {
   switch (hold.reason) {
     case 'UNKNOWN_EFFECT':
       return [
-        `praxis reconcile ${named} --applied --note checked`,
-        `praxis reconcile ${named} --not-applied --note checked`,
+        `praxis reconcile ${named} --applied --note TEXT`,
+        `praxis reconcile ${named} --not-applied --note TEXT`,
       ];
     case 'LIMIT':
       return [raiseCommand(hold)];

@@ -23,6 +23,7 @@ function statusOf(node: Node, holding: Set<Node>): StepStatus {
 export function waitingFor(node: Node): string | undefined {
   const { awaits, wakeAt, task } = node;
   if (node.paused) return 'paused';
+  if (node.holds?.size && !node.error) return node.holds.values().next().value!.message;
   if (node.stopping) return `stopping: ${node.stopping.error.message}`;
   if (node.phase === 'waiting' && node.gate) return node.gate.text;
   if (awaits)

@@ -199,12 +199,10 @@ function compileNested(step: WrittenBranch, placement: Placement, outer: Scope, 
   const policy = policyOf(step);
 
   if (each !== undefined) {
-    const items = compileBare(
-      typeof each === 'string' ? each : JSON.stringify(each),
-      'list',
-      outer,
-      site.at('each'),
-    );
+    const items =
+      typeof each === 'string'
+        ? { expression: compileBare(each, 'list', outer, site.at('each')) }
+        : compileValue(each, outer, site.at('each'));
     return { ...placement, kind: 'each', items, parallel, body: { ...branch, ...policy } };
   }
   if (!loop) return { ...branch, ...placement, ...policy };
@@ -235,13 +233,6 @@ function checkCombination({ loop, each, parallel, workspace }: WrittenBranch, si
     site
       .at('parallel')
       .report('`parallel` applies only beside `each`. Remove it: steps without `needs` run at once.');
-  }
-  if (Array.isArray(each) && JSON.stringify(each).includes('${{')) {
-    site
-      .at('each')
-      .report(
-        'A written list cannot hold `${{ }}`. Write one expression, such as `each: "[inputs.a, inputs.b]"`.',
-      );
   }
 }
 

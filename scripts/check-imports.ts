@@ -1,0 +1,50 @@
+// Fails if a folder under src imports one that it may not, or if the pure folders reach for the outside world.
+
+import { globSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+
+const MAY_IMPORT: Record<string, string[]> = {
+  workflow: [],
+  core: ['workflow'],
+  protocol: ['workflow'],
+  store: [],
+  access: ['protocol', 'store'],
+  engine: ['workflow', 'core', 'protocol', 'store', 'access'],
+  worker: ['protocol'],
+  server: ['engine', 'access', 'protocol'],
+  host: ['workflow', 'core', 'protocol', 'store', 'access', 'engine', 'worker', 'server'],
+  client: ['protocol', 'workflow'],
+  cli: ['client', 'protocol', 'workflow'],
+  'index.ts': ['client', 'protocol', 'workflow'],
+};
+
+const PURE = ['workflow', 'core'];
+const PURE_BUILT_INS = ['node:crypto', 'node:path/posix', 'node:querystring'];
+const IMPURE =
+  /\b(Date\.now|new Date\(\)|Math\.random|random(UUID|Bytes|Int)|performance\.|process\.\w|setTimeout|await )/;
+const SPECIFIER = /\b(?:from|import)\s*\(?'([^']+)'/g;
+
+function problemsOf(source: string, file: string): string[] {
+  const layer = file.split(sep)[0]!;
+  const allowed = MAY_IMPORT[layer];
+  if (!allowed) return [`${file}: the folder ${layer} has no place in the order of imports`];
+  const text = readFileSync(join(source, file), 'utf8');
+  const problems = [...text.matchAll(SPECIFIER)].flatMap(([, specifier]) => {
+    if (specifier!.startsWith('.')) {
+      const target = relative('.', join(dirname(file), specifier!)).split(sep)[0]!;
+      return target === layer || allowed.includes(target)
+        ? []
+        : [`${file}: ${layer} may not import ${target}`];
+    }
+    const isForbidden =
+      PURE.includes(layer) && specifier!.startsWith('node:') && !PURE_BUILT_INS.includes(specifier!);
+    return isForbidden ? [`${file}: ${layer} may not import ${specifier}`] : [];
+  });
+  const impurity = PURE.includes(layer) && IMPURE.exec(text);
+  return impurity ? [...problems, `${file}: ${layer} may not use ${impurity[0].trim()}`] : problems;
+}
+
+const source = process.argv[2] ?? join(import.meta.dirname, '..', 'src');
+const problems = globSync('**/*.ts', { cwd: source }).flatMap((file) => problemsOf(source, file));
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.length > 0 ? 1 : 0;

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs the package outside the checkout, from a tarball and from a git URL, and uses it as a newcomer would.
+# Run it through `npm run test:package`, which puts Node 24 first on the PATH.
+set -euo pipefail
+
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+tarball="$scratch/$(cd "$checkout" && npm pack --silent --pack-destination "$scratch" | tail -n 1)"
+
+for source in "$tarball" "git+file://$checkout"; do
+  folder=$(mktemp -d "$scratch/install.XXXXXX")
+  cd "$folder"
+  npm init --yes >/dev/null
+  npm install --silent --no-audit --no-fund "$source"
+  node_modules/.bin/praxis demo --yes >demo.log 2>&1 || { cat demo.log; exit 1; }
+  PRAXIS_HOME="$folder/home" node --input-type=module -e "
+    import assert from 'node:assert/strict';
+    import { connect } from 'praxis-engine';
+    const praxis = await connect();
+    const status = await (await praxis.run({ steps: { hello: { run: 'echo hi' } } })).wait();
+    await praxis.stop();
+    await praxis.close();
+    assert.equal(status.steps[0].output, 'hi');"
+  echo "The demo and the library work when installed from ${source##*/}."
+done

@@ -1,0 +1,61 @@
+import { execFile } from 'node:child_process';
+import { globSync, existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { readConfig } from '../src/host/config.ts';
+import { ERROR_STATUS } from '../src/protocol/errors.ts';
+import { HOLD_REASONS } from '../src/workflow/vocabulary.ts';
+import { World } from './support/world.ts';
+
+const ROOT = join(import.meta.dirname, '..');
+const read = (file: string): string => readFileSync(join(ROOT, file), 'utf8');
+const block = (file: string, language: string): string =>
+  new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(read(file))![1]!;
+
+test("the README's workflow is the example that the tests run", () => {
+  expect(read('examples/fix.yaml').replace(/^#.*\n/gm, '')).toBe(block('README.md', 'yaml'));
+});
+
+test("the library's example prints what it says", async () => {
+  const world = await World.create();
+  const source = block('docs/api.md', 'js').replace(
+    'praxis-engine',
+    pathToFileURL(join(ROOT, 'src/index.ts')).href,
+  );
+  const env = { PATH: process.env.PATH, PRAXIS_HOME: world.home };
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', source], {
+    env,
+    cwd: world.cwd,
+  });
+  expect(stdout).toBe(`${/\/\/ (.*)/.exec(block('docs/api.md', 'js'))![1]}\n`);
+});
+
+test("the config's example is valid, and shows the defaults", async () => {
+  const world = await World.create({ config: block('docs/work-orders.md', 'yaml'), separate: true });
+  const [shown, defaults] = await Promise.all(
+    ['config.yaml', 'absent'].map((name) => readConfig(join(world.home, name))),
+  );
+  expect(shown!.concurrency).toEqual(defaults!.concurrency);
+});
+
+test('every hold and every error code is documented', () => {
+  for (const reason of HOLD_REASONS) expect(read('docs/work-orders.md')).toContain(`| \`${reason}\``);
+  for (const code of Object.keys(ERROR_STATUS)) expect(read('docs/api.md')).toContain(`\`${code}\``);
+});
+
+test('every work-order rule names tests that exist', () => {
+  const rows = [...read('docs/rules.md').matchAll(/^\| (WO-\d+) .*\| `([\w-]+)` +\| (.*?) +\|$/gm)];
+  expect(new Set(rows.map(([, rule]) => rule)).size).toBe(7);
+  for (const [, , file, title] of rows)
+    expect(read(`test/engine/${file}.test.ts`).replaceAll('test("', "test('")).toContain(`test('${title}`);
+});
+
+test('every link between pages leads somewhere', () => {
+  for (const page of ['README.md', ...globSync('docs/*.md', { cwd: ROOT })]) {
+    for (const [, target] of read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
+      expect(existsSync(join(ROOT, dirname(page), target!)), `${page} links to ${target}`).toBe(true);
+    }
+  }
+});
