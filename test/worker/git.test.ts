@@ -116,7 +116,13 @@ describe.for([false, true])('git (confined: %s)', (confined) => {
       'Ada Checkpoint after step\nAda Mine\nAda Begin',
     );
     expect(bench.git(['ls-tree', '-rz', '--name-only', 'praxis/work']).split('\0')).toEqual([
-      ...['.gitignore', 'a.txt', 'nested/z', 'new é', 'to-folder/y', 'to-link', ''],
+      '.gitignore',
+      'a.txt',
+      'nested/z',
+      'new é',
+      'to-folder/y',
+      'to-link',
+      '',
     ]);
     expect((await bench.sh('git status -sb')).output).toBe('## praxis/work');
   });

@@ -2,11 +2,11 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Redactor, redactText } from '../../src/worker/store/redactor.ts';
 
-test('masks the same bytes however the stream is cut', () => {
+test('masks the same bytes however the stream is cut', async () => {
   const word = (minLength: number): fc.Arbitrary<string> =>
     fc.string({ unit: fc.constantFrom('a', 'b', 'é', '.'), minLength, maxLength: 5 });
   const pieces = fc.array(word(0), { maxLength: 12 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(word(1), { minLength: 1, maxLength: 3 }),
       pieces,

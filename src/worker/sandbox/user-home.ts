@@ -36,24 +36,20 @@ const LENT_STORES: Record<string, string[] | undefined> = {
   gh: ['.config/gh'],
 };
 
-const CREDENTIAL_STORES = [
-  ...Object.values(LENT_STORES).flatMap((stores) => stores ?? []),
-  ...['.aws', '.azure', '.config/gcloud', '.oci', '.kube', '.docker', '.config/containers', '.terraform.d'],
-  ...[
-    '.gnupg',
-    '.password-store',
-    '.local/share/keyrings',
-    '.pki',
-    '.vault-token',
-    '.1password',
-    '.config/op',
-  ],
-  ...['.claude', '.claude.json', '.codex', '.gemini', '.local/share/opencode', '.config/github-copilot'],
-  ...['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials', '.m2/settings.xml'],
-  ...['.pgpass', '.my.cnf', '.config/hub', '.config/glab-cli', '.config/rclone', '.huggingface'],
-  ...['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware', '.Xauthority'],
-  ...['.bash_history', '.zsh_history', '.local/share/fish', '.colima', '.lima', '.rd', '.local/share/praxis'],
-];
+const CREDENTIAL_STORES = Object.values({
+  ...LENT_STORES,
+  clouds: ['.aws', '.azure', '.config/gcloud', '.oci', '.kube', '.terraform.d', '.config/rclone'],
+  containers: ['.docker', '.config/containers', '.colima', '.lima', '.rd'],
+  keyrings: ['.gnupg', '.local/share/keyrings', '.pki', '.Xauthority'],
+  vaults: ['.password-store', '.vault-token', '.1password', '.config/op'],
+  agents: ['.claude', '.claude.json', '.codex', '.gemini', '.local/share/opencode', '.local/share/praxis'],
+  forges: ['.config/hub', '.config/glab-cli', '.config/github-copilot', '.huggingface'],
+  registries: ['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials'],
+  builds: ['.m2/settings.xml'],
+  databases: ['.pgpass', '.my.cnf'],
+  browsers: ['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware'],
+  shells: ['.bash_history', '.zsh_history', '.local/share/fish'],
+}).flatMap((stores) => stores ?? []);
 
 /** These also say which registry to use, so they are shown without their credentials. */
 const REGISTRY_SETTINGS = ['.npmrc', '.yarnrc.yml'];

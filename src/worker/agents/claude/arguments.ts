@@ -4,10 +4,8 @@ import type { Json, Task } from '../../../protocol/executor.ts';
 import type { JobOf } from '../../../protocol/worker-messages.ts';
 import { formatMoney } from '../../../protocol/worker-money.ts';
 
-const PROTOCOL = [
-  ...['--print', '--verbose', '--include-partial-messages'],
-  ...['--input-format', 'stream-json', '--output-format', 'stream-json'],
-];
+const STREAMS = ['--input-format=stream-json', '--output-format=stream-json'];
+const PROTOCOL = ['--print', '--verbose', '--include-partial-messages', ...STREAMS];
 /** No hooks, MCP servers, commands or permissions from the repository or the user. */
 const NOTHING_AMBIENT = ['--setting-sources', '', '--strict-mcp-config', '--disable-slash-commands'];
 
