@@ -89,13 +89,15 @@ function socketOf(home: HomeLayout): string {
 export interface HostParts {
   clock?: Clock;
   executor?: typeof createExecutor;
+  /** Stands between the engine and its store. */
+  store?: (opened: Store) => Store;
 }
 
 export async function startHost(folder: string, parts: HostParts = {}): Promise<Host> {
-  const { clock = systemClock, executor = createExecutor } = parts;
+  const { clock = systemClock, executor = createExecutor, store: wrap = (opened) => opened } = parts;
   const home = homeLayout(folder);
   const { concurrency, notify } = await readConfig(home.config);
-  const store = openStore(home);
+  const store = wrap(openStore(home));
   const socket = socketOf(home);
   const ended = Promise.withResolvers<void>();
   const forced = Promise.withResolvers<void>();
