@@ -1,9 +1,9 @@
 // Who is a human, and what they were shown. Challenges and sessions live in memory only.
 
-import { randomBytes } from 'node:crypto';
 import type { Proof } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Store } from '../store/store.ts';
+import type { Cryptography } from './cryptography.ts';
 import { hashPassphrase, matches, type PassphraseHash } from './passphrase.ts';
 
 const OWNER_SETTING = 'owner';
@@ -33,14 +33,16 @@ export interface Verified {
 class Tokens<Value> {
   readonly #entries = new Map<string, { value: Value; issuedAt: number }>();
   readonly #lifeMs: number;
+  readonly #cryptography: Cryptography;
 
-  constructor(lifeMs: number) {
+  constructor(lifeMs: number, cryptography: Cryptography) {
     this.#lifeMs = lifeMs;
+    this.#cryptography = cryptography;
   }
 
   issue(value: Value, now: number): string {
     if (this.#entries.size >= MAX_OUTSTANDING) this.#entries.delete(this.#entries.keys().next().value!);
-    const token = randomBytes(24).toString('base64url');
+    const token = this.#cryptography.token();
     this.#entries.set(token, { value, issuedAt: now });
     return token;
   }
@@ -58,22 +60,26 @@ class Tokens<Value> {
 
 export class Access {
   readonly #now: () => number;
-  readonly #challenges = new Tokens<string>(CHALLENGE_MS);
-  readonly #sessions = new Tokens<string>(SESSION_MS);
+  readonly #cryptography: Cryptography;
+  readonly #challenges: Tokens<string>;
+  readonly #sessions: Tokens<string>;
   #owner: Owner | undefined;
   #failures = 0;
   #lockedUntil = 0;
   /** Guesses are checked one at a time, so that sending many at once gains nothing. */
   #checking: Promise<unknown> = Promise.resolve();
 
-  private constructor(owner: Owner | undefined, now: () => number) {
+  private constructor(owner: Owner | undefined, now: () => number, cryptography: Cryptography) {
+    this.#cryptography = cryptography;
+    this.#challenges = new Tokens(CHALLENGE_MS, cryptography);
+    this.#sessions = new Tokens(SESSION_MS, cryptography);
     this.#owner = owner;
     this.#now = now;
   }
 
-  static async open(store: Store, now: () => number): Promise<Access> {
+  static async open(store: Store, now: () => number, cryptography: Cryptography): Promise<Access> {
     const stored = await store.setting(OWNER_SETTING);
-    return new Access(stored === undefined ? undefined : (JSON.parse(stored) as Owner), now);
+    return new Access(stored === undefined ? undefined : (JSON.parse(stored) as Owner), now, cryptography);
   }
 
   get ownerName(): string | undefined {
@@ -134,7 +140,7 @@ export class Access {
       );
     }
     if (before) await this.#check(passphrase ?? '', before);
-    const owner = { name, passphrase: await hashPassphrase(newPassphrase) };
+    const owner = { name, passphrase: await hashPassphrase(this.#cryptography, newPassphrase) };
     if (this.#owner !== before)
       throw new PraxisError('ALREADY_DECIDED', `${this.#owner!.name} has enrolled in the meantime.`);
     this.spend(challengeId);
@@ -162,7 +168,7 @@ export class Access {
           `Too many wrong passphrases. Try again in ${Math.ceil(waitMs / 1000)} seconds.`,
         );
       }
-      if (await matches(passphrase, owner.passphrase)) return void (this.#failures = 0);
+      if (await matches(this.#cryptography, passphrase, owner.passphrase)) return void (this.#failures = 0);
       const beyond = ++this.#failures - FREE_GUESSES;
       if (beyond >= 0)
         this.#lockedUntil = this.#now() + Math.min(FIRST_LOCKOUT_MS * 2 ** beyond, MAX_LOCKOUT_MS);

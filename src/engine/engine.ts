@@ -35,7 +35,7 @@ export class Engine {
   }
 
   static async open(ports: Ports): Promise<Engine> {
-    const access = await Access.open(ports.store, () => ports.clock.now());
+    const access = await Access.open(ports.store, () => ports.clock.now(), ports.cryptography);
     return new Engine(new Coordinator(ports), access);
   }
 

@@ -12,7 +12,6 @@ import type { Plans } from './plans.ts';
 
 /** Raise it whenever the shape of `Tree` changes. Older snapshots are then ignored. */
 const SNAPSHOT_VERSION = `1/${process.versions.v8.split('.')[0]}`;
-const MIN_TAIL_BYTES = 256 * 1024;
 const SNAPSHOT_BYTES_PER_NODE = 500;
 const ROWS_PER_READ = 256;
 
@@ -85,13 +84,16 @@ export class Journal {
     return this.#pending.push([at, event]) - 1;
   }
 
-  /** A snapshot is taken once replaying would cost more than it does, which keeps its cost per step constant. */
-  seal(batch: Batch, trusted: boolean): void {
+  seal(batch: Batch): void {
     if (this.#pending.length === 0) return;
     batch.journal.push(this.#advance(JSON.stringify({ version: EVENTS_VERSION, entries: this.#pending })));
     this.#pending = [];
+  }
+
+  /** Takes one once replaying would cost more than it does, which keeps its cost per step constant. */
+  snapshotIfDue(batch: Batch, afterBytes: number): void {
     const worthBytes = 2 * Math.max(this.#snapshotBytes, this.tree.nodes.size * SNAPSHOT_BYTES_PER_NODE);
-    if (!trusted || this.#tailBytes < Math.max(MIN_TAIL_BYTES, worthBytes)) return;
+    if (this.#tailBytes <= Math.max(afterBytes, worthBytes)) return;
     const body = serialize(this.tree);
     batch.snapshots.push({
       root: this.root,

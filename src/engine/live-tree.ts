@@ -185,8 +185,11 @@ export class LiveTree implements Observer {
   /** Adds this tree's rows to the batch. Returns when its next timer is due. */
   seal(): number | null {
     const { batch } = this.#around.commits;
-    this.journal.seal(batch, !this.broken);
-    if (!this.broken) this.rows.seal(batch);
+    this.journal.seal(batch);
+    if (!this.broken) {
+      this.journal.snapshotIfDue(batch, this.#around.ports.snapshotAfterBytes);
+      this.rows.seal(batch);
+    }
     if (!this.loading) this.facts.trim();
     const row = { no: this.journal.root, id: this.tree.id, busy: this.busy, dueAt: this.#nextDue() };
     if (row.busy !== this.#stored?.busy || row.dueAt !== this.#stored.dueAt) batch.roots.push(row);

@@ -1,5 +1,6 @@
 // All that the engine takes from outside, so that it can run against a simulated world.
 
+import type { Cryptography } from '../access/cryptography.ts';
 import type { Executor } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import type { Store } from '../store/store.ts';
@@ -30,7 +31,10 @@ export interface Ports {
   clock: Clock;
   files: Files;
   home: HomeLayout;
+  cryptography: Cryptography;
   newId(): string;
+  /** A journal's tail is replayed, and not replaced by a snapshot, while it is shorter than this. */
+  snapshotAfterBytes: number;
   concurrency: Record<SlotKind, number>;
   /** Lends a variable again when a restart has lost what the starter lent. */
   environment: Record<string, string | undefined>;

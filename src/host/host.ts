@@ -15,6 +15,7 @@ import {
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
+import { systemCryptography } from '../access/cryptography.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Clock } from '../engine/ports.ts';
 import { PraxisError } from '../protocol/errors.ts';
@@ -29,6 +30,7 @@ import { homeFiles, newId, systemClock } from './system.ts';
 
 /** macOS allows 104 bytes and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100;
+const SNAPSHOT_AFTER_BYTES = 256 * 1024;
 /** Time for the last replies to leave. */
 const FAREWELL_MS = 50;
 
@@ -107,7 +109,9 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     clock,
     files: homeFiles(home),
     home,
+    cryptography: systemCryptography,
     newId,
+    snapshotAfterBytes: SNAPSHOT_AFTER_BYTES,
     concurrency,
     environment: process.env,
     notify: notify && notifier(notify, home.root),
