@@ -104,6 +104,8 @@ export const command = z.discriminatedUnion('type', [
   }),
   z.strictObject({ type: z.literal('invalidate'), ...onOrder, reason: note.min(1) }),
   z.strictObject({ type: z.literal('enroll'), name: id }),
+  /** Whether this installation's runs go without a sandbox when none is available. */
+  z.strictObject({ type: z.literal('waive'), unconfined: z.boolean() }),
   /** Ends the coordinator. Without `force`, steps with `stop: finish` are waited for. */
   z.strictObject({ type: z.literal('stop'), force: z.boolean().optional() }),
 ]);

@@ -3,10 +3,17 @@
 import type { AttemptResult, InputFile, Job, Manifest, Metered } from '../workflow/job.ts';
 import type { Permissions } from '../workflow/plan.ts';
 import type { Decimal, Json, TreeState } from '../workflow/vocabulary.ts';
+import type { Probe, ProbeRequest } from './probe.ts';
 
 export type * from '../workflow/job.ts';
 export type { AgentProgram, Permissions } from '../workflow/plan.ts';
 export * from '../workflow/vocabulary.ts';
+
+/** Micro-dollars for a million tokens, by model. They come before any price list. */
+export type Prices = Record<
+  string,
+  { input: Decimal; output: Decimal; cacheRead?: Decimal; cacheWrite?: Decimal }
+>;
 
 export type Workspace =
   | { type: 'directory'; path: string }
@@ -54,6 +61,8 @@ export interface Task {
   allowance?: Allowance;
   /** The most that this agent could ever be granted, for a program with a cap of its own. */
   ceiling?: Decimal;
+  /** For an agent: how it reaches the engine. The socket's folder holds nothing else. */
+  engine?: { socket: string; token: string };
 }
 
 export type Report =
@@ -90,6 +99,7 @@ export interface Executor {
     folder: string,
     env: Record<string, string>,
   ): Promise<{ root: string; head?: string } | undefined>;
+  probe(request: ProbeRequest): Promise<Probe>;
   /** Ends every worker and all that they started. */
   close(): Promise<void>;
 }

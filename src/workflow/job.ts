@@ -1,7 +1,15 @@
 // A step with its values filled in, as a worker receives it, and what comes back.
 
 import type { AgentProgram } from './plan.ts';
-import type { Artifact, Decimal, Json, StepError, StepStatus, StoredOutput, TreeState } from './vocabulary.ts';
+import type {
+  Artifact,
+  Decimal,
+  Json,
+  StepError,
+  StepStatus,
+  StoredOutput,
+  TreeState,
+} from './vocabulary.ts';
 
 /** Text in pieces, so that a large output is streamed from its file and never loaded. */
 export type Text = (string | StoredOutput)[];
@@ -17,6 +25,8 @@ export type Job =
       tools?: string[];
       /** `resume` picks up this step's own stopped conversation; `continue` branches off a finished one. */
       session?: { id: string; mode: 'resume' | 'continue' };
+      /** What humans have answered to this step's questions, oldest first. */
+      answers?: { question: string; answer: string }[];
     }
   /** Makes the private clone at `from`. A clone that is already whole is kept as it is. */
   | { kind: 'clone'; from: string }
@@ -67,11 +77,7 @@ export interface Evidence {
 }
 
 export type Obstacle =
-  | 'CREDENTIAL_REQUIRED'
-  | 'SANDBOX_UNAVAILABLE'
-  | 'WORKSPACE_MISSING'
-  | 'ARTIFACT_MISMATCH'
-  | 'TREE_CHANGED';
+  'CREDENTIAL_REQUIRED' | 'SANDBOX_UNAVAILABLE' | 'WORKSPACE_MISSING' | 'ARTIFACT_MISMATCH' | 'TREE_CHANGED';
 
 /** How an attempt ended. It is reported only once the attempt's processes are gone and its files are durable. */
 export type AttemptResult = Evidence &

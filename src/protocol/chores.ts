@@ -1,0 +1,60 @@
+// Work that a program of its own does, with no coordinator.
+
+import type { Definition, Permissions } from '../workflow/plan.ts';
+import type { Decimal, Effect, Json, StepStatus } from '../workflow/vocabulary.ts';
+
+export interface StandIn {
+  output?: Json;
+  /** Above zero, the step fails. */
+  exitCode?: number;
+  /** For a gate. Without it, the gate is approved. */
+  reject?: string;
+}
+
+export type Chore =
+  | { type: 'verify'; home: string; workOrderId?: string }
+  | {
+      type: 'dry-run';
+      definition: Definition;
+      cwd: string;
+      inputs: Record<string, Json>;
+      unconfined: boolean;
+      /** By a step's path, with or without its indices. A list gives one for each time that the step comes up. */
+      standIns: Record<string, StandIn | StandIn[]>;
+    };
+
+export interface Verification {
+  checked: { workOrders: number; journalRows: number; files: number };
+  problems: { workOrderId?: string; text: string }[];
+}
+
+export interface WalkedStep {
+  path: string;
+  kind: string;
+  status: StepStatus;
+  /** Where its output came from. */
+  standIn?: 'file' | 'schema' | 'placeholder';
+  output?: Json;
+  /** The command, the prompt or the question, with its values filled in. */
+  text?: string;
+  effect?: Effect;
+  permissions?: Permissions;
+  note?: string;
+}
+
+export interface DryRun {
+  /** In the order in which they would end. */
+  steps: WalkedStep[];
+  /** `HELD` means that it would stop for a human, for the `reasons`. */
+  end: 'COMPLETED' | 'FAILED' | 'HELD';
+  reasons: string[];
+  output: Json;
+  confined: boolean;
+  /** Over every path, and not just this one. `cost` is null when nothing bounds it. */
+  worstCase: { cost: Decimal | null; overshoots: boolean };
+}
+
+export interface ChoreResults {
+  verify: Verification;
+  'dry-run': DryRun;
+}

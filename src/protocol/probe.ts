@@ -1,0 +1,30 @@
+// What a machine can run, found by the same means as a run uses.
+
+import { z } from 'zod';
+
+const variables = z.record(z.string(), z.string());
+
+export const probeRequest = z.strictObject({
+  env: variables,
+  credentials: variables,
+  /** Of the built-in agents and the programs of ACP agents, those to look for. */
+  agents: z
+    .array(z.strictObject({ type: z.enum(['claude', 'codex', 'acp']), argv: z.array(z.string()).optional() }))
+    .max(64),
+  /** Also tries the sandbox, git and each program's version, which takes time. */
+  thorough: z.boolean(),
+});
+export type ProbeRequest = z.infer<typeof probeRequest>;
+
+/** `detail` says what was found; when it is not `ok`, the exact fix. */
+export interface Finding {
+  ok: boolean;
+  detail: string;
+}
+
+export interface Probe {
+  /** In the order of the request. `login` names the key or file that would be used, and never its value. */
+  agents: { name: string; program: Finding; login: Finding }[];
+  sandbox?: Finding;
+  git?: Finding;
+}
