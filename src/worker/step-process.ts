@@ -17,6 +17,8 @@ export interface StepCommand extends Pick<TreeOptions, 'stdin' | 'onOutput'> {
   argv: string[];
   env?: Record<string, string>;
   sandbox?: SandboxExtras;
+  /** What an agent reaches besides the step's `network`: `host`, `host:port` or `*.suffix`. */
+  providerHosts?: string[];
 }
 
 /** Makes the folders and files that the `PRAXIS_*` variables name. */
@@ -63,7 +65,10 @@ export async function startStepProcess(attempt: Attempt, command: StepCommand): 
   if (place.confined) {
     const { confineStep } = await import('./sandbox/step-sandbox.ts');
     const scratch = scratchFolder(place.folder, attempt.task.attemptId);
-    const confined = await confineStep(attempt.host, attempt.task, launch, scratch, command.sandbox);
+    const confined = await confineStep(attempt.host, attempt.task, launch, scratch, {
+      ...command.sandbox,
+      ...(command.providerHosts?.length && { network: true }),
+    });
     ({ launch, release } = confined);
     attempt.loan.secrets.push(...confined.secrets);
   }

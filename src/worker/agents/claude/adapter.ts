@@ -13,6 +13,8 @@ import { claudeArguments, needsWrapping } from './arguments.ts';
 import { ClaudeConversation } from './conversation.ts';
 
 const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'];
+/** The API, and where a login is refreshed. */
+const ANTHROPIC_HOSTS = ['api.anthropic.com:443', 'platform.claude.com:443', 'console.anthropic.com:443'];
 const CARRY_ON = 'You were interrupted. Carry on with the task from where you stopped.';
 
 const SETTINGS = {
@@ -54,7 +56,8 @@ export function claudeAdapter({ attempt, job, scratch }: AgentRequest): AgentAda
     command: {
       argv: [program, ...claudeArguments(task, job), ...history.args],
       env: { ...SETTINGS, ...privateFolders(task, scratch, sessions) },
-      sandbox: { network: true, mount },
+      sandbox: { mount },
+      providerHosts: providerHosts(task),
     },
     converse: (tree) =>
       new ClaudeConversation(attempt, tree, {
@@ -63,6 +66,11 @@ export function claudeAdapter({ attempt, job, scratch }: AgentRequest): AgentAda
         answerOf: (structured) => (wrapped ? (structured as { answer: unknown }).answer : structured),
       }),
   };
+}
+
+function providerHosts({ credentials }: Task): string[] {
+  const url = URL.parse(credentials.ANTHROPIC_BASE_URL ?? '');
+  return url ? [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`] : ANTHROPIC_HOSTS;
 }
 
 function historyOf({ session, prompt }: JobOf<'agent'>, sessions: string): { args: string[]; prompt: Text } {
