@@ -1,7 +1,7 @@
 // The variables that starters have lent. They are never stored, so a restart loses them.
 
 import type { Node, Source } from '../core/state.ts';
-import { LENT_VARIABLES } from '../workflow/vocabulary.ts';
+import { loginVariables } from '../workflow/vocabulary.ts';
 
 const NONE: Record<string, string> = Object.freeze({});
 
@@ -34,9 +34,9 @@ export class Vault {
 
   /** Without a key or address that the run began with, the agent would silently fall back on another account. */
   missingLogin(rootId: string, { step, run }: Node): string | undefined {
-    if (step.kind !== 'agent' || step.program.type !== 'claude') return undefined;
+    if (step.kind !== 'agent') return undefined;
     const present = this.credentials(rootId, run.source);
-    const missing = LENT_VARIABLES.claude.filter(
+    const missing = loginVariables(step.program).filter(
       (name) => run.source.origin.lent.includes(name) && !(name in present),
     );
     if (missing.length === 0) return undefined;

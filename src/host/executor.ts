@@ -1,5 +1,5 @@
 import { WorkerPool } from '../engine/pool/pool.ts';
-import type { Executor } from '../protocol/executor.ts';
+import type { Executor, Prices } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import { homeTag, workerArguments } from '../worker/entries.ts';
 import { sweep } from '../worker/process/sweep.ts';
@@ -8,9 +8,13 @@ import { AttemptLog } from '../worker/store/log.ts';
 export interface ExecutorOptions {
   /** Folders that confined steps must not see besides the home, such as that of the coordinator's socket. */
   hidden?: string[];
+  prices?: Prices;
 }
 
-export function createExecutor(home: HomeLayout, { hidden = [] }: ExecutorOptions = {}): Executor {
+export function createExecutor(
+  home: HomeLayout,
+  { hidden = [], prices = {} }: ExecutorOptions = {},
+): Executor {
   return new WorkerPool(
     {
       ...workerArguments,
@@ -18,6 +22,6 @@ export function createExecutor(home: HomeLayout, { hidden = [] }: ExecutorOption
       sweep,
       openLog: (file, secrets, onActivity) => new AttemptLog(file, secrets, onActivity),
     },
-    { home: home.root, hidden },
+    { home: home.root, hidden, prices },
   );
 }

@@ -9,7 +9,16 @@ export const probeRequest = z.strictObject({
   credentials: variables,
   /** Of the built-in agents and the programs of ACP agents, those to look for. */
   agents: z
-    .array(z.strictObject({ type: z.enum(['claude', 'codex', 'acp']), argv: z.array(z.string()).optional() }))
+    .array(
+      z.strictObject({
+        type: z.enum(['claude', 'codex', 'acp']),
+        argv: z.array(z.string()).optional(),
+        /** Decides the provider of a program that has several. */
+        model: z.string().optional(),
+        secrets: z.array(z.string()).optional(),
+        read: z.array(z.string()).optional(),
+      }),
+    )
     .max(64),
   /** Also tries the sandbox, git and each program's version, which takes time. */
   thorough: z.boolean(),

@@ -42,7 +42,8 @@ export function loanFor(task: Task): Loan {
   const lenders: (keyof typeof LENT_VARIABLES)[] = permissions.secrets.filter(isGrant);
   const isClaude = job.kind === 'agent' && job.program.type === 'claude';
   if (isClaude) lenders.push('claude');
-  if (isClaude || hasNetwork(permissions) || !task.place.confined) lenders.push('network');
+  const hasProvider = job.kind === 'agent' && job.program.type !== 'command';
+  if (hasProvider || hasNetwork(permissions) || !task.place.confined) lenders.push('network');
 
   const env = declaredSecrets(task);
   const secrets = Object.values(env);

@@ -8,9 +8,11 @@ import type {
   Json,
   Manifest,
   Place,
+  Prices,
   Report,
   Task,
 } from './executor.ts';
+import type { Probe, ProbeRequest } from './probe.ts';
 
 /** Every process of a step carries these two, so that it can be found after it has left its process group. */
 export const ATTEMPT_MARKER = 'PRAXIS_ATTEMPT_ID';
@@ -40,6 +42,7 @@ export interface RunnerSettings {
   home: string;
   /** Folders that a sandbox hides besides the home. */
   hidden: string[];
+  prices: Prices;
 }
 
 /** A step of the runner's that either gives a value or ends the attempt. */
@@ -51,6 +54,7 @@ export interface RunnerMethods {
     folder: string,
     env: Record<string, string>,
   ): Promise<{ root: string; head?: string } | undefined>;
+  probe(request: ProbeRequest): Promise<Probe>;
   /** Checks and lays out what a function is handed. */
   prepareCall(task: Task): Promise<Prepared<{ handoffs: Manifest[]; received: boolean }>>;
   /** Redacts, validates and stores what a function left. */

@@ -1,4 +1,4 @@
-import type { Allowance, Manifest, Report, Task } from '../protocol/executor.ts';
+import type { Allowance, Manifest, Prices, Report, Task } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import { loanFor, type Loan } from '../protocol/worker-credentials.ts';
 import type { FromRunner, SweepTarget } from '../protocol/worker-messages.ts';
@@ -11,6 +11,7 @@ export interface Host {
   home: HomeLayout;
   homeTag: string;
   hidden: string[];
+  prices: Prices;
   workerId: string;
 }
 

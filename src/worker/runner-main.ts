@@ -21,6 +21,7 @@ const host: Host = {
   home: homeLayout(settings.home),
   homeTag: homeTag(settings.home),
   hidden: settings.hidden,
+  prices: settings.prices,
   workerId: process.env[WORKER_MARKER] ?? '',
 };
 const methods = runnerMethods(host);

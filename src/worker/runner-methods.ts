@@ -18,6 +18,9 @@ export function runnerMethods(host: Host): RunnerMethods {
     async findRepository(folder, env) {
       return (await import('./git/repository.ts')).findRepository(folder, env);
     },
+    async probe(request) {
+      return (await import('./probe.ts')).probe(request);
+    },
     prepareCall: (task) => orResult(prepare(host, task)),
     finishCall: (task, workerId, outcome) => finishCall(host, task, workerId, outcome),
     async confineWorker(task, workerId, launch) {

@@ -23,6 +23,7 @@ export type Job =
       prompt: Text;
       model?: string;
       tools?: string[];
+      trust?: 'repository';
       /** `resume` picks up this step's own stopped conversation; `continue` branches off a finished one. */
       session?: { id: string; mode: 'resume' | 'continue' };
       /** What humans have answered to this step's questions, oldest first. */

@@ -123,7 +123,12 @@ export interface CallStep extends TaskBase {
   with: ValueTemplate;
 }
 
-export type AgentProgram = { type: 'claude' } | { type: 'command'; argv: string[] };
+export type AgentProgram =
+  | { type: 'claude' }
+  | { type: 'codex' }
+  /** `hosts`, `secrets` and `read` are what the program needs to reach its provider and log in. */
+  | { type: 'acp'; argv: string[]; hosts?: string[]; secrets?: string[]; read?: string[] }
+  | { type: 'command'; argv: string[] };
 
 export interface AgentStep extends TaskBase {
   kind: 'agent';
@@ -132,6 +137,10 @@ export interface AgentStep extends TaskBase {
   prompt: Template;
   model?: string;
   tools?: string[];
+  /** The repository's hooks, plugins and MCP servers run. */
+  trust?: 'repository';
+  /** Its calls cannot be counted as they happen: it has `maxCost`, and only time bounds it. */
+  unmetered?: true;
   /** Whose conversation to go on with. */
   continue?: Pick<Reference, 'from' | 'id'>;
   /** On `@summary.ID`: the position of the sibling whose handoff this summarises, paid from the reserve. */

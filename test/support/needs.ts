@@ -8,15 +8,22 @@ export const agentsBin = join(import.meta.dirname, '..', '..', '.agents', 'node_
 
 const PROBE = '--unshare-user --unshare-pid --unshare-net --ro-bind / / --proc /proc --dev /dev true';
 
+function agentProgram(name: string, pinned: string): { isMet: () => boolean; reason: string } {
+  return {
+    isMet: () => existsSync(join(agentsBin, name)),
+    reason: `${name} is not installed: npm install --prefix .agents ${pinned}`,
+  };
+}
+
 const requirements = {
   bubblewrap: {
     isMet: (): boolean => spawnSync('bwrap', PROBE.split(' ')).status === 0,
     reason: 'bubblewrap is not installed, or cannot make a sandbox here',
   },
-  claude: {
-    isMet: (): boolean => existsSync(join(agentsBin, 'claude')),
-    reason: 'Claude Code is not installed: npm install --prefix .agents @anthropic-ai/claude-code@2.1.358',
-  },
+  claude: agentProgram('claude', '@anthropic-ai/claude-code@2.1.358'),
+  codex: agentProgram('codex', '@openai/codex@0.177.4'),
+  gemini: agentProgram('gemini', '@google/gemini-cli@0.72.0'),
+  opencode: agentProgram('opencode', 'opencode-ai@1.19.5'),
 };
 
 /** Skips the test, saying why, when the thing is absent. With `PRAXIS_TEST_ALL=1` the test fails instead. */

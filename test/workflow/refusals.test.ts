@@ -48,7 +48,7 @@ test.each<[object | string, string]>([
   [{ agent: 'claude' }, '`prompt` or `promptFile`'],
   [{ agent: 'claude', promptFile: 'none.md' }, '`none.md` was not sent'],
   [{ ...WRITER, agent: 'cluade' }, 'Did you mean `claude`?'],
-  [{ ...WRITER, agent: 'codex' }, 'not supported'],
+  [{ ...WRITER, agent: 'codex', tools: 'Read' }, 'cannot be enforced'],
   [{ ...WRITER, continue: 'step' }, 'directly under a `loop`'],
   [{ ...WRITER, needs: 'first', continue: 'first' }, 'holds no conversation'],
   [{ call: 'helper' }, 'names no function'],
@@ -75,7 +75,7 @@ test.each<[object, string]>([
   [JSON.parse('{"steps":{"__proto__":{"run":"true"}}}') as object, 'cannot be a key'],
   [{ steps: { a: { ...RUN, needs: 'b' }, b: { ...RUN, needs: 'a' } } }, 'cycle: a → b → a'],
   [{ changes: { auto: true } }, 'not supported'],
-  [{ agents: { other: { acp: ['other'] } } }, 'not supported'],
+  [{ agents: { other: { acp: ['other'], command: ['other'] } } }, 'either `command` or `acp`'],
   [{ agents: { claude: { command: ['x'] } } }, 'built in'],
   [
     { agents: { x: { command: ['x'] } }, steps: { a: { agent: 'x', prompt: 'Go', model: 'm' } } },

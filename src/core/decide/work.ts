@@ -56,9 +56,9 @@ function jobOf(node: Node, step: TaskStep, values: Values): Job {
     case 'call':
       return { kind: 'call', module: step.module, export: step.export, input: values.value(step.with) };
     case 'agent': {
-      const { program, model, tools } = step;
+      const { program, model, tools, trust } = step;
       const prompt = values.pieces(step.prompt);
-      return { kind: 'agent', program, prompt, model, tools, session: sessionOf(node, step, values) };
+      return { kind: 'agent', program, prompt, model, tools, trust, session: sessionOf(node, step, values) };
     }
     case 'clone':
       return { kind: 'clone', from: node.workspace.clone!.from };

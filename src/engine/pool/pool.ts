@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import type { Allowance, Executor, Inspection, Place, Report, Task } from '../../protocol/executor.ts';
+import type { Probe, ProbeRequest } from '../../protocol/probe.ts';
 import type { RunnerSettings } from '../../protocol/worker-messages.ts';
 import { FunctionPool } from './function-pool.ts';
 import type { WorkerKit } from './kit.ts';
@@ -61,6 +62,10 @@ export class WorkerPool implements Executor {
     env: Record<string, string>,
   ): Promise<{ root: string; head?: string } | undefined> {
     return this.#runner().request('findRepository', folder, env);
+  }
+
+  async probe(request: ProbeRequest): Promise<Probe> {
+    return this.#runner().request('probe', request);
   }
 
   async close(): Promise<void> {

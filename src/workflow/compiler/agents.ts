@@ -3,9 +3,9 @@ import { resolveFile } from '../modules.ts';
 import type { AgentProgram, AgentStep, Template, TaskStep } from '../plan.ts';
 import { quote } from '../problems.ts';
 import { advise } from '../suggest.ts';
+import { isMetered, knownAgent } from '../vocabulary.ts';
 import { unplaced } from './basics.ts';
 import type { WrittenAs, WrittenStep } from './format.ts';
-import { notSupported } from './misplaced.ts';
 import { findAncestor, type Scope } from './scope.ts';
 import type { Site } from './site.ts';
 import { missingFile } from './sources.ts';
@@ -13,6 +13,7 @@ import { compileTask, type Work } from './tasks.ts';
 import { compileFileTemplate, compileTemplate } from './templates.ts';
 
 type Written = WrittenAs<'agent'>;
+type Choice = Pick<Written, 'agent' | 'model' | 'tools' | 'trust' | 'maxCost'>;
 
 export function compileAgent(id: string, step: Written, scope: Scope, site: Site): Work<AgentStep> {
   return {
@@ -65,35 +66,60 @@ function summaryPrompt(id: string): Template {
   ];
 }
 
-function chooseAgent(
-  { agent, model, tools }: Pick<Written, 'agent' | 'model' | 'tools'>,
-  scope: Scope,
-  site: Site,
-): Omit<Work<AgentStep>, 'prompt'> {
+function chooseAgent(choice: Choice, scope: Scope, site: Site): Omit<Work<AgentStep>, 'prompt'> {
+  const { agent, model, tools, trust, maxCost } = choice;
   const program = programOf(agent, scope, site.at('agent'));
-  const unused = model ? 'model' : tools && 'tools';
-  if (program.type === 'command' && unused) {
-    site
-      .at(unused)
-      .report(`\`${unused}\` does not reach a \`command\` agent. Pass it as an argument under \`agents\`.`);
+  for (const [key, reason] of Object.entries(refusedKeys(program, agent))) {
+    if (choice[key as keyof Choice]) site.at(key).report(`\`${key}\` ${reason}`);
   }
-  return { kind: 'agent', agent, program, ...(model && { model }), ...(tools && { tools }) };
+  if (knownAgent(program) === 'opencode' && model && !model.includes('/')) {
+    site.at('model').report('OpenCode names a model with its provider, as in `anthropic/claude-sonnet-4-5`.');
+  }
+  const unmetered = !isMetered(program, model);
+  if (unmetered && !Number(maxCost ?? 0)) {
+    site.report(
+      `Praxis cannot count the model calls of ${quote(agent)} as they happen, so only time bounds it. ` +
+        'Give the step `maxCost`, which it reserves, and is charged unless it reports its cost.',
+    );
+  }
+  return {
+    kind: 'agent',
+    agent,
+    program,
+    ...(model && { model }),
+    ...(tools && { tools }),
+    ...(trust && { trust }),
+    ...(unmetered && { unmetered }),
+  };
+}
+
+/** The keys that a program cannot be held to, each with the reason. */
+function refusedKeys(program: AgentProgram, agent: string): Partial<Record<keyof Choice, string>> {
+  if (program.type === 'command') {
+    const reason = 'does not reach a `command` agent. Pass it as an argument under `agents`.';
+    return { model: reason, tools: reason, trust: reason };
+  }
+  const tools = `cannot be enforced on ${quote(agent)}. Remove it, and bound the step by \`access\` and \`network\`.`;
+  if (program.type === 'codex') return { tools };
+  if (knownAgent(program)) return {};
+  return {
+    tools,
+    trust: `does not reach ${quote(agent)}, which decides for itself what it loads. Remove it.`,
+  };
 }
 
 function programOf(agent: string, scope: Scope, site: Site): AgentProgram {
   const custom = scope.source.written.agents ?? {};
-  const argv = own(custom, agent)?.command;
-  if (argv) return { type: 'command', argv };
-  if (agent === 'codex')
-    site.report(notSupported('The agent `codex`', 'Use `claude`, or a `command` under `agents`.'));
-  else if (agent !== 'claude') {
-    const remedy = advise(
-      agent,
-      ['claude', ...Object.keys(custom)],
-      'Use `claude` or a name under `agents`.',
-    );
-    site.report(`Unknown agent ${quote(agent)}. ${remedy}`);
-  }
+  const { command, acp, ...login } = own(custom, agent) ?? {};
+  if (command) return { type: 'command', argv: command };
+  if (acp) return { type: 'acp', argv: acp, ...login };
+  if (agent === 'claude' || agent === 'codex') return { type: agent };
+  const remedy = advise(
+    agent,
+    ['claude', 'codex', ...Object.keys(custom)],
+    'Use `claude`, `codex` or a name under `agents`.',
+  );
+  site.report(`Unknown agent ${quote(agent)}. ${remedy}`);
   return { type: 'claude' };
 }
 

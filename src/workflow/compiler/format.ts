@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { MAX_FAN_OUT, MAX_LOOP_PASSES, MAX_RETRIES } from '../bounds.ts';
 import { EFFECTS } from '../vocabulary.ts';
 import * as field from './fields.ts';
-import { explainLimitKey, explainStepKey, explainWorkflowKey, notSupported } from './misplaced.ts';
+import { explainLimitKey, explainStepKey, explainWorkflowKey } from './misplaced.ts';
 
 function key<Type extends z.ZodType>(type: Type, description: string): z.ZodOptional<Type> {
   return type.optional().describe(description);
@@ -50,7 +50,7 @@ const workspace = key(
 
 const model = key(field.literal, 'The model that the agent uses.');
 const maxCost = key(field.money, 'The dollars that one operation reserves and may spend.');
-const agent = field.literal.describe('A coding agent: claude, or a name under agents.');
+const agent = field.literal.describe('A coding agent: claude, codex, or a name under agents.');
 
 const common = {
   needs: key(field.oneOrMore(field.text, 'a step id'), 'The sibling steps that must end first.'),
@@ -137,6 +137,7 @@ const SHAPES = {
     promptFile: key(field.literal, 'A file that holds the prompt.'),
     model,
     tools: key(field.oneOrMore(field.literal, 'a tool name'), 'The tools that the agent may use.'),
+    trust: key(field.choice(['repository']), "Lets the repository's hooks, plugins and MCP servers run."),
     continue: key(
       field.literal,
       "The agent step whose conversation goes on. A step's own id means the last pass.",
@@ -197,16 +198,26 @@ export const STEP_SCHEMAS = {
   workflow: stepSchema('workflow'),
 };
 
-const customAgent = field.closed(
-  {
-    command: field
-      .listOf(field.argument, 'a list of the program and its arguments, such as `[node, agent.mjs]`')
-      .refine((argv) => Boolean(argv[0]), '`command` names no program. Write it as `[node, agent.mjs]`.')
-      .describe('The program and its arguments.'),
-  },
-  'a map such as `{ command: [node, agent.mjs] }`',
-  (name) => (name === 'acp' ? notSupported('`acp`', 'Use `command`.') : undefined),
-);
+const argv = field
+  .listOf(field.argument, 'a list of the program and its arguments, such as `[node, agent.mjs]`')
+  .refine(([program]) => Boolean(program), 'The list names no program. Write it as `[node, agent.mjs]`.');
+
+const customAgent = field
+  .closed(
+    {
+      command: key(argv, 'A program that reads one JSON request and prints JSON lines, and its arguments.'),
+      acp: key(argv, 'A program that speaks the Agent Client Protocol, and its arguments.'),
+      hosts: key(z.array(field.host), "With acp: the hosts of the program's provider."),
+      secrets: key(field.oneOrMore(field.variableName, 'a name'), 'With acp: the variables of its login.'),
+      read: key(paths, 'With acp: the files of its login.'),
+    },
+    'a map such as `{ command: [node, agent.mjs] }` or `{ acp: [gemini, --acp] }`',
+  )
+  .refine(({ command, acp }) => !command !== !acp, 'An agent takes either `command` or `acp`. Give it one.')
+  .refine(
+    ({ acp, hosts, secrets, read }) => acp ?? !(hosts ?? secrets ?? read),
+    '`hosts`, `secrets` and `read` go with `acp`. Give the step `network`, `secrets` or `read` instead.',
+  );
 
 const accept = field.closed(
   {

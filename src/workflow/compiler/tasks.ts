@@ -1,8 +1,8 @@
 // What commands, functions, agents and the engine's own tasks have in common.
 
 import { hash } from 'node:crypto';
-import type { Permissions, TaskStep } from '../plan.ts';
-import { LENT_VARIABLES, type Effect } from '../vocabulary.ts';
+import type { AgentProgram, Permissions, TaskStep } from '../plan.ts';
+import { LENT_VARIABLES, loginVariables, type Effect } from '../vocabulary.ts';
 import type { Basics } from './basics.ts';
 import type { WrittenPermissions, WrittenTask } from './format.ts';
 import { compileSchema } from './schemas.ts';
@@ -47,7 +47,7 @@ export function compileTask(
         `\`retries\` could repeat an outside effect: this step's \`effect\` is \`external\`, because ${cause}. If running it twice is safe, declare \`effect: idempotent\`.`,
       );
   }
-  lend(permissions, usesClaude, scope);
+  lend(permissions, work.kind === 'agent' ? work.program : undefined, scope);
 
   const schema = compileSchema(settings.schema, site);
   const meaning = JSON.stringify([work, permissions, settings.effect, schema, context]);
@@ -105,14 +105,19 @@ function outsideReach(permissions: Permissions, usesClaude: boolean, confined: b
   return permissions.write.length > 0 ? 'it has `write` paths' : undefined;
 }
 
-function lend(permissions: Permissions, usesClaude: boolean, { build, reaches }: Scope): void {
+function lend(permissions: Permissions, program: AgentProgram | undefined, { build, reaches }: Scope): void {
   const borrow = (names: readonly string[]): void => names.forEach((name) => build.credentials.add(name));
   for (const secret of permissions.secrets) {
     borrow(secret === 'git' || secret === 'gh' ? LENT_VARIABLES[secret] : [secret]);
   }
-  if (usesClaude) borrow(LENT_VARIABLES.claude);
-  if (usesClaude || permissions.network) borrow(LENT_VARIABLES.network);
+  const hasProvider = program !== undefined && program.type !== 'command';
+  if (hasProvider) borrow(loginVariables(program));
+  if (hasProvider || permissions.network) borrow(LENT_VARIABLES.network);
   for (const reach of reaches) widen(reach, permissions);
+  if (program?.type !== 'acp') return;
+  // What a workflow itself gives an agent's program belongs to the contract too.
+  const { hosts = [], secrets = [], read = [] } = program;
+  for (const reach of reaches) widen(reach, { ...permissions, network: hosts, secrets, read });
 }
 
 function widen(reach: Reach, { access, network, secrets, read, write }: Permissions): void {

@@ -1,0 +1,31 @@
+// Finds an agent's program.
+
+import { knownAgent, type KnownAgent } from '../../protocol/executor.ts';
+import { findProgram } from '../process/programs.ts';
+
+const PRODUCTS: Record<KnownAgent, { title: string; npm: string }> = {
+  claude: { title: 'Claude Code', npm: '@anthropic-ai/claude-code' },
+  codex: { title: 'Codex', npm: '@openai/codex' },
+  gemini: { title: 'Gemini CLI', npm: '@google/gemini-cli' },
+  opencode: { title: 'OpenCode', npm: 'opencode-ai' },
+};
+
+interface Program {
+  type: string;
+  argv?: string[];
+}
+
+export function titleOf(program: Program): string {
+  const known = knownAgent(program);
+  return known ? PRODUCTS[known].title : (program.argv?.[0] ?? program.type);
+}
+
+/** Throws, with the fix, when it is not installed. A path is left for the start to find wrong. */
+export function requireProgram(program: Program, env: Record<string, string>): string {
+  const name = program.argv?.[0] ?? program.type;
+  const path = name.includes('/') ? name : findProgram(name, env);
+  if (path !== undefined) return path;
+  const known = knownAgent(program);
+  const fix = known ? `Install it: \`npm install -g ${PRODUCTS[known].npm}\`.` : 'Install it.';
+  throw new Error(`${titleOf(program)} is not in your PATH. ${fix}`);
+}

@@ -1,0 +1,31 @@
+// What this machine can run.
+
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { Place } from '../protocol/executor.ts';
+import type { Finding, Probe, ProbeRequest } from '../protocol/probe.ts';
+import { probeAgent } from './agents/probe-agent.ts';
+import { messageOf } from './failure.ts';
+import { findProgram } from './process/programs.ts';
+import { requireBubblewrap } from './sandbox/bubblewrap.ts';
+
+export async function probe(request: ProbeRequest): Promise<Probe> {
+  const agents = await Promise.all(request.agents.map((agent) => probeAgent(agent, request)));
+  if (!request.thorough) return { agents };
+  const { env } = request;
+  const nowhere = { env, workspace: { type: 'directory', path: '/dev/null' } } as Place;
+  return { agents, sandbox: await finding(requireBubblewrap(nowhere)), git: await finding(gitVersion(env)) };
+}
+
+function finding(check: Promise<string>): Promise<Finding> {
+  return check.then(
+    (detail) => ({ ok: true, detail }),
+    (error: unknown) => ({ ok: false, detail: messageOf(error) }),
+  );
+}
+
+async function gitVersion(env: Record<string, string>): Promise<string> {
+  const git = findProgram('git', env);
+  if (git === undefined) throw new Error('Git is not in your PATH. Install it.');
+  return (await promisify(execFile)(git, ['--version'], { env })).stdout.trim();
+}
