@@ -8,10 +8,10 @@ import { homeLayout, type HomeLayout } from '../protocol/home.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
 import type { Challenge, Status, StreamMessage } from '../protocol/views.ts';
 import type { Json } from '../workflow/vocabulary.ts';
-import { ensureCoordinator, findCoordinator, homeFolder } from './coordinator.ts';
+import { ensureCoordinator, findCoordinator, homeFolder, stepEndpoint } from './coordinator.ts';
 import { borrow, starterEnvironment } from './environment.ts';
 import { check, pin } from './pin.ts';
-import { ConnectionLost, lost, Transport } from './transport.ts';
+import { ConnectionLost, lost, Transport, type Endpoint } from './transport.ts';
 
 const MAX_SENDS = 5;
 const MAX_REMEMBERED_DEFINITIONS = 64;
@@ -42,12 +42,20 @@ export interface Prepared extends Pick<CommandOf<'start'>, 'definition' | 'origi
 export class Praxis {
   readonly home: HomeLayout;
   #transport: Promise<Transport> | undefined;
+  /** Set inside an agent's step, which has its attempt's token and nothing more. */
+  readonly #step: Endpoint | undefined;
   #closed = false;
   /** What each checked definition borrows, so that starting it again needs no second compilation. */
   readonly #borrowed = new Map<string, string[]>();
 
   constructor(options: ConnectOptions = {}) {
     this.home = homeLayout(homeFolder(options.home));
+    this.#step = options.home || process.env.PRAXIS_HOME ? undefined : stepEndpoint();
+  }
+
+  /** Whether requests go under an agent's token, with no home. */
+  get isInStep(): boolean {
+    return this.#step !== undefined;
   }
 
   async prepare(workflow: string | object, cwd: string = process.cwd()): Promise<Prepared> {
@@ -131,7 +139,7 @@ export class Praxis {
 
   /** Ends the coordinator and waits until it is gone. False if none ran. */
   async stop(options: { force?: boolean } = {}): Promise<boolean> {
-    const endpoint = await findCoordinator(this.home);
+    const endpoint = this.#step ?? (await findCoordinator(this.home));
     if (!endpoint) return false;
     const transport = new Transport(endpoint);
     const body = JSON.stringify({ requestId: randomUUID(), command: { type: 'stop', ...options } });
@@ -144,6 +152,10 @@ export class Praxis {
     (await this.#transport?.catch(() => undefined))?.close();
   }
 
+  async #endpoint(): Promise<Endpoint> {
+    return this.#step ?? ensureCoordinator(this.home);
+  }
+
   /** Sending again is safe: queries change nothing, and commands carry their request id. */
   async #send<Result>(
     send: (transport: Transport) => Promise<Result>,
@@ -152,9 +164,7 @@ export class Praxis {
     for (let sends = 1; ; sends++) {
       signal?.throwIfAborted();
       if (this.#closed) throw new PraxisError('UNAVAILABLE', 'This client is closed. Call connect() again.');
-      const connecting = (this.#transport ??= ensureCoordinator(this.home).then(
-        (found) => new Transport(found),
-      ));
+      const connecting = (this.#transport ??= this.#endpoint().then((found) => new Transport(found)));
       const began = Date.now();
       try {
         return await send(await connecting);

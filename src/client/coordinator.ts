@@ -10,6 +10,7 @@ import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 import { PraxisError } from '../protocol/errors.ts';
 import type { CoordinatorAddress, HomeLayout, Greeting } from '../protocol/home.ts';
+import { STEP_SOCKET_VARIABLE, STEP_TOKEN_VARIABLE } from '../protocol/step-api.ts';
 import type { Endpoint } from './transport.ts';
 
 /** The coordinator's program. It takes the home, and `--exit-when-idle`. */
@@ -21,6 +22,11 @@ const START_TIMEOUT_MS = 30_000;
 
 export function homeFolder(given?: string): string {
   return resolve(given || process.env.PRAXIS_HOME || envPaths('praxis', { suffix: '' }).data);
+}
+
+export function stepEndpoint(): Endpoint | undefined {
+  const { [STEP_SOCKET_VARIABLE]: socket, [STEP_TOKEN_VARIABLE]: token } = process.env;
+  return socket && token ? { socket, token } : undefined;
 }
 
 export async function findCoordinator(

@@ -108,7 +108,7 @@ export type StepEvent = { step: string } & (
   | { type: 'gate.decided'; decision: Decision; seen?: TreeState }
 );
 
-export type Requeue = 'retry' | 'interrupted' | 'stopped' | 'quota' | 'due' | 'approved';
+export type Requeue = 'retry' | 'interrupted' | 'stopped' | 'quota' | 'due' | 'approved' | 'answered';
 
 export interface EndDetails {
   /** Absent when it follows from the status. */
@@ -130,6 +130,9 @@ export type AttemptEvent = { step: string; attemptId: string } & (
       claims?: true;
     }
   | { type: 'handoff.acknowledged' }
+  | { type: 'attempt.asked'; question: string }
+  /** It asked for something that no step may have. */
+  | { type: 'attempt.refused'; request: string }
   | { type: 'attempt.session'; session: string }
   | { type: 'attempt.metered'; used: Figures; granted?: Figures }
   | { type: 'attempt.stopping'; why: StopReason }

@@ -172,6 +172,9 @@ export interface TaskState {
   session?: string;
   failures: number;
   deaths: number;
+  /** What the agent has asked a human, until that is answered. */
+  question?: string;
+  answers?: { question: string; answer: string }[];
   fromReserve?: boolean;
   /** A human agreed that it repeats what an earlier run did. */
   mayRepeat?: boolean;
@@ -199,7 +202,7 @@ export interface Inside {
   child?: WorkOrder;
 }
 
-export type StopReason = 'pause' | 'cancel' | 'timeout' | 'limit' | 'shutdown';
+export type StopReason = 'pause' | 'cancel' | 'timeout' | 'limit' | 'shutdown' | 'question';
 
 export const METERS = ['cost', 'tokens', 'active'] as const;
 export type Meter = (typeof METERS)[number];
@@ -215,6 +218,8 @@ export interface Attempt {
   used: Amounts;
   /** Its claim on its handoffs still lacks the acknowledgement. */
   claiming: boolean;
+  /** How many of its requests were refused. */
+  refusals: number;
   stop?: StopReason;
 }
 

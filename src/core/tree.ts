@@ -15,6 +15,19 @@ export const isWritingAgent = (step: Step): boolean =>
 export const isLive = (tree: Tree, node: Node): boolean =>
   node.phase !== 'ended' && tree.nodes.get(node.path) === node;
 
+/** Its gate takes an answer, and not an approval. */
+export function isQuestion({ step, task }: Node): boolean {
+  return step.kind === 'ask' || task?.question !== undefined;
+}
+
+/** The step and all that is written inside it, children included. */
+export function* stepsIn(step: Step): Generator<Step> {
+  yield step;
+  if (step.kind === 'branch') for (const inner of step.steps) yield* stepsIn(inner);
+  else if (step.kind === 'workflow') yield* stepsIn(step.child.body);
+  else if ('body' in step) yield* stepsIn(step.body);
+}
+
 export function sibling(node: Node, position: number): Node {
   return node.parent!.inside!.children.get(position)!;
 }

@@ -21,12 +21,13 @@ import { unknownOrder, type Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
 import { enrolmentMaterial, show, type Shown } from './material.ts';
 import { pinPlan, savePlan, type PinnedPlan } from './plans.ts';
+import { recordWaiver, WAIVER_MATERIAL, waiverInForce } from './waiver.ts';
 
 /** The holder of the operator credential, who may be any local program. */
 const OPERATOR = 'operator';
 
 export type EngineRequest = CommandRequest & { command: Exclude<Command, { type: 'stop' }> };
-type TreeCommand = Exclude<Command, { type: 'enroll' | 'stop' }>;
+type TreeCommand = Exclude<Command, { type: 'enroll' | 'waive' | 'stop' }>;
 
 /** A command with all that the core needs loaded. */
 interface Loaded {
@@ -87,6 +88,7 @@ export class Commands {
 
   async #materialFor(command: Command): Promise<Material> {
     if (command.type === 'enroll') return enrolmentMaterial(command.name, this.#access.ownerName);
+    if (command.type === 'waive') return WAIVER_MATERIAL;
     const shown =
       command.type !== 'stop' &&
       (await this.#withTree(command, {}, (live, loaded) => this.#show(live, loaded.command)));
@@ -121,11 +123,27 @@ export class Commands {
       return record({ message: `Enrolled ${command.name} as the owner.` }, session);
     }
     const human = proof && (await this.#access.verify(proof));
+    if (command.type === 'waive')
+      return record({ message: this.#waive(command.unconfined, human) }, human?.session);
     return this.#withTree(command, credentials, async (live, loaded) => {
       const apply = await this.#authorize(live, loaded, human, credentials);
       const workOrderId = 'workOrderId' in command ? command.workOrderId : live.tree.id;
       return live.consult((context) => record({ workOrderId, message: apply(context) }, human?.session));
     });
+  }
+
+  /** Anyone may bring the sandbox back. Only a human may do without it. */
+  #waive(unconfined: boolean, human: Verified | undefined): string {
+    if (unconfined) {
+      if (!human)
+        throw new PraxisError('HUMAN_REQUIRED', `${WAIVER_MATERIAL.title} That is a human's decision.`);
+      if (human.materialDigest !== digestOf(WAIVER_MATERIAL)) throw stale();
+      this.#access.spend(human.challengeId);
+    }
+    recordWaiver(this.#coordinator.commits.batch, unconfined ? human!.name : undefined);
+    return unconfined
+      ? 'Where there is no sandbox, new runs go without one.'
+      : 'New runs that need a sandbox are held without one.';
   }
 
   /** Gives the function that decides and applies the command, in one turn. */
@@ -200,7 +218,10 @@ export class Commands {
       const compiled = await this.#locate(pinned, command, credentials);
       if (command.type === 'schedule') compiled.origin.base = undefined;
       const inputs = command.type === 'start' ? command.inputs : {};
-      const start = { type: 'start', ...compiled, inputs, unconfined: command.unconfined } as const;
+      const waivedBy = pinned.plan.confined
+        ? await waiverInForce(coordinator.ports, command.origin.env)
+        : undefined;
+      const start = { type: 'start', ...compiled, inputs, unconfined: command.unconfined, waivedBy } as const;
       return work(await coordinator.draft(), { command: start, pinned });
     }
     return coordinator.using(rootIdOf(command.workOrderId), async (live) => {

@@ -56,7 +56,7 @@ export class Coordinator implements Surroundings {
     this.#lastRootNo = ports.store.lastRootNo;
     this.commits = new CommitLoop(ports, () => this.#prepare());
     this.plans = new Plans(ports.store);
-    this.vault = new Vault(ports.environment);
+    this.vault = new Vault(ports);
     this.scheduler = new Scheduler(ports.concurrency, (...admitted) => this.supervisor.launch(...admitted));
     this.supervisor = new Supervisor(ports, this.commits, this.vault, {
       released: (live, kind) => this.scheduler.release(live, kind),

@@ -5,6 +5,7 @@ import { Refusal } from '../core/commands/ruling.ts';
 import { ValueError } from '../core/outputs.ts';
 import type { Command, CommandResult } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import type { ProbeRequest } from '../protocol/probe.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
 import type { Challenge, StreamMessage } from '../protocol/views.ts';
 import { WorkflowError } from '../workflow/problems.ts';
@@ -13,8 +14,11 @@ import { Coordinator } from './coordinator.ts';
 import { History } from './history.ts';
 import type { Ports } from './ports.ts';
 import { Queries } from './queries.ts';
+import type { Supervisor } from './supervisor.ts';
+import { waiverOf } from './waiver.ts';
 
-function coded(error: unknown): never {
+/** Rethrows a refusal of the core or the compiler as one of the protocol. */
+export function coded(error: unknown): never {
   if (error instanceof Refusal) throw new PraxisError(error.code, error.message);
   if (error instanceof WorkflowError) throw new PraxisError('INVALID_WORKFLOW', error.message);
   if (error instanceof ValueError) throw new PraxisError('WRONG_STATE', error.message);
@@ -23,12 +27,14 @@ function coded(error: unknown): never {
 
 export class Engine {
   readonly #coordinator: Coordinator;
+  readonly #access: Access;
   readonly #commands: Commands;
   readonly #queries: Queries;
   readonly #history: History;
 
   private constructor(coordinator: Coordinator, access: Access) {
     this.#coordinator = coordinator;
+    this.#access = access;
     this.#commands = new Commands(coordinator, access);
     this.#queries = new Queries(coordinator);
     this.#history = new History(coordinator);
@@ -66,6 +72,8 @@ export class Engine {
         return queries.why(query);
       case 'inputs':
         return queries.inputs(query);
+      case 'probe':
+        return this.#probe(query);
       case 'list':
         return queries.list(query);
       case 'diff':
@@ -83,6 +91,34 @@ export class Engine {
     const row = await this.#queries.row(workOrderId);
     const cursor = from === 'now' ? await this.#history.end(row) : from;
     return { cursor, messages: this.#history.stream(row, cursor, signal) };
+  }
+
+  /** A request under a running attempt's token. */
+  async step(token: string, request: Parameters<Supervisor['serve']>[1]): Promise<object> {
+    const { supervisor, commits } = this.#coordinator;
+    try {
+      return supervisor.serve(token, request);
+    } finally {
+      await commits.confirmed();
+    }
+  }
+
+  async #probe(request: ProbeRequest): Promise<QueryResults['probe']> {
+    const { ports, vault } = this.#coordinator;
+    const { values, findings } = await vault.trySources(request);
+    const { env, agents, thorough } = request;
+    const probe = await ports.executor.probe({
+      env,
+      agents,
+      thorough,
+      credentials: { ...request.credentials, ...values },
+    });
+    return {
+      ...probe,
+      secrets: findings,
+      owner: this.#access.ownerName,
+      unconfinedBy: await waiverOf(ports.store),
+    };
   }
 
   /** No attempt, timer, schedule or notice needs this process. */

@@ -11,7 +11,7 @@ import type { Plan } from '../workflow/plan.ts';
 import type { Plans } from './plans.ts';
 
 /** Raise it whenever the shape of `Tree` changes. Older snapshots are then ignored. */
-const SNAPSHOT_VERSION = `1/${process.versions.v8.split('.')[0]}`;
+export const SNAPSHOT_VERSION = `1/${process.versions.v8.split('.')[0]}`;
 const SNAPSHOT_BYTES_PER_NODE = 500;
 const ROWS_PER_READ = 256;
 
@@ -57,21 +57,26 @@ export class Journal {
       journal.#hash = snapshot.hash;
       journal.#snapshotBytes = snapshot.body.length;
     }
-    const pinned = new Map<string, Plan>();
-    for await (const row of rowsAfter(store, no, journal.#seq)) {
-      if (journal.#advance(row.body).hash !== row.hash) {
-        throw new PraxisError(
-          'INTERNAL',
-          `Row ${journal.#seq} of the journal of ${id} is missing or altered. Restore the home from a copy.`,
-        );
-      }
-      for (const [at, event] of entriesOf(row)) {
-        const digest = event.type === 'run.started' && event.source?.planDigest;
-        if (digest) pinned.set(digest, await plans.stored(digest));
-        evolve({ tree: journal.tree, at, observer: UNWATCHED, plans: pinned }, event);
-      }
-    }
+    for await (const row of rowsAfter(store, no, journal.#seq)) await journal.replay(row, plans, UNWATCHED);
     return journal;
+  }
+
+  /** Applies the next stored row, if it is the one that the chain calls for. */
+  async replay(row: JournalRow, plans: Plans, observer: Observer): Promise<void> {
+    const { tree } = this;
+    if (this.#advance(row.body).hash !== row.hash) {
+      const how = row.seq === this.#seq ? 'altered' : 'missing';
+      throw new PraxisError(
+        'INTERNAL',
+        `Row ${this.#seq} of the journal of ${tree.id} is ${how}. Restore the home from a copy.`,
+      );
+    }
+    const pinned = new Map<string, Plan>();
+    for (const [at, event] of entriesOf(row)) {
+      const digest = event.type === 'run.started' && event.source?.planDigest;
+      if (digest) pinned.set(digest, await plans.stored(digest));
+      evolve({ tree, at, observer, plans: pinned }, event);
+    }
   }
 
   /** The row that what is appended now will be in. */

@@ -3,7 +3,8 @@
 import type { Event } from '../core/events.ts';
 import type { WorkOrder } from '../core/state.ts';
 import { currentRun } from '../core/tree.ts';
-import type { Batch } from '../store/store.ts';
+import type { HomeLayout } from '../protocol/home.ts';
+import type { Batch, OrderRow } from '../store/store.ts';
 import type { Journal } from './journal.ts';
 import type { Ports } from './ports.ts';
 import { isSettled, orderView, runState } from './views/order.ts';
@@ -18,6 +19,15 @@ const ROUTINE = new Set<Event['type']>([
 ]);
 /** A list shows no more; `status` has them all. */
 const MAX_LISTED = 100;
+
+export function orderRow({ tree, root }: Journal, order: WorkOrder, home: HomeLayout, now: number): OrderRow {
+  const view = orderView(tree, order, home, now, MAX_LISTED);
+  const { key, path } = currentRun(order).root;
+  const open = view.state !== 'CLOSED';
+  const inbox = view.gates.length + view.holds.length > 0;
+  const schedule = open && typeof view.schedule?.nextAt === 'number';
+  return { id: order.id, root, key, path, open, inbox, schedule, view: JSON.stringify(view) };
+}
 
 export class OrderRows {
   readonly #ports: Ports;
@@ -41,27 +51,13 @@ export class OrderRows {
   }
 
   seal(batch: Batch): void {
-    const { tree, root } = this.#journal;
+    const { tree } = this.#journal;
     for (const order of this.#touched) {
       const { spent, reserved } = order.scope;
       const signature = `${runState(order)} ${isSettled(order)} ${spent.cost} ${reserved.cost} ${tree.holds.size} ${tree.waiting.size}`;
       if (!this.#notable && signature === this.#signatures.get(order)) continue;
       this.#signatures.set(order, signature);
-      const view = orderView(tree, order, this.#ports.home, this.#ports.clock.now(), MAX_LISTED);
-      const { key, path } = currentRun(order).root;
-      const open = view.state !== 'CLOSED';
-      const inbox = view.gates.length + view.holds.length > 0;
-      const schedule = open && typeof view.schedule?.nextAt === 'number';
-      batch.orders.set(order.id, {
-        id: order.id,
-        root,
-        key,
-        path,
-        open,
-        inbox,
-        schedule,
-        view: JSON.stringify(view),
-      });
+      batch.orders.set(order.id, orderRow(this.#journal, order, this.#ports.home, this.#ports.clock.now()));
     }
     this.#touched.clear();
     this.#notable = false;

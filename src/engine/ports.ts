@@ -38,6 +38,10 @@ export interface Ports {
   concurrency: Record<SlotKind, number>;
   /** Lends a variable again when a restart has lost what the starter lent. */
   environment: Record<string, string | undefined>;
+  /** The sources in the config, by the name of their secret. Each is asked afresh for every attempt. */
+  secrets?: ReadonlyMap<string, () => Promise<string>>;
+  /** Where agents reach the engine with their attempt's token. */
+  stepSocket?: string;
   /** Delivers one notice, and rejects if it has to be sent again. */
   notify?: (body: string) => Promise<void>;
   log(message: string, error?: unknown): void;

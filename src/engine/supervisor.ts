@@ -7,15 +7,18 @@ import type { Context } from '../core/facts.ts';
 import { freeRoom } from '../core/ledger.ts';
 import { operationId } from '../core/names.ts';
 import type { Attempt, Node } from '../core/state.ts';
+import { PraxisError } from '../protocol/errors.ts';
 import type { Allowance, AttemptResult, Report, Task } from '../protocol/executor.ts';
+import type { StepRequest, StepResults } from '../protocol/step-api.ts';
 import type { TaskStep } from '../workflow/plan.ts';
 import type { CommitLoop } from './commit-loop.ts';
 import type { LiveTree } from './live-tree.ts';
 import { logFile, placeOf } from './places.ts';
 import type { Ports, SlotKind } from './ports.ts';
-import type { Vault } from './vault.ts';
+import type { Loan, Vault } from './vault.ts';
 
 const CHECK_TIMEOUT_MS = 5 * 60_000;
+const ASKED = 'A human has your question. You are stopped now, and go on when it is answered.';
 
 type Unaddressed<Report> = Report extends unknown ? Omit<Report, 'attemptId' | 'step'> : never;
 
@@ -25,6 +28,10 @@ interface Flight {
   kind: SlotKind;
   /** On the clock that does not count sleep. */
   startedAt: number;
+  /** Its worker has been given it. */
+  sent: boolean;
+  /** Only an agent has one. */
+  token: string | undefined;
   activity: string | undefined;
   cancelTimeout: (() => void) | undefined;
   cancelSlice: (() => void) | undefined;
@@ -42,12 +49,22 @@ function allowanceOf({ granted }: Attempt): Allowance {
   };
 }
 
+function budgetOf({ node, used, fromReserve }: Attempt): StepResults['budget'] {
+  const left = (meter: 'cost' | 'tokens'): string | undefined =>
+    freeRoom(node.scope, meter, fromReserve, 'running')?.toString();
+  return {
+    spent: { cost: node.cost.toString(), tokens: used.tokens.toString() },
+    remaining: { cost: left('cost'), tokens: left('tokens') },
+  };
+}
+
 export class Supervisor {
   readonly #ports: Ports;
   readonly #commits: CommitLoop;
   readonly #vault: Vault;
   readonly #listener: Listener;
   readonly #flights = new Map<string, Flight>();
+  readonly #byToken = new Map<string, Flight>();
   #whenEmpty: (() => void) | undefined;
 
   constructor(ports: Ports, commits: CommitLoop, vault: Vault, listener: Listener) {
@@ -73,6 +90,8 @@ export class Supervisor {
       attempt,
       kind,
       startedAt: 0,
+      sent: false,
+      token: undefined,
       activity: undefined,
       cancelTimeout: undefined,
       cancelSlice: undefined,
@@ -86,7 +105,7 @@ export class Supervisor {
     if (event.type !== 'attempt.stopping' && !(event.type === 'attempt.metered' && event.granted)) return;
     this.#commits.afterCommit(() => {
       const flight = this.#flights.get(event.attemptId);
-      if (!flight) return;
+      if (!flight?.sent) return;
       const { executor } = this.#ports;
       if (event.type === 'attempt.stopping') return executor.stop(event.attemptId);
       const { cost = '0', tokens } = event.granted!;
@@ -115,27 +134,63 @@ export class Supervisor {
       : new Promise((resolve) => (this.#whenEmpty = resolve));
   }
 
+  /** Answers a running agent. Its token is good for nothing else, and ends with its attempt. */
+  serve(
+    token: string,
+    request: StepRequest | { type: 'other'; what: string },
+  ): StepResults[StepRequest['type']] {
+    const flight = this.#byToken.get(token);
+    if (!flight) throw new PraxisError('UNAUTHENTICATED', "That is not a running attempt's token.");
+    if (request.type === 'budget') return budgetOf(flight.attempt);
+    if (request.type === 'ask') {
+      this.#tell(flight, { type: 'asked', question: request.question });
+      if (flight.attempt.node.task?.question === request.question) return { message: ASKED };
+      throw new PraxisError(
+        'WRONG_STATE',
+        'This step cannot ask now: it has a question open, or only writes a summary.',
+      );
+    }
+    const what = request.type === 'other' ? request.what : `the tool "${request.name}"`;
+    this.#tell(flight, { type: 'refused', request: what });
+    throw new PraxisError(
+      'NOT_FOR_STEPS',
+      `A step may not use ${what}, and this was recorded. It may read its budget, and ask a human.`,
+    );
+  }
+
   #dispatch(flight: Flight, work: Work): void {
+    flight.startedAt = this.#ports.clock.awake();
+    const loan = this.#vault.borrow(flight.live.tree.id, flight.attempt.node);
+    if (loan instanceof Promise) void loan.then((fetched) => this.#send(flight, work, fetched));
+    else this.#send(flight, work, loan);
+  }
+
+  #send(flight: Flight, work: Work, loan: Loan): void {
     const { clock, executor } = this.#ports;
-    const { node, purpose } = flight.attempt;
+    const { node, purpose, stop } = flight.attempt;
     const step = node.step as TaskStep;
-    flight.startedAt = clock.awake();
-    const missing = this.#vault.missingLogin(flight.live.tree.id, node);
-    if (missing)
-      return this.#end(flight, { end: 'unstarted', obstacle: 'CREDENTIAL_REQUIRED', message: missing });
+    if ('missing' in loan)
+      return this.#end(flight, { end: 'unstarted', obstacle: 'CREDENTIAL_REQUIRED', message: loan.missing });
+    // It was stopped before it left.
+    if (stop)
+      return this.#end(flight, { end: 'stopped', midEffect: false, usage: { cost: '0', tokens: '0' } });
     const timeoutMs = purpose === 'check' ? Math.min(step.timeoutMs!, CHECK_TIMEOUT_MS) : step.timeoutMs!;
     flight.cancelTimeout = clock.after(timeoutMs, () => this.#tell(flight, { type: 'timedOut' }));
     this.#timeSlice(flight);
-    executor.start(this.#taskOf(flight, step, work), (report) => this.#hear(flight, report));
+    flight.sent = true;
+    executor.start(this.#taskOf(flight, work, loan.credentials), (report) => this.#hear(flight, report));
   }
 
   #taskOf(
-    { live: { tree }, attempt }: Flight,
-    step: TaskStep,
+    flight: Flight,
     { job, handoffs, files, approved }: Work,
+    credentials: Record<string, string>,
   ): Task {
+    const { attempt } = flight;
+    const { tree } = flight.live;
+    const step = attempt.node.step as TaskStep;
     const { node, fromReserve } = attempt;
-    const { home } = this.#ports;
+    const { home, stepSocket, cryptography } = this.#ports;
     const task: Task = {
       attemptId: attempt.id,
       operationId: operationId(tree, node),
@@ -144,7 +199,7 @@ export class Supervisor {
       job,
       place: placeOf(home, tree, node.run, node.workspace),
       permissions: step.permissions,
-      credentials: this.#vault.credentials(tree.id, node.run.source),
+      credentials,
       handoffs,
       files,
       logFile: logFile(home, attempt.id),
@@ -153,7 +208,10 @@ export class Supervisor {
     };
     if (job.kind !== 'agent') return task;
     const room = freeRoom(node.scope, 'cost', fromReserve, 'running');
-    return { ...task, allowance: allowanceOf(attempt), ceiling: room?.toString() };
+    const token = (flight.token = cryptography.token());
+    this.#byToken.set(token, flight);
+    const engine = stepSocket === undefined ? undefined : { socket: stepSocket, token };
+    return { ...task, allowance: allowanceOf(attempt), ceiling: room?.toString(), engine };
   }
 
   /** Under an `active` limit, time is reserved in slices like money. */
@@ -182,6 +240,7 @@ export class Supervisor {
   #end(flight: Flight, result: AttemptResult): void {
     flight.cancelTimeout?.();
     flight.cancelSlice?.();
+    if (flight.token) this.#byToken.delete(flight.token);
     this.#tell(flight, { type: 'ended', result, activeMs: this.#activeMs(flight) });
     if (!this.#flights.delete(flight.attempt.id)) return;
     this.#listener.released(flight.live, flight.kind);

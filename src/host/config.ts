@@ -1,11 +1,39 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { PraxisError } from '../protocol/errors.ts';
+import { parseMoney } from '../workflow/units.ts';
 
 const slots = (otherwise: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100_000).default(otherwise);
 
+const secretSource = z.union(
+  [
+    z.strictObject({ env: z.string().min(1) }),
+    z.strictObject({ file: z.string().min(1) }),
+    z.strictObject({ command: z.string().min(1) }),
+  ],
+  {
+    error: 'Expected { env: NAME }, { file: PATH } or { command: TEXT }; a value itself does not belong here',
+  },
+);
+
+const dollars = z
+  .union([z.string(), z.number()])
+  .transform((amount) => parseMoney(amount)?.toString())
+  .pipe(z.string('Expected dollars for a million tokens, such as $3'));
+
+const price = z.strictObject({
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
+
 const schema = z.strictObject({
   concurrency: z.strictObject({ agent: slots(4), run: slots(16), call: slots(256) }).prefault({}),
+  secrets: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, 'Expected the name of a variable'), secretSource)
+    .default({}),
+  prices: z.record(z.string(), price).default({}),
   /** A bare URL is a webhook, and any other text a command. */
   notify: z
     .union(

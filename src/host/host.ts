@@ -12,7 +12,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import { dirname, join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { systemCryptography } from '../access/cryptography.ts';
@@ -21,15 +21,19 @@ import type { Clock } from '../engine/ports.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { homeLayout, type CoordinatorAddress, type HomeLayout } from '../protocol/home.ts';
 import { createApi } from '../server/api.ts';
+import { createStepApi } from '../server/step-api.ts';
 import { SqliteStore } from '../store/sqlite.ts';
 import { Locked, type Store } from '../store/store.ts';
 import { readConfig } from './config.ts';
 import { createExecutor } from './executor.ts';
 import { notifier } from './notify.ts';
+import { secretFiles, secretSources } from './secrets.ts';
 import { homeFiles, newId, systemClock } from './system.ts';
 
 /** macOS allows 104 bytes and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100;
+/** Alone in its folder, which is bound into agents' sandboxes. */
+const STEP_SOCKET = 'steps/socket';
 const SNAPSHOT_AFTER_BYTES = 256 * 1024;
 /** Time for the last replies to leave. */
 const FAREWELL_MS = 50;
@@ -80,11 +84,17 @@ function operatorTokenOf(home: HomeLayout): string {
   return token;
 }
 
-function socketOf(home: HomeLayout): string {
-  const inHome = join(home.root, 'socket');
-  if (Buffer.byteLength(inHome) > MAX_SOCKET_PATH_BYTES) return join(mkdtempSync('/tmp/praxis-'), 'socket');
-  rmSync(inHome, { force: true });
-  return inHome;
+/** The home, or a private folder with a shorter path. */
+function socketFolderOf(home: HomeLayout): string {
+  const fits = Buffer.byteLength(join(home.root, STEP_SOCKET)) <= MAX_SOCKET_PATH_BYTES;
+  return fits ? home.root : mkdtempSync('/tmp/praxis-');
+}
+
+async function listen(server: Server, socket: string): Promise<void> {
+  mkdirSync(dirname(socket), { recursive: true, mode: 0o700 });
+  rmSync(socket, { force: true });
+  await once(server.listen(socket), 'listening');
+  chmodSync(socket, 0o600);
 }
 
 /** The parts that can be swapped. */
@@ -98,14 +108,19 @@ export interface HostParts {
 export async function startHost(folder: string, parts: HostParts = {}): Promise<Host> {
   const { clock = systemClock, executor = createExecutor, store: wrap = (opened) => opened } = parts;
   const home = homeLayout(folder);
-  const { concurrency, notify } = await readConfig(home.config);
+  const { concurrency, notify, secrets, prices } = await readConfig(home.config);
   const store = wrap(openStore(home));
-  const socket = socketOf(home);
+  const socketFolder = socketFolderOf(home);
+  const socket = join(socketFolder, 'socket');
+  const stepSocket = join(socketFolder, STEP_SOCKET);
+  const stepServer = createServer();
+  // Recovery may start agents at once, so their socket comes first.
+  await listen(stepServer, stepSocket);
   const ended = Promise.withResolvers<void>();
   const forced = Promise.withResolvers<void>();
   const engine = await Engine.open({
     store,
-    executor: executor(home, { hidden: [dirname(socket)] }),
+    executor: executor(home, { hidden: [socketFolder, ...secretFiles(secrets, home.root)], prices }),
     clock,
     files: homeFiles(home),
     home,
@@ -114,11 +129,15 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     snapshotAfterBytes: SNAPSHOT_AFTER_BYTES,
     concurrency,
     environment: process.env,
+    secrets: secretSources(secrets, home.root),
+    stepSocket,
     notify: notify && notifier(notify, home.root),
     log,
     fenced: () => ended.reject(new Error(`Another coordinator has taken over ${home.database}.`)),
   });
 
+  const stepApi = getRequestListener(createStepApi({ engine, home, log }).fetch);
+  stepServer.on('request', (request, response) => void stepApi(request, response));
   const api = getRequestListener(
     createApi({ engine, home, operatorToken: operatorTokenOf(home), stop, log }).fetch,
   );
@@ -132,7 +151,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     });
     void api(request, response);
   });
-  await once(server.listen(socket), 'listening');
+  await listen(server, socket);
   writePrivately(home.address, JSON.stringify({ pid: process.pid, socket } satisfies CoordinatorAddress));
 
   let stopping: Promise<void> | undefined;
@@ -145,7 +164,8 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     await engine.stop(forced.promise);
     rmSync(home.address, { force: true });
     server.close();
-    if (dirname(socket) !== home.root) rmSync(dirname(socket), { recursive: true, force: true });
+    stepServer.close().closeAllConnections();
+    if (socketFolder !== home.root) rmSync(socketFolder, { recursive: true, force: true });
     await store.close();
     setTimeout(() => {
       server.closeAllConnections();

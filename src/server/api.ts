@@ -3,46 +3,21 @@
 import { timingSafeEqual } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { Readable } from 'node:stream';
-import type { HttpBindings } from '@hono/node-server';
-import { Hono, type Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { z } from 'zod';
-import type { Engine } from '../engine/engine.ts';
 import { logFile } from '../engine/places.ts';
 import { challengeRequest, commandRequest } from '../protocol/commands.ts';
-import { ERROR_STATUS, PraxisError, type ErrorBody } from '../protocol/errors.ts';
-import { artifactPath, type HomeLayout } from '../protocol/home.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import { artifactPath } from '../protocol/home.ts';
 import { query } from '../protocol/queries.ts';
-import { API_PATH, PROTOCOL, SCHEMA_VERSION } from '../protocol/version.ts';
+import { PROTOCOL, SCHEMA_VERSION } from '../protocol/version.ts';
+import { createRouter, read, refusalOf, type Router, type Served } from './router.ts';
 
 const MAX_BODY_BYTES = 160 * 1024 * 1024;
 const FEATURES = ['work-orders', 'holds', 'handoffs', 'schedules'];
 
-type Call = Context<{ Bindings: HttpBindings }>;
-
-export interface ApiOptions {
-  engine: Engine;
-  home: HomeLayout;
+export interface ApiOptions extends Served {
   operatorToken: string;
   stop(force: boolean): Promise<void>;
-  log(message: string, error?: unknown): void;
-}
-
-async function read<Message>({ env, req }: Call, schema: z.ZodType<Message>): Promise<Message> {
-  if (!(Number(env.incoming.headers['content-length']) <= MAX_BODY_BYTES)) {
-    throw new PraxisError(
-      'TOO_LARGE',
-      `A request needs a Content-Length, of at most ${MAX_BODY_BYTES} bytes.`,
-    );
-  }
-  let parsed: z.ZodSafeParseResult<Message>;
-  try {
-    parsed = schema.safeParse(await req.json());
-  } catch {
-    throw new PraxisError('BAD_REQUEST', 'The request is not JSON, or is nested too deeply.');
-  }
-  if (parsed.success) return parsed.data;
-  throw new PraxisError('BAD_REQUEST', z.prettifyError(parsed.error).slice(0, 2000));
 }
 
 async function fileResponse(path: string | false, start: number, what: string): Promise<Response> {
@@ -54,30 +29,10 @@ async function fileResponse(path: string | false, start: number, what: string): 
   });
 }
 
-export function createApi(options: ApiOptions): Hono<{ Bindings: HttpBindings }> {
+export function createApi(options: ApiOptions): Router {
   const { engine, home } = options;
   const expected = Buffer.from(`Bearer ${options.operatorToken}`);
-  const api = new Hono<{ Bindings: HttpBindings }>().basePath(API_PATH);
-
-  function refusalOf(error: unknown): ErrorBody {
-    if (error instanceof PraxisError) return { error: { code: error.code, message: error.message } };
-    options.log('A request failed.', error);
-    return {
-      error: {
-        code: 'INTERNAL',
-        message: `A fault in Praxis: ${(error as Error).message}. See ${home.coordinatorLog}.`,
-      },
-    };
-  }
-
-  api.onError((error, call) => {
-    const body = refusalOf(error);
-    return call.json(body, ERROR_STATUS[body.error.code]);
-  });
-
-  api.notFound((call) =>
-    call.json(refusalOf(new PraxisError('NOT_FOUND', `The API is under ${API_PATH}.`)), 404),
-  );
+  const api = createRouter(options);
 
   api.use((call, next) => {
     const given = Buffer.from(call.env.incoming.headers.authorization ?? '');
@@ -93,19 +48,24 @@ export function createApi(options: ApiOptions): Hono<{ Bindings: HttpBindings }>
   );
 
   api.post('/commands', async (call) => {
-    const { command, ...request } = await read(call, commandRequest);
+    const { command, ...request } = await read(call, commandRequest, MAX_BODY_BYTES);
     if (command.type !== 'stop') return call.json(await engine.command({ ...request, command }));
     await options.stop(command.force ?? false);
     return call.json({ message: 'Stopped the coordinator.' });
   });
 
   api.post('/queries', async (call) => {
-    const answer: object = await engine.query(await read(call, query), () => call.req.raw.signal);
+    const answer: object = await engine.query(
+      await read(call, query, MAX_BODY_BYTES),
+      () => call.req.raw.signal,
+    );
     return call.json(answer);
   });
 
   api.post('/approval-challenges', async (call) => {
-    const challenge: object = await engine.challenge((await read(call, challengeRequest)).command);
+    const challenge: object = await engine.challenge(
+      (await read(call, challengeRequest, MAX_BODY_BYTES)).command,
+    );
     return call.json(challenge);
   });
 
@@ -124,7 +84,7 @@ export function createApi(options: ApiOptions): Hono<{ Bindings: HttpBindings }>
           });
         }
       } catch (error) {
-        await stream.writeSSE({ data: JSON.stringify(refusalOf(error)) });
+        await stream.writeSSE({ data: JSON.stringify(refusalOf(options, error)) });
       }
     });
   });

@@ -53,13 +53,14 @@ function takeLock(file: string): DatabaseSync {
   }
 }
 
-function openDatabase(file: string): DatabaseSync {
-  const database = new DatabaseSync(file, { timeout: 5000 });
+function openDatabase(file: string, readOnly: boolean): DatabaseSync {
+  const database = new DatabaseSync(file, { timeout: 5000, readOnly });
   const version = database.prepare('PRAGMA user_version').get()!.user_version as number;
   if (version > FORMAT_VERSION) {
     database.close();
     throw new Error(`it has format ${version}, and this Praxis reads ${FORMAT_VERSION}; upgrade Praxis`);
   }
+  if (readOnly) return database;
   database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
   if (version === 0) database.exec(`BEGIN; ${SCHEMA} COMMIT`);
   return database;
@@ -68,19 +69,20 @@ function openDatabase(file: string): DatabaseSync {
 export class SqliteStore implements Store {
   readonly epoch: number;
   readonly lastRootNo: number;
-  readonly #lock: DatabaseSync;
+  readonly #lock: DatabaseSync | undefined;
   readonly #database: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
-  constructor(files: { database: string; lock: string }) {
-    this.#lock = takeLock(files.lock);
+  /** Without a lock it only reads, and sees the store as it was at one moment, beside any coordinator. */
+  constructor(files: { database: string; lock?: string }) {
+    this.#lock = files.lock === undefined ? undefined : takeLock(files.lock);
     try {
-      this.#database = openDatabase(files.database);
-      this.epoch = this.#all<{ epoch: number }>(
-        'UPDATE coordinator SET epoch = epoch + 1 RETURNING epoch',
-      )[0]!.epoch;
+      this.#database = openDatabase(files.database, !this.#lock);
+      if (this.#lock) this.#run('UPDATE coordinator SET epoch = epoch + 1');
+      else this.#run('BEGIN');
+      this.epoch = this.#get<{ epoch: number }>('SELECT epoch FROM coordinator')!.epoch;
     } catch (error) {
-      this.#lock.close();
+      this.#lock?.close();
       throw error;
     }
     this.lastRootNo = this.#get<{ no: number }>('SELECT coalesce(max(no), 0) AS no FROM roots')!.no;
@@ -234,9 +236,26 @@ export class SqliteStore implements Store {
     return this.#get<{ value: string }>('SELECT value FROM settings WHERE name = ?', name)?.value;
   }
 
+  /** What SQLite finds wrong with its own file. */
+  damage(): string[] {
+    return this.#all<{ integrity_check: string }>('PRAGMA integrity_check(20)')
+      .map((row) => row.integrity_check)
+      .filter((line) => line !== 'ok');
+  }
+
+  /** Every root that any table has rows for, with its id if that is still known. */
+  everyRoot(): { no: number; id: string | null }[] {
+    const mentioned = ['journal', 'results', 'work_orders']
+      .map((table) => `SELECT root FROM ${table}`)
+      .join(' UNION ');
+    return this.#all(
+      `SELECT root AS no, id FROM (${mentioned} UNION SELECT no FROM roots) LEFT JOIN roots ON no = root`,
+    );
+  }
+
   async close(): Promise<void> {
     this.#database.close();
-    this.#lock.close();
+    this.#lock?.close();
   }
 
   #prepared(sql: string): StatementSync {

@@ -10,7 +10,7 @@ import { childKey, waitId } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import { outcomeAt } from '../outputs.ts';
 import type { Node } from '../state.ts';
-import { contains, currentRun, stopFromAbove } from '../tree.ts';
+import { contains, currentRun, isQuestion, stopFromAbove } from '../tree.ts';
 import {
   liveRoot,
   Refusal,
@@ -48,16 +48,15 @@ function decideGate(context: CommandContext, command: OnOrder, decision: Decisio
   const node = gateOf(context, command);
   const root = liveRoot(context, command);
   const step = node.path.slice(root.path.length);
-  if ((node.step.kind === 'ask') !== (decision.verdict === 'answered')) {
-    const how =
-      node.step.kind === 'ask'
-        ? 'a question: use "praxis answer"'
-        : 'a gate: use "praxis approve" or "praxis reject"';
+  if (isQuestion(node) !== (decision.verdict === 'answered')) {
+    const how = isQuestion(node)
+      ? 'a question: use "praxis answer"'
+      : 'a gate: use "praxis approve" or "praxis reject"';
     throw new Refusal('WRONG_STATE', `${step} is ${how}.`);
   }
   // The value is not known yet when the question is first shown.
   const problem =
-    decision.verdict === 'answered' && context.actor.human && dataProblem(node, decision.value ?? null);
+    node.step.kind === 'ask' && context.actor.human && dataProblem(node, decision.value ?? null);
   if (problem)
     throw new Refusal('INVALID_INPUT', `The answer does not fit the schema of ${step}: ${problem}`);
   return {
@@ -102,7 +101,7 @@ function reviewGate({ tree, facts }: CommandContext, node: Node): Review {
     sections.push({ heading: 'Branches that no gate has shown', text });
   }
   if (step.kind === 'run') sections.push({ heading: 'Command', text: step.command });
-  const workspaces = step.kind === 'ask' ? [] : [node.workspace, ...unseen].slice(0, MAX_DIFFS);
+  const workspaces = isQuestion(node) ? [] : [node.workspace, ...unseen].slice(0, MAX_DIFFS);
   return {
     title: node.gate!.text,
     subject: waitId(tree, node),

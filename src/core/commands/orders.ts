@@ -11,7 +11,7 @@ import type { Event, EventOf, Origin } from '../events.ts';
 import { locate, nextRunId } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { WorkOrder } from '../state.ts';
-import { currentRun, isTask } from '../tree.ts';
+import { currentRun, isTask, stepsIn } from '../tree.ts';
 import { beforeRun } from '../values.ts';
 import { describeChange } from './limit.ts';
 import {
@@ -38,17 +38,20 @@ export interface Compiled {
 interface Start extends Compiled {
   inputs: Record<string, Json>;
   unconfined?: boolean;
+  /** There is no sandbox here, and this human has said once for all that runs then go without. */
+  waivedBy?: string;
 }
 
 export function start(context: CommandContext, command: Start): Ruling {
   const { tree, actor, now } = context;
   const { workflow } = command.plan;
-  const waive = command.unconfined === true && command.plan.confined;
+  const waivedBy = command.unconfined ? actor.name : command.waivedBy;
+  const waive = waivedBy !== undefined && command.plan.confined;
   const events: Event[] = [
     { type: 'order.opened', workOrderId: tree.id, limits: workflow.limits },
     runStarted(context, command, command.inputs),
   ];
-  if (waive) events.push({ type: 'confinement.waived', by: actor.name });
+  if (waive) events.push({ type: 'confinement.waived', by: waivedBy });
   const first = workflow.body.steps[0];
   const standing = first?.kind === 'schedule' ? first : undefined;
   if (!standing && !command.unconfined) return { events, message: `Started ${tree.id}.` };
@@ -186,7 +189,7 @@ export function invalidate(
 function contractSections(workflow: WorkflowPlan, origin: Origin, confined: boolean): Review['sections'] {
   const reach = new Set([
     confined ? 'its workspace' : 'all that you can reach, as it has no sandbox',
-    ...reachOf(workflow.body),
+    ...stepsIn(workflow.body).flatMap(reachOf),
   ]);
   return [
     { heading: 'Workflow', text: `${workflow.name}, in ${origin.cwd}` },
@@ -196,9 +199,6 @@ function contractSections(workflow: WorkflowPlan, origin: Origin, confined: bool
 }
 
 function* reachOf(step: Step): Generator<string> {
-  if (step.kind === 'branch') for (const inner of step.steps) yield* reachOf(inner);
-  else if (step.kind === 'workflow') yield* reachOf(step.child.body);
-  else if ('body' in step) yield* reachOf(step.body);
   if (!isTask(step)) return;
   const { network, secrets, write } = step.permissions;
   if (step.kind === 'agent') yield `the agent ${step.agent}`;

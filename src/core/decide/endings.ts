@@ -8,13 +8,9 @@ import { nameOf, nextHoldId } from '../names.ts';
 import type { EndStatus } from '../outcome.ts';
 import { ValueError } from '../outputs.ts';
 import type { Node } from '../state.ts';
-import { failurePolicy, isTopLevel, sibling } from '../tree.ts';
+import { failurePolicy, isTopLevel, sibling, stepsIn } from '../tree.ts';
 
-function hasGate(step: Step): boolean {
-  if (step.kind === 'branch') return step.steps.some(hasGate);
-  if (step.kind === 'workflow') return hasGate(step.child.body);
-  return 'body' in step ? hasGate(step.body) : step.kind === 'approve';
-}
+const hasGate = (step: Step): boolean => stepsIn(step).some(({ kind }) => kind === 'approve');
 
 /** The siblings with an unapproved gate that stand before this step. */
 export function barrierBefore(node: Node): string[] {

@@ -14,10 +14,10 @@ export function redoneBy(gate: Node): Node[] {
 
 export function judgeDecision(context: Context, node: Node): Event[] {
   const { verdict, by, note = '', value = null } = node.gate!.decision!;
-  if (verdict === 'answered') return end(node, 'succeeded', undefined, { evidence: { output: value } });
-  if (verdict === 'approved') {
-    if (node.task) return [{ type: 'step.requeued', step: node.path, why: 'approved' }];
-    return end(node, 'succeeded', undefined, { evidence: { output: { by, note } } });
+  if (verdict !== 'rejected') {
+    if (node.task) return [{ type: 'step.requeued', step: node.path, why: verdict }];
+    const output = verdict === 'answered' ? value : { by, note };
+    return end(node, 'succeeded', undefined, { evidence: { output } });
   }
   const redone = redoneBy(node);
   if (redone.length === 0)

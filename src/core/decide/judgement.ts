@@ -22,12 +22,16 @@ function requeue(node: Node, why: Requeue, at?: number): Event[] {
 
 export function judgeAttempt(context: Context, node: Node, stoppedFromAbove: boolean): Event[] {
   const step = node.step as TaskStep;
-  const { last, uncertain } = node.task!;
+  const { last, uncertain, question } = node.task!;
   const { result, stop } = last!;
   if (uncertain) return hold(context, node, 'UNKNOWN_EFFECT', uncertaintyOf(node, step));
+  const isEnding = stoppedFromAbove || node.stopping !== undefined;
+  // An agent that has asked is not done, even if it ended before it could be stopped.
+  if (question !== undefined)
+    return isEnding ? requeue(node, 'stopped') : [{ type: 'gate.opened', step: node.path, text: question }];
   if (result.end === 'succeeded') return [...reviseHandoff(node, step, result), ...end(node, 'succeeded')];
   // The stop under way ends it; nobody should be asked about work that is no longer wanted.
-  if (stoppedFromAbove || node.stopping) return requeue(node, 'stopped');
+  if (isEnding) return requeue(node, 'stopped');
   if (result.end === 'failed') return judgeFailure(context, node, step, result);
   if (result.end === 'unstarted') return judgeObstacle(context, node, result);
   if (stop === 'timeout')

@@ -6,12 +6,17 @@ import type { Event, Figures } from '../events.ts';
 import type { Context } from '../facts.ts';
 import { amountsOf, figuresOf, freeRoom, isPastDeadline, most, sliceOf } from '../ledger.ts';
 import { METERS, type Amounts, type Attempt, type Tree } from '../state.ts';
-import { effectOf, isInterruptible } from '../tree.ts';
+import { effectOf, isInterruptible, isSummary } from '../tree.ts';
+
+/** An agent that keeps trying must not be able to fill the journal. */
+const MAX_RECORDED_REFUSALS = 20;
 
 export type Report = { attemptId: string; step: string } & (
   | { type: 'received' }
   | { type: 'session'; id: string }
   | { type: 'metered'; usage?: Metered; activeMs: number }
+  | { type: 'asked'; question: string }
+  | { type: 'refused'; request: string }
   | { type: 'timedOut' }
   | { type: 'shutdown' }
   /** `activeMs` is absent when the attempt was lost. */
@@ -34,6 +39,12 @@ export function decideReport(context: Context, report: Report): Event[] {
         : [{ type: 'attempt.session', step, attemptId, session: report.id }];
     case 'metered':
       return meter(context, attempt, { ...report.usage, active: String(report.activeMs) });
+    case 'asked':
+      return ask(attempt, report.question);
+    case 'refused':
+      return attempt.refusals < MAX_RECORDED_REFUSALS
+        ? [{ type: 'attempt.refused', step, attemptId, request: report.request }]
+        : [];
     case 'timedOut':
       return attempt.stop ? [] : [{ type: 'attempt.stopping', step, attemptId, why: 'timeout' }];
     case 'shutdown':
@@ -41,6 +52,13 @@ export function decideReport(context: Context, report: Report): Event[] {
     case 'ended':
       return [settle(context.tree, attempt, report.result, report.activeMs)];
   }
+}
+
+/** A human may take days, so the agent is stopped and holds neither a slot nor a reservation meanwhile. */
+function ask({ id: attemptId, node, stop }: Attempt, question: string): Event[] {
+  if (node.task!.question !== undefined || isSummary(node.step)) return [];
+  const asked: Event = { type: 'attempt.asked', step: node.path, attemptId, question };
+  return stop ? [asked] : [asked, { type: 'attempt.stopping', step: node.path, attemptId, why: 'question' }];
 }
 
 function stopIfAllowed(tree: Tree, attempt: Attempt, why: 'limit' | 'shutdown'): Event[] {
@@ -88,14 +106,19 @@ function settle(tree: Tree, attempt: Attempt, result: AttemptResult, activeMs: n
   if (attempt.purpose === 'check' || result.end === 'unstarted') return { ...ended, charge: {} };
   const step = attempt.node.step as TaskStep;
   const used = totals(attempt, { ...result.usage, active: String(activeMs ?? attempt.granted.active) });
-  const cutShort =
-    result.end === 'interrupted' ||
-    (result.end === 'stopped' && (result.midEffect || attempt.stop === 'timeout'));
+  const cutShort = isCutShort(attempt, step, result);
   if (cutShort && effectOf(tree, step) === 'external')
     return { ...ended, charge: figuresOf(used), uncertain: true };
   // Code that an agent could have written does not get to lower its own charge.
   const final = result.usage && (step.kind === 'agent' || (!tree.agentRan && !cutShort));
   return { ...ended, charge: figuresOf(final ? used : withoutFinalFigure(attempt, used)) };
+}
+
+function isCutShort({ stop }: Attempt, step: TaskStep, result: AttemptResult): boolean {
+  if (result.end !== 'stopped') return result.end === 'interrupted';
+  // A custom agent reports no tool calls, but one that asks has chosen where it stops.
+  if (stop === 'question' && step.kind === 'agent' && step.program.type === 'command') return false;
+  return result.midEffect || stop === 'timeout';
 }
 
 /** Unknown cost is never zero: it is the reservation. */

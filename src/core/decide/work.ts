@@ -58,7 +58,16 @@ function jobOf(node: Node, step: TaskStep, values: Values): Job {
     case 'agent': {
       const { program, model, tools, trust } = step;
       const prompt = values.pieces(step.prompt);
-      return { kind: 'agent', program, prompt, model, tools, trust, session: sessionOf(node, step, values) };
+      return {
+        kind: 'agent',
+        program,
+        prompt,
+        model,
+        tools,
+        trust,
+        session: sessionOf(node, step, values),
+        answers: node.task!.answers,
+      };
     }
     case 'clone':
       return { kind: 'clone', from: node.workspace.clone!.from };

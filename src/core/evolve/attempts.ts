@@ -75,6 +75,7 @@ export const attemptEvolvers: Evolvers<AttemptEvent> = {
       granted: amountsOf(undefined),
       used: amountsOf(undefined),
       claiming: event.claims === true,
+      refusals: 0,
       stop: undefined,
     };
     change.tree.counters.attempt++;
@@ -91,6 +92,14 @@ export const attemptEvolvers: Evolvers<AttemptEvent> = {
 
   'handoff.acknowledged'(change, event) {
     attemptOf(change, event).claiming = false;
+  },
+
+  'attempt.asked'(change, event) {
+    attemptOf(change, event).node.task!.question = event.question;
+  },
+
+  'attempt.refused'(change, event) {
+    attemptOf(change, event).refusals++;
   },
 
   'attempt.session'(change, event) {

@@ -1,3 +1,4 @@
+import { textOf } from '../../workflow/evaluate.ts';
 import type { StepEvent } from '../events.ts';
 import type { Node } from '../state.ts';
 import { isTask, sibling } from '../tree.ts';
@@ -85,6 +86,11 @@ export const stepEvolvers: Evolvers<StepEvent> = {
     const node = nodeAt(change, event.step);
     const task = node.task!;
     if (event.why === 'interrupted') task.deaths++;
+    if (event.why === 'answered') {
+      const answer = textOf(node.gate!.decision!.value ?? null);
+      task.answers = [...(task.answers ?? []), { question: task.question!, answer }];
+      task.question = undefined;
+    }
     if (event.why === 'retry') {
       task.failures++;
       task.session = undefined;

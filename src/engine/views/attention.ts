@@ -8,7 +8,7 @@ import { redoneBy } from '../../core/decide/gates.ts';
 import { most, usageOf } from '../../core/ledger.ts';
 import { waitId, withoutIndices } from '../../core/names.ts';
 import type { Hold, Node, Tree, WorkOrder } from '../../core/state.ts';
-import { contains, currentRun, isTopLevel } from '../../core/tree.ts';
+import { contains, currentRun, isQuestion, isTopLevel } from '../../core/tree.ts';
 import type { GateView, HoldView } from '../../protocol/views.ts';
 import { formatDuration, formatMoney } from '../../workflow/units.ts';
 
@@ -41,7 +41,7 @@ function repeatFlags(paths: string[]): string {
 
 export function gateView(tree: Tree, order: WorkOrder, node: Node): GateView {
   const step = pathIn(order, node)!;
-  const kind = node.step.kind === 'ask' || node.step.kind === 'accept' ? node.step.kind : 'approve';
+  const kind = isQuestion(node) ? 'ask' : node.step.kind === 'accept' ? 'accept' : 'approve';
   const named = `${order.id} ${quote(step)}`;
   const repeats = repeatFlags(repeatsIn(redoneBy(node), currentRun(order).root));
   const commands =

@@ -16,6 +16,7 @@ const REQUEUED = {
   quota: "waits for its provider's quota",
   due: 'is due again',
   approved: 'may go ahead',
+  answered: 'goes on with its answer',
 };
 
 const LINES: { [Type in Event['type']]: (event: EventOf<Type>, step: string) => string } = {
@@ -62,6 +63,8 @@ const LINES: { [Type in Event['type']]: (event: EventOf<Type>, step: string) => 
   'attempt.started': (event, step) =>
     `${event.check ? `the check of ${step}` : step} is running as ${event.attemptId}${costing(event.reserve ?? {}, 'reserving')}`,
   'handoff.acknowledged': (_, step) => `${step} received its handoffs whole`,
+  'attempt.asked': (_, step) => `${step} has a question`,
+  'attempt.refused': (event, step) => `${step} asked for ${event.request}, and was refused`,
   'attempt.session': (event, step) => `${step} is in conversation ${event.session}`,
   'attempt.metered': (event, step) => `${step} was metered${costing(event.used, 'at')}`,
   'attempt.stopping': (event, step) => `${step} is asked to stop (${event.why})`,
