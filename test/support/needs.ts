@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestContext } from 'vitest';
 
@@ -7,6 +8,7 @@ import type { TestContext } from 'vitest';
 export const agentsBin = join(import.meta.dirname, '..', '..', '.agents', 'node_modules', '.bin');
 
 const PROBE = '--unshare-user --unshare-pid --unshare-net --ro-bind / / --proc /proc --dev /dev true';
+const MOUNT_PROBE = '--user --map-root-user --mount mount -t tmpfs probe';
 
 function agentProgram(name: string, pinned: string): { isMet: () => boolean; reason: string } {
   return {
@@ -16,6 +18,16 @@ function agentProgram(name: string, pinned: string): { isMet: () => boolean; rea
 }
 
 const requirements = {
+  proc: {
+    isMet: (): boolean => existsSync('/proc/self/stat'),
+    reason: 'there is no /proc in which to find processes',
+  },
+  tmpfs: {
+    isMet: (): boolean =>
+      spawnSync('unshare', [...MOUNT_PROBE.split(' '), tmpdir()]).status === 0 &&
+      spawnSync('nsenter', ['--version']).status === 0,
+    reason: 'unshare and nsenter are not installed, or a user namespace cannot mount a tmpfs here',
+  },
   bubblewrap: {
     isMet: (): boolean => spawnSync('bwrap', PROBE.split(' ')).status === 0,
     reason: 'bubblewrap is not installed, or cannot make a sandbox here',
