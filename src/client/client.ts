@@ -58,9 +58,13 @@ export class Praxis {
     return this.#step !== undefined;
   }
 
-  async prepare(workflow: string | object, cwd: string = process.cwd()): Promise<Prepared> {
+  async prepare(
+    workflow: string | object,
+    cwd: string = process.cwd(),
+    inputs?: Record<string, Json>,
+  ): Promise<Prepared> {
     const folder = existingFolder(cwd);
-    const pinned = await pin(workflow, folder);
+    const pinned = await pin(workflow, folder, inputs);
     const key = JSON.stringify(pinned.definition);
     const names = this.#borrowed.get(key) ?? (await check(pinned)).credentials;
     if (this.#borrowed.size >= MAX_REMEMBERED_DEFINITIONS) this.#borrowed.clear();
@@ -70,7 +74,7 @@ export class Praxis {
   }
 
   async run(workflow: string | object, options: RunOptions = {}): Promise<Work> {
-    const { credentials, ...source } = await this.prepare(workflow, options.cwd);
+    const { credentials, ...source } = await this.prepare(workflow, options.cwd, options.inputs);
     const start: Command = { type: 'start', ...source, inputs: options.inputs ?? {} };
     const { workOrderId } = await this.command(start, { requestId: options.requestId, credentials });
     return this.work(workOrderId!);

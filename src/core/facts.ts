@@ -1,4 +1,4 @@
-import type { Json } from '../workflow/vocabulary.ts';
+import type { Json, StoredOutput } from '../workflow/vocabulary.ts';
 import type { Outcome } from './outcome.ts';
 import type { Run, Tree } from './state.ts';
 
@@ -11,7 +11,7 @@ export type Standing = { state: 'open' | 'canceled' } | { state: 'completed'; ou
  */
 export interface Facts {
   outcome(key: string): Outcome | null | undefined;
-  content(digest: string): string | null | undefined;
+  content(stored: StoredOutput): { value: Json } | null | undefined;
   standing(workOrderId: string): Standing | null | undefined;
   /** Where outputs that a run's steps read as files are put. */
   inputFolder(run: Run): string;
@@ -26,7 +26,7 @@ export interface Context {
 
 export interface Wanted {
   outcomes?: string[];
-  contents?: string[];
+  contents?: StoredOutput[];
   standing?: string;
 }
 

@@ -38,7 +38,8 @@ export interface Outcome {
   output?: Json;
   stored?: StoredOutput;
   /** Set when the output is made of the outcomes below, which are not copied here. */
-  parts?: { steps: [id: string, position: number][] } | { pass: number } | { members: number };
+  parts?:
+    { steps: [id: string, position: number][] } | { pass: number } | { members: number; itemsDigest: string };
   exitCode?: number;
   log?: string;
   error?: StepError;

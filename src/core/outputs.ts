@@ -67,7 +67,7 @@ export function outputOf(facts: Reader, key: string, outcome: Outcome): Json {
 /** Asks for all that is missing at once, so that loading takes one round for each level and not for each member. */
 function gather<Item, Value>(items: Item[], read: (item: Item, at: number) => Value): Value[] {
   const outcomes: string[] = [];
-  const contents: string[] = [];
+  const contents: StoredOutput[] = [];
   const values: Value[] = [];
   for (const [at, item] of items.entries()) {
     try {
@@ -75,7 +75,7 @@ function gather<Item, Value>(items: Item[], read: (item: Item, at: number) => Va
     } catch (error) {
       if (!(error instanceof NotLoaded)) throw error;
       for (const key of error.wanted.outcomes ?? []) outcomes.push(key);
-      for (const digest of error.wanted.contents ?? []) contents.push(digest);
+      for (const stored of error.wanted.contents ?? []) contents.push(stored);
     }
   }
   if (values.length < items.length) throw new NotLoaded({ outcomes, contents });
@@ -88,9 +88,9 @@ function contentOf(facts: Reader, path: string, stored: StoredOutput): Json {
       `The output of ${path} has ${stored.size} bytes, too many to use in an expression. Pass it whole as stdin, or read its outputFile.`,
     );
   }
-  const text = facts.content(stored.digest);
-  if (text === undefined) throw new NotLoaded({ contents: [stored.digest] });
-  if (text === null)
+  const content = facts.content(stored);
+  if (content === undefined) throw new NotLoaded({ contents: [stored] });
+  if (content === null)
     throw new ValueError(`The stored output of ${path} is missing or altered (${stored.digest}).`, true);
-  return stored.format === 'json' ? (JSON.parse(text) as Json) : text;
+  return content.value;
 }

@@ -23,6 +23,8 @@ export interface Tree {
   lastAt: number;
   unconfined: boolean;
   agentRan: boolean;
+  /** The clones that an agent has written in, by name, and `''` for the starting folder. They outlive runs. */
+  written: Set<string>;
   /** The latest decisions by step, so that whoever comes second learns who came first. */
   decided: Map<string, Decision>;
 }
@@ -192,8 +194,9 @@ export interface Inside {
   /** A failure inside, which ends this node too. */
   failure?: StepError;
   items?: Json[];
+  itemsDigest?: string;
   /** What the members that have ended add up to. */
-  tally?: Pick<Ending, 'fresh' | 'unfulfilled'> & { unapproved?: boolean };
+  tally?: Pick<Ending, 'fresh' | 'unfulfilled' | 'approval'> & { unapproved?: boolean };
   extraPasses?: number;
   /** The pause before the next pass has begun. */
   rested?: boolean;

@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import type { Access, Verified } from '../access/access.ts';
-import { decide, reviewOf, type Command as CoreCommand } from '../core/commands/index.ts';
+import { decide, requireApprover, reviewOf, type Command as CoreCommand } from '../core/commands/index.ts';
 import type { Compiled } from '../core/commands/orders.ts';
 import type { Actor, Review } from '../core/commands/ruling.ts';
 import type { Event } from '../core/events.ts';
@@ -92,7 +92,10 @@ export class Commands {
     const shown =
       command.type !== 'stop' &&
       (await this.#withTree(command, {}, (live, loaded) => this.#show(live, loaded.command)));
-    if (shown) return shown.material;
+    if (shown) {
+      if (this.#access.ownerName) requireApprover(shown.review, this.#access.ownerName);
+      return shown.material;
+    }
     throw new PraxisError(
       'WRONG_STATE',
       `This "${command.type}" needs no human. Send it without a challenge.`,

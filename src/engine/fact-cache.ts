@@ -2,8 +2,10 @@
 
 import type { Facts, Standing, Wanted } from '../core/facts.ts';
 import type { Outcome } from '../core/outcome.ts';
+import { MAX_LOADED_OUTPUT_BYTES } from '../core/outputs.ts';
 import type { Run } from '../core/state.ts';
 import type { WorkOrderView } from '../protocol/views.ts';
+import type { Json, StoredOutput } from '../workflow/vocabulary.ts';
 import { inputFolder } from './places.ts';
 import type { Ports } from './ports.ts';
 
@@ -22,7 +24,9 @@ export class FactCache implements Facts {
   /** The generation before. Dropping a whole one at a time needs no bookkeeping for each read. */
   #older = new Map<string, Outcome | null>();
   #bytes = 0;
-  readonly #contents = new Map<string, string | null>();
+  /** Parsed once, since every member of a fan-out may read the same list. */
+  readonly #contents = new Map<string, { value: Json } | null>();
+  #contentBytes = 0;
 
   constructor(ports: Ports, root: number) {
     this.#ports = ports;
@@ -34,8 +38,8 @@ export class FactCache implements Facts {
     return outcome === undefined ? this.#older.get(key) : outcome;
   }
 
-  content(digest: string): string | null | undefined {
-    return this.#contents.get(digest);
+  content({ digest, format }: StoredOutput): { value: Json } | null | undefined {
+    return this.#contents.get(digest + format);
   }
 
   standing(workOrderId: string): Standing | null | undefined {
@@ -58,7 +62,15 @@ export class FactCache implements Facts {
     for (const key of outcomes) this.#outcomes.set(key, null);
     for (const { key, stale, body } of rows)
       if (!stale) this.remember(key, JSON.parse(body) as Outcome, body.length);
-    for (const digest of contents) this.#contents.set(digest, await files.content(digest));
+    for (const { digest, format, size } of contents) {
+      const text = await files.content(digest);
+      this.#contents.set(
+        digest + format,
+        text === null ? null : { value: format === 'json' ? (JSON.parse(text) as Json) : text },
+      );
+      // A damaged file is read again next time, as it may have been put right.
+      this.#contentBytes += text === null ? Infinity : size;
+    }
     if (standing === undefined) return;
     const row = await store.order(standing);
     // It may have closed while its row was being read.
@@ -73,8 +85,11 @@ export class FactCache implements Facts {
   }
 
   /** Only between decisions, since one decision may need more than is kept. */
-  trim(): void {
-    this.#contents.clear();
+  trim(busy: boolean): void {
+    if (!busy || this.#contentBytes > 2 * MAX_LOADED_OUTPUT_BYTES) {
+      this.#contents.clear();
+      this.#contentBytes = 0;
+    }
     if (this.#bytes < MAX_KEPT_BYTES / 2) return;
     this.#older = this.#bytes < MAX_KEPT_BYTES ? this.#outcomes : new Map();
     this.#outcomes = new Map();

@@ -190,7 +190,7 @@ export class LiveTree implements Observer {
       this.journal.snapshotIfDue(batch, this.#around.ports.snapshotAfterBytes);
       this.rows.seal(batch);
     }
-    if (!this.loading) this.facts.trim();
+    if (!this.loading) this.facts.trim(this.busy);
     const row = { no: this.journal.root, id: this.tree.id, busy: this.busy, dueAt: this.#nextDue() };
     if (row.busy !== this.#stored?.busy || row.dueAt !== this.#stored.dueAt) batch.roots.push(row);
     this.#stored = row;

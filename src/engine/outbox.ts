@@ -17,7 +17,7 @@ function detailsOf({ tree }: LiveTree, event: Event): object | undefined {
   if (event.type === 'gate.opened')
     return { type: 'gate', gate: gateView(tree, root, tree.nodes.get(event.step)!) };
   if (event.type === 'hold.raised')
-    return { type: 'hold', hold: holdView(root, tree.holds.get(event.holdId)!) };
+    return { type: 'hold', hold: holdView(tree, root, tree.holds.get(event.holdId)!, tree.lastAt) };
   if (event.type !== 'run.ended') return undefined;
   const { owner } = tree.orders.get(event.workOrderId)!;
   // A child's end is news only when it is a schedule's tick.

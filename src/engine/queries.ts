@@ -3,7 +3,7 @@
 import { isWithin, locate, rootIdOf } from '../core/names.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { WorkOrder, Workspace } from '../core/state.ts';
-import { currentRun, rootOrder } from '../core/tree.ts';
+import { contains, currentRun, isBraked, rootOrder } from '../core/tree.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
 import type { DiffView, Explanation, Status, WorkOrderView } from '../protocol/views.ts';
@@ -59,10 +59,37 @@ export class Queries {
       // Most commits leave it unsettled, which is much cheaper to see than a status is to build.
       if (!order || live!.broken || isSettled(order)) {
         const status = await this.status(query);
-        if (status.settled) return status;
+        const follows =
+          status.settled &&
+          status.state !== 'CLOSED' &&
+          Boolean(this.#coordinator.peek(rootId)?.facts.standings.size);
+        if (status.settled && !follows) return status;
+        // A dependency may have closed, and moved this one on, since its status was taken.
+        if (follows && !(await this.#dependencyMoves(workOrderId, watch, new Set())) && !watch.hasNews)
+          return status;
       }
       await watch.news();
     }
+  }
+
+  /** Whether a work order that this one waits for, however indirectly, can still move by itself. */
+  async #dependencyMoves(workOrderId: string, watch: Watch, seen: Set<string>): Promise<boolean> {
+    const tree = this.#coordinator.peek(rootIdOf(workOrderId))?.tree;
+    const order = tree?.orders.get(workOrderId);
+    if (!tree || !order || seen.has(workOrderId)) return false;
+    seen.add(workOrderId);
+    const { root } = currentRun(order);
+    const waiting = [...tree.waiting].filter(
+      (node) => node.awaits && !isBraked(node) && contains(root, node),
+    );
+    for (const other of new Set(
+      waiting.flatMap(({ awaits }) => ('workOrder' in awaits! ? [awaits.workOrder] : [])),
+    )) {
+      watch.also(rootIdOf(other));
+      const { settled, state } = await this.status({ workOrderId: other, limit: 1 });
+      if (!settled || state === 'CLOSED' || (await this.#dependencyMoves(other, watch, seen))) return true;
+    }
+    return false;
   }
 
   async why({ workOrderId, step }: QueryOf<'why'>): Promise<Explanation> {

@@ -9,6 +9,7 @@ export class Watch implements Disposable {
   readonly activity: { step: string; text: string }[] = [];
   readonly #coordinator: Coordinator;
   readonly #rootId: string;
+  readonly #heard = new Set<string>();
   readonly #signal: AbortSignal;
   #unread = false;
   #wake: (() => void) | undefined;
@@ -24,8 +25,17 @@ export class Watch implements Disposable {
     this.#coordinator = coordinator;
     this.#rootId = rootId;
     this.#signal = signal;
-    coordinator.news.on(rootId, this.#hear);
+    this.also(rootId);
     signal.addEventListener('abort', this.#hear);
+  }
+
+  get hasNews(): boolean {
+    return this.#unread;
+  }
+
+  also(rootId: string): void {
+    if (!this.#heard.has(rootId)) this.#coordinator.news.on(rootId, this.#hear);
+    this.#heard.add(rootId);
   }
 
   /** Resolves when there is something new to look at. Rejects once the caller or the coordinator is gone. */
@@ -41,7 +51,7 @@ export class Watch implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#coordinator.news.off(this.#rootId, this.#hear);
+    for (const rootId of this.#heard) this.#coordinator.news.off(rootId, this.#hear);
     this.#signal.removeEventListener('abort', this.#hear);
   }
 }

@@ -1,73 +1,16 @@
 // The process that does one chore for the program that forked it.
 
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, existsSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { rootIdOf } from '../core/names.ts';
-import { verifyRoot } from '../engine/chores/verify.ts';
-import { unknownOrder } from '../engine/coordinator.ts';
+import { dryRun } from '../engine/chores/dry-run.ts';
 import { coded } from '../engine/engine.ts';
-import { Plans } from '../engine/plans.ts';
-import type { Chore, Verification } from '../protocol/chores.ts';
+import type { Chore } from '../protocol/chores.ts';
 import { PraxisError } from '../protocol/errors.ts';
-import { artifactPath, homeLayout, type HomeLayout } from '../protocol/home.ts';
-import { SqliteStore } from '../store/sqlite.ts';
-
-async function fileProblem(home: HomeLayout, digest: string): Promise<string | undefined> {
-  const file = artifactPath(home, digest);
-  if (!existsSync(file)) return `is missing (${file})`;
-  const sum = createHash('sha256');
-  await pipeline(createReadStream(file), sum);
-  return sum.digest('hex') === digest ? undefined : `is altered (${file})`;
-}
-
-async function verifyStore(
-  store: SqliteStore,
-  home: HomeLayout,
-  only: string | undefined,
-  found: Verification,
-): Promise<void> {
-  const { checked, problems } = found;
-  const plans = new Plans(store);
-  const files = new Map<string, string | undefined>();
-  const roots = store.everyRoot().filter(({ id }) => only === undefined || id === rootIdOf(only));
-  if (only !== undefined && roots.length === 0) throw unknownOrder(only);
-  for (const text of store.damage()) problems.push({ text: `SQLite reports: ${text}` });
-  for (const { no, id: workOrderId } of roots) {
-    if (workOrderId === null) {
-      problems.push({ text: `Root ${no} has rows, but is missing from the table "roots".` });
-      continue;
-    }
-    const report = await verifyRoot(store, plans, home, (await store.root(workOrderId))!);
-    checked.workOrders += report.workOrders;
-    checked.journalRows += report.journalRows;
-    for (const text of report.problems) problems.push({ workOrderId, text });
-    for (const [digest, what] of report.files) {
-      if (!files.has(digest)) files.set(digest, await fileProblem(home, digest));
-      if (files.get(digest))
-        problems.push({ workOrderId, text: `The file of ${what} ${files.get(digest)}.` });
-    }
-    checked.files = files.size;
-  }
-}
-
-async function verify(home: HomeLayout, only: string | undefined): Promise<Verification> {
-  if (!existsSync(home.database))
-    throw new PraxisError('NOT_FOUND', `${home.root} has no store, so there is nothing to verify.`);
-  const found: Verification = { checked: { workOrders: 0, journalRows: 0, files: 0 }, problems: [] };
-  try {
-    await verifyStore(new SqliteStore({ database: home.database }), home, only, found);
-  } catch (error) {
-    if (error instanceof PraxisError) throw error;
-    found.problems.push({ text: `${home.database} cannot be read: ${(error as Error).message}.` });
-  }
-  return found;
-}
+import { homeLayout } from '../protocol/home.ts';
+import { verifyHome } from './verify.ts';
 
 async function perform(chore: Chore): Promise<object> {
-  if (chore.type === 'verify') return verify(homeLayout(chore.home), chore.workOrderId);
-  return (await import('../engine/chores/dry-run.ts')).dryRun(chore, Date.now());
+  if (chore.type === 'verify') return verifyHome(homeLayout(chore.home), chore.workOrderId);
+  return dryRun(chore, Date.now());
 }
 
 const [chore] = (await once(process, 'message')) as [Chore];

@@ -186,7 +186,10 @@ describe('rerun', () => {
     await world.decide({ type: 'rerun', workOrderId: work.id, reuse: true, replacement });
     const held = await work.wait();
     expect(held.holds).toMatchObject([
-      { step: 'post', commands: [`praxis retry ${work.id} post --repeat post`] },
+      {
+        step: 'post',
+        commands: [`praxis retry ${work.id} post --repeat post`, `praxis cancel ${work.id} post`],
+      },
     ]);
     await world.decide({ type: 'retry', workOrderId: work.id, step: 'post', repeat: ['post'] });
     await work.wait();

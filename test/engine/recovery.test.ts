@@ -281,6 +281,7 @@ describe('the coordinator', () => {
     const world = await World.create();
     const { work } = await world.run({ limits: { cost: 1 }, steps: { gate: { approve: '?' } } });
     using database = new DatabaseSync(join(world.home, 'praxis.db'));
+    world.damaged = true;
     database.exec(`UPDATE journal SET body = replace(body, '"1000000"', '"9000000"')`);
     await world.restart();
     await expect(work.status()).rejects.toMatchObject(

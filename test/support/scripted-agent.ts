@@ -6,7 +6,7 @@ export function scriptedAgent(body: string): { agents: object } {
     const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
     // A model call takes time, and is reported when it is over.
     const call = async (cost, tokens = 100) => { await sleep(150); say({ type: 'usage', cost, tokens }); };
-    const { prompt, session } = JSON.parse(fs.readFileSync(0, 'utf8'));
+    const { prompt, answers } = JSON.parse(fs.readFileSync(0, 'utf8'));
     (async () => { ${body} })().then((output) => output === undefined || say({ type: 'result', output }));`;
   return { agents: { scripted: { command: [process.execPath, '-e', program] } } };
 }

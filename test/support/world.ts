@@ -15,6 +15,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { startHost, type Host, type HostParts } from '../../src/host/host.ts';
 import { systemClock } from '../../src/host/system.ts';
+import { verifyHome } from '../../src/host/verify.ts';
 import {
   Praxis,
   type Command,
@@ -64,6 +65,8 @@ export class World {
   readonly praxis = new Praxis({ home: this.home });
   /** How far the coordinator's wall clock is ahead of the real one. */
   offsetMs = 0;
+  /** Set by a test that harms the home on purpose. Every other home is verified when its test ends. */
+  damaged = false;
   #host: Host | undefined;
   #executor: HostParts['executor'];
   #session: string | undefined;
@@ -202,7 +205,10 @@ export class World {
   async #dispose(): Promise<void> {
     await this.praxis.close();
     await (this.#host ? this.#host.stop(true) : this.praxis.stop({ force: true }));
+    const damaged = this.damaged || !existsSync(this.praxis.home.database);
+    const problems = damaged ? [] : (await verifyHome(this.praxis.home, undefined)).problems;
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    expect(problems).toEqual([]);
   }
 }
 

@@ -1,7 +1,8 @@
 // Pause, resume, cancel and signals: what any local program may ask.
 
 import type { HoldReason, Json } from '../../workflow/vocabulary.ts';
-import { end } from '../decide/endings.ts';
+import { end, giveUp } from '../decide/endings.ts';
+import { isRedoing } from '../decide/gates.ts';
 import { dataProblem } from '../decide/waits.ts';
 import type { Event } from '../events.ts';
 import { nameOf } from '../names.ts';
@@ -107,13 +108,18 @@ export function cancel(context: CommandContext, command: OnOrder): Ruling {
   }
   const node =
     command.step === undefined ? (order.owner ?? currentRun(order).root) : unfinished(context, command);
-  if (isEngineStep(node.step)) {
+  const error = { kind: 'canceled', message: `canceled by ${by}` } as const;
+  // The engine's own steps cannot be left out. Giving up on one that is held fails what contains it.
+  if (isEngineStep(node.step) && node.phase === 'held' && !node.task?.uncertain) {
+    return { events: giveUp(node, node.error ?? error), message: `Gave up on ${command.step}.` };
+  }
+  if (isEngineStep(node.step) || isRedoing(node)) {
+    const why = isRedoing(node) ? 'is already rejected' : 'is part of the contract';
     throw new Refusal(
       'WRONG_STATE',
-      `${nameOf(node)} is part of the contract. Cancel all of it: praxis cancel ${order.id}`,
+      `${nameOf(node)} ${why}. To cancel all of it: praxis cancel ${order.id}`,
     );
   }
-  const error = { kind: 'canceled', message: `canceled by ${by}` } as const;
   events.push({ type: 'step.stopping', step: node.path, stopping: { outcome: 'cancel', error }, by });
   return { events, message };
 }
@@ -126,9 +132,10 @@ export function unschedule(context: CommandContext, command: OnOrder): Ruling {
       `${command.workOrderId} is not a schedule. "praxis schedule list" shows those.`,
     );
   }
+  const open = node.inside?.open ?? 0;
   return {
     events: [{ type: 'schedule.advanced', step: node.path }],
-    message: `Removed schedule ${command.workOrderId}.`,
+    message: `Removed schedule ${command.workOrderId}.${open > 0 ? ` It closes once its open ticks have: praxis why ${command.workOrderId}` : ''}`,
   };
 }
 

@@ -45,7 +45,7 @@ export function answer(context: CommandContext, command: OnOrder & { value: Json
 }
 
 function decideGate(context: CommandContext, command: OnOrder, decision: Decision): Ruling {
-  const node = gateOf(context, command);
+  const node = gateOf(context, command, decision.verdict === 'answered');
   const root = liveRoot(context, command);
   const step = node.path.slice(root.path.length);
   if (isQuestion(node) !== (decision.verdict === 'answered')) {
@@ -62,24 +62,25 @@ function decideGate(context: CommandContext, command: OnOrder, decision: Decisio
   return {
     events: [{ type: 'gate.decided', step: node.path, decision, seen: context.actor.human?.seen }],
     message: `${decision.verdict[0]!.toUpperCase()}${decision.verdict.slice(1)} ${step}.`,
-    review: { ...reviewGate(context, node), step, repeats: repeatsIn(redoneBy(node), root) },
+    review: { ...reviewGate(context, node), step, repeats: repeatsIn(context.tree, redoneBy(node), root) },
   };
 }
 
-function gateOf(context: CommandContext, command: OnOrder): Node {
+function gateOf(context: CommandContext, command: OnOrder, answering: boolean): Node {
   const { tree } = context;
   const order = tree.orders.get(command.workOrderId);
   const root = order && currentRun(order).root;
   const path = command.step === undefined ? undefined : (root?.path ?? '') + command.step;
   const open = [...tree.waiting].filter((node) => root && isOpenGate(node) && contains(root, node));
-  const named = path === undefined ? open : open.filter((node) => node.path === path);
+  const fitting = open.length > 1 ? open.filter((node) => isQuestion(node) === answering) : open;
+  const named = path === undefined ? fitting : open.filter((node) => node.path === path);
   if (named.length === 1) return named[0]!;
-  const names = open
+  const names = (named.length > 1 ? named : open)
     .slice(0, 10)
     .map((node) => node.path.slice(root!.path.length))
     .join(', ');
   if (named.length > 1)
-    throw new Refusal('WRONG_STATE', `${open.length} gates are open. Name one, such as: ${names}`);
+    throw new Refusal('WRONG_STATE', `${named.length} gates are open. Name one, such as: ${names}`);
   const [step, decision] = [...tree.decided].findLast(([at]) => path === undefined || at === path) ?? [];
   if (decision)
     throw new Refusal('ALREADY_DECIDED', `${step} was already ${decision.verdict} by ${decision.by}.`);

@@ -36,6 +36,12 @@ export function reviewOf(context: CommandContext, command: Command): Review | un
   return rule(context, command).review;
 }
 
+export function requireApprover({ approvers, step }: Review, name: string): void {
+  if (!approvers || approvers.includes(name)) return;
+  const message = `Only ${approvers.join(' or ')} may decide ${step}, not ${name}. "praxis enroll --as NAME" renames the owner.`;
+  throw new Refusal('NOT_AN_APPROVER', message);
+}
+
 /** The events that a command leads to. Throws a `Refusal` if it may not be given. */
 export function decide(context: CommandContext, command: Command): { events: Event[]; message: string } {
   const { events, message, review } = rule(context, command);
@@ -47,12 +53,7 @@ export function decide(context: CommandContext, command: Command): { events: Eve
       `${review.title} That is a human's decision: answer a challenge with a passphrase.`,
     );
   }
-  if (review.approvers && !review.approvers.includes(name)) {
-    throw new Refusal(
-      'NOT_AN_APPROVER',
-      `Only ${review.approvers.join(' or ')} may decide ${review.step}, not ${name}.`,
-    );
-  }
+  requireApprover(review, name);
   const agreed = ('repeat' in command && command.repeat) || [];
   const unconfirmed =
     command.type === 'approve' ? [] : (review.repeats ?? []).filter((path) => !isCovered(path, agreed));

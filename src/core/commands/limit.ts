@@ -43,6 +43,12 @@ function scopeOf(owner: Node, { step, perRun, workOrderId }: Limit): Scope {
   if (step === undefined) return scopes.find(({ kind }) => kind === (perRun ? 'run' : 'workOrder'))!;
   const scope = scopes.find(({ holds }) => Object.keys(holds).length > 0) ?? scopes.at(-1);
   if (scope) return scope;
+  if (owner.step.kind === 'each' && owner.step.body.limits) {
+    throw new Refusal(
+      'WRONG_STATE',
+      `The limits of ${step} apply to each member. Name one, such as '${step}[0]'.`,
+    );
+  }
   throw new Refusal(
     'WRONG_STATE',
     `${step} has no limits of its own. Change the work order's: praxis limit ${workOrderId}`,

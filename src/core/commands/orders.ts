@@ -152,7 +152,9 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   }
   const roots = order.runs.map(({ root }) => root);
   const next = { root: { step: workflow.body, key: '' } };
-  const repeats = command.reuse ? [] : repeatsIn(roots, previous.root).filter((path) => locate(next, path));
+  const repeats = command.reuse
+    ? []
+    : repeatsIn(context.tree, roots, previous.root).filter((path) => locate(next, path));
   if (roots.some(({ touchedOutside }) => touchedOutside)) {
     const kept = command.reuse
       ? 'Finished steps are kept where nothing has changed; the others run again.'
@@ -162,10 +164,21 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
       text: `${previous.id} ended because ${previous.end.error?.message}\n${kept}`,
     });
   }
+  if (stepsIn(previous.workflow.body).some(hasOwnLimits)) {
+    const text =
+      "Steps and children with limits of their own start afresh. The work order's limits go on counting.";
+    sections.push({ heading: 'Limits of steps', text });
+  }
   const message = `Started run ${started.runId}.`;
   if (sections.length === 0) return { events, message };
   const subject = `${started.runId} ${compiled.planDigest} ${JSON.stringify(started.inputs)}`;
   return { events, message, review: { title: `Run ${order.id} again?`, subject, sections, repeats } };
+}
+
+function hasOwnLimits(step: Step): boolean {
+  if (step.kind === 'agent' && step.maxCost) return true;
+  const limits = step.kind === 'workflow' ? { ...step.child.limits, ...step.child.runLimits } : undefined;
+  return Object.keys({ ...limits, ...step.limits }).length > 0;
 }
 
 export function invalidate(

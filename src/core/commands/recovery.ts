@@ -101,7 +101,8 @@ export function retry(context: CommandContext, command: Retry): Ruling {
     };
   }
   // Starting a branch afresh also gives its loops new passes, which is not for a program to decide.
-  const afresh = node.inside && review(`Start ${step} again from its beginning?`, repeatsIn([node], root));
+  const afresh =
+    node.inside && review(`Start ${step} again from its beginning?`, repeatsIn(context.tree, [node], root));
   const child = node.inside?.child;
   if (child && !child.closure) {
     return {

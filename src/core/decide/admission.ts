@@ -3,7 +3,7 @@
 import type { TaskStep } from '../../workflow/plan.ts';
 import { formatAmount } from '../amounts.ts';
 import type { Event, EventOf } from '../events.ts';
-import { outcomesAt, type Context } from '../facts.ts';
+import type { Context } from '../facts.ts';
 import {
   amountsOf,
   answerableFor,
@@ -16,18 +16,11 @@ import {
   usageOf,
   type Shortfall,
 } from '../ledger.ts';
-import { isCovered, locate, nameOf, nextAttemptId, nextHoldId, operationId } from '../names.ts';
+import { nameOf, nextAttemptId, nextHoldId, operationId } from '../names.ts';
 import { METERS, type Amounts, type Node } from '../state.ts';
-import {
-  effectOf,
-  failurePolicy,
-  isBraked,
-  isEngineStep,
-  isSummary,
-  isWritingAgent,
-  stopFromAbove,
-} from '../tree.ts';
-import { end, giveUp, guarded, hold } from './endings.ts';
+import { failurePolicy, isBraked, isEngineStep, isSummary, isWritingAgent, stopFromAbove } from '../tree.ts';
+import { giveUp, guarded } from './endings.ts';
+import { fromEarlierRun } from './reuse.ts';
 import { workOf, type Work } from './work.ts';
 
 export type Admission =
@@ -84,37 +77,6 @@ function fullFanOut(node: Node): object | undefined {
 function busyWorkspace({ workspace }: Node, step: TaskStep): object | undefined {
   if (step.permissions.access === 'none') return undefined;
   return workspace.exclusive || (isWritingAgent(step) && workspace.users > 0) ? workspace : undefined;
-}
-
-/** Under `--reuse`: takes an earlier run's result where nothing has changed, and never repeats an effect unasked. */
-function fromEarlierRun(context: Context, node: Node, step: TaskStep): Event[] | undefined {
-  const { reusable, repeat } = node.run.source;
-  if (reusable.length === 0 || node.attempts > 0 || node.task!.mayRepeat || isEngineStep(step))
-    return undefined;
-  const places = reusable.flatMap((run) => {
-    const key = locate(run, node.path)?.key;
-    return key === undefined ? [] : [{ runId: run.id, key }];
-  });
-  const outcomes = outcomesAt(
-    context.facts,
-    places.map(({ key }) => key),
-  );
-  const at = outcomes.findIndex((outcome) => outcome?.status === 'succeeded');
-  if (at === -1) return undefined;
-  const { output, stored, exitCode, log, artifacts, session, fingerprint } = outcomes[at]!;
-  const { runId } = places[at]!;
-  if (!node.fresh && !isRedone(node) && fingerprint === workOf(context, node, step).fingerprint) {
-    const evidence = { output, stored, exitCode, log, artifacts, session };
-    return end(node, 'succeeded', undefined, { evidence, reused: { runId, fingerprint } });
-  }
-  if (effectOf(context.tree, step) !== 'external' || isRedone(node) || isCovered(node.path, repeat))
-    return undefined;
-  const message = `it finished in ${runId}, but it or something before it has changed, and running it repeats its outside effect`;
-  return hold(context, node, 'STEP_FAILED', message);
-}
-
-function isRedone(node: Node | undefined): boolean {
-  return node !== undefined && (node.redone === true || isRedone(node.parent));
 }
 
 /** A step with `maxCost` needs all of it. One that is metered as it goes needs any room at all. */

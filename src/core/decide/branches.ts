@@ -72,7 +72,7 @@ function endChild(context: Context, node: Node): Event[] {
   const child = node.inside!.child!;
   const result = currentRun(child).end;
   if (!result) return [];
-  if (result.state === 'COMPLETED')
-    return end(node, 'succeeded', undefined, { evidence: { output: result.output } });
+  const evidence = currentRun(child).workflow.body.output && { output: result.output };
+  if (result.state === 'COMPLETED') return end(node, 'succeeded', undefined, { evidence });
   return result.state === 'FAILED' ? fail(context, node, result.error!) : end(node, 'canceled', result.error);
 }

@@ -23,9 +23,7 @@ function holdsUnapprovedGate(node: Node, status: EndStatus, error: StepError | u
   const { inside } = node;
   if (!inside)
     return status !== 'succeeded' && error !== undefined && (error.kind === 'rejected' || hasGate(node.step));
-  // A member's gate guards that member alone, unless an agent's work lies in the workspace that all share.
-  if (inside.tally && status === 'succeeded')
-    return inside.tally.unapproved === true && node.workspace.agentWrote;
+  if (inside.tally && status === 'succeeded') return inside.tally.unapproved === true;
   if (inside.tally || inside.children.size === 0) return status !== 'succeeded' && hasGate(node.step);
   return inside.children.values().some((child) => child.ending!.barrier !== undefined && !isNeeded(child));
 }

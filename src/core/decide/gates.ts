@@ -12,6 +12,11 @@ export function redoneBy(gate: Node): Node[] {
   return step.kind === 'approve' && step.redo !== undefined ? downstream(sibling(gate, step.redo)) : [];
 }
 
+/** It was rejected, and waits for the work that it sends back to settle. Nothing but its branch's end stops that. */
+export function isRedoing(node: Node): boolean {
+  return node.phase === 'judging' && node.gate?.decision?.verdict === 'rejected';
+}
+
 export function judgeDecision(context: Context, node: Node): Event[] {
   const { verdict, by, note = '', value = null } = node.gate!.decision!;
   if (verdict !== 'rejected') {
@@ -32,6 +37,6 @@ export function judgeDecision(context: Context, node: Node): Event[] {
     error: { kind: 'canceled', message: `${node.path} was rejected` },
   } as const;
   return others
-    .filter((step) => !step.stopping)
+    .filter((step) => !step.stopping && !isRedoing(step))
     .map(({ path }) => ({ type: 'step.stopping', step: path, stopping }));
 }

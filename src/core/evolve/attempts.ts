@@ -29,6 +29,7 @@ function noteReach({ tree }: Change, node: Node): void {
   tree.agentRan ||= step.kind === 'agent';
   if (isWritingAgent(step)) {
     workspace.agentWrote = true;
+    tree.written.add(workspace.clone?.name ?? '');
     if (workspace.seen === true) workspace.seen = undefined;
   }
   if (isTask(step) && effectOf(tree, step) === 'external' && !node.touchedOutside) {

@@ -1,5 +1,6 @@
 // The end of a step: its outcome, and what its dependents and its parent take from it.
 
+import type { BranchStep } from '../../workflow/plan.ts';
 import type { EventOf } from '../events.ts';
 import { handoffId, operationId, withoutIndices } from '../names.ts';
 import type { Ending, Outcome } from '../outcome.ts';
@@ -11,7 +12,6 @@ import {
   isTask,
   isTopLevel,
   isUnseen,
-  isWritingAgent,
   lineage,
   sibling,
 } from '../tree.ts';
@@ -32,7 +32,7 @@ export function inherit(node: Node): void {
   for (const position of node.step.needs) absorb(node, sibling(node, position).ending!);
 }
 
-function absorb(node: Node, ending: Ending): void {
+function absorb(node: Node, ending: Pick<Ending, 'approval' | 'fresh'>): void {
   if (ending.approval?.workspace === node.workspace) node.approval = later(node.approval, ending.approval);
   node.fresh ||= ending.fresh;
 }
@@ -48,7 +48,8 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   node.handoff ||= node.instance;
   node.revision++;
   for (const child of inside?.children.values() ?? []) absorb(node, child.ending!);
-  node.fresh ||= inside?.tally?.fresh ?? (node.attempts > 0 && !isEngineStep(step));
+  if (inside?.tally) absorb(node, inside.tally);
+  node.fresh ||= node.attempts > 0 && !isEngineStep(step);
   node.ending = {
     status: event.status,
     verdict: event.verdict ?? VERDICTS[event.status],
@@ -58,7 +59,7 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
     approval: node.approval,
     fresh: node.fresh,
   };
-  if (event.status === 'succeeded') noteSuccess(tree, node, event);
+  if (event.status === 'succeeded') noteSuccess(tree, node);
   if (!isTopLevel(node)) {
     const outcome = outcomeOf(change, node, event);
     if (step.dependents.some((position) => isSummary(sibling(node, position).step))) node.outcome = outcome;
@@ -74,10 +75,9 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   if (node.parent) tellNeighbours(change, node, node.parent);
 }
 
-function noteSuccess(tree: Tree, node: Node, event: EventOf<'step.ended'>): void {
+function noteSuccess(tree: Tree, node: Node): void {
   const { step, workspace } = node;
-  if (event.reused && isWritingAgent(step)) workspace.agentWrote = true;
-  if (isTask(step) && !event.reused && effectOf(tree, step) === 'external') {
+  if (isTask(step) && effectOf(tree, step) === 'external') {
     const name = withoutIndices(node.path);
     for (const at of lineage(node)) (at.externals ??= new Set()).add(name);
   }
@@ -94,11 +94,11 @@ function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): v
     if (--dependent.unmet === 0) observer.wake(dependent);
   }
   siblings.redoing?.delete(node);
-  for (const gate of siblings.redoing ?? []) observer.wake(gate);
   const isMember = parent.step.kind === 'each' || parent.step.kind === 'schedule';
   if (isMember) {
-    const { fresh, unfulfilled, barrier } = node.ending!;
-    const tally = (siblings.tally ??= { fresh: false, unfulfilled: undefined });
+    const { fresh, unfulfilled, barrier, approval } = node.ending!;
+    const tally = (siblings.tally ??= { fresh: false, unfulfilled: undefined, approval: undefined });
+    if (approval?.workspace === parent.workspace) tally.approval = later(tally.approval, approval);
     tally.fresh ||= fresh;
     tally.unfulfilled ??= unfulfilled;
     tally.unapproved ||= barrier !== undefined;
@@ -141,10 +141,14 @@ function outcomeOf({ tree, at }: Change, node: Node, event: EventOf<'step.ended'
 
 function partsOf({ step, inside }: Node): Outcome['parts'] {
   if (!inside) return undefined;
-  if (step.kind === 'each') return { members: inside.opened };
+  // A child's steps have their keys right below the step that owns it.
+  if (step.kind === 'workflow') return stepsOf(step.child.body);
+  if (step.kind === 'each') return { members: inside.opened, itemsDigest: inside.itemsDigest! };
   if (step.kind === 'loop' && inside.opened > 0) return { pass: inside.opened - 1 };
-  if (step.kind !== 'branch' || step.output) return undefined;
-  return {
-    steps: step.steps.flatMap((child, position) => (isEngineStep(child) ? [] : [[child.id, position]])),
-  };
+  return step.kind === 'branch' ? stepsOf(step) : undefined;
+}
+
+function stepsOf({ steps, output }: BranchStep): Outcome['parts'] {
+  if (output) return undefined;
+  return { steps: steps.flatMap((child, position) => (isEngineStep(child) ? [] : [[child.id, position]])) };
 }

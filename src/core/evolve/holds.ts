@@ -80,6 +80,7 @@ export const holdEvolvers: Evolvers<HoldEvent> = {
       const { task } = node;
       if (task && hold.reason === 'STEP_FAILED')
         Object.assign(task, { failures: 0, deaths: 0, session: undefined });
+      if (task && hold.reason === 'LIMIT') task.fromReserve = undefined;
       if (task && event.mayRepeat) task.mayRepeat = true;
       if (node.holds!.size > 0 || node.phase !== 'held') continue;
       setPhase(change, node, task && node.heldFrom !== 'pending' ? 'ready' : node.heldFrom!);

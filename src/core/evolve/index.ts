@@ -46,6 +46,7 @@ export function emptyTree(id: string): Tree {
     lastAt: 0,
     unconfined: false,
     agentRan: false,
+    written: new Set(),
     decided: new Map(),
   };
 }

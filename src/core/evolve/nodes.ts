@@ -4,7 +4,7 @@ import type { Step } from '../../workflow/plan.ts';
 import type { CloneNames } from '../events.ts';
 import { openScope, ownScopes } from '../ledger.ts';
 import { childKey, stepPath } from '../names.ts';
-import type { Load, Node, Phase, Run, Scope, Workspace } from '../state.ts';
+import type { Load, Node, Phase, Run, Scope, Tree, Workspace } from '../state.ts';
 import { isTask, lineage, subtree } from '../tree.ts';
 import type { Change } from './index.ts';
 
@@ -82,11 +82,11 @@ export function openInside(change: Change, node: Node, names: CloneNames | undef
   node.inside = { children: new Map(), open: 0, opened: 0, busyMembers: 0, runningMembers: 0 };
   setPhase(change, node, 'open');
   if (step.kind !== 'branch') return;
-  if (step.workspace?.type === 'branch') node.workspace = newClone(node, names);
+  if (step.workspace?.type === 'branch') node.workspace = newClone(change.tree, node, names);
   for (const [position, child] of step.steps.entries()) createChild(change, node, child, position);
 }
 
-function newClone(node: Node, names: CloneNames | undefined): Workspace {
+function newClone(tree: Tree, node: Node, names: CloneNames | undefined): Workspace {
   const { name, origin } = node.run.source;
   const parts = [name, ...(node.path.match(/[^.[\]]+/g) ?? [])];
   const clone = {
@@ -94,7 +94,7 @@ function newClone(node: Node, names: CloneNames | undefined): Workspace {
     branch: names?.branch ?? `praxis/${parts.join('-')}`,
     from: names?.from ?? node.workspace.clone?.branch ?? origin.base ?? 'HEAD',
   };
-  return { clone, users: 0, exclusive: false, agentWrote: false };
+  return { clone, users: 0, exclusive: false, agentWrote: tree.written.has(clone.name) };
 }
 
 export function startClocks(node: Node, at: number): void {
@@ -125,13 +125,14 @@ export function setPhase(change: Change, node: Node, phase: Phase): void {
   }
   change.observer.touched(node.run.order);
   change.observer.wake(node);
+  for (const gate of node.parent?.inside?.redoing ?? []) change.observer.wake(gate);
 }
 
 function loadOf(node: Node): Load | undefined {
   if (node.phase === 'running') return 'running';
   if (node.phase === 'ready') return 'queued';
   if (node.phase !== 'waiting' && node.phase !== 'open') return undefined;
-  return node.wakeAt !== undefined || (node.awaits && 'workOrder' in node.awaits) ? 'sleeping' : undefined;
+  return node.wakeAt === undefined ? undefined : 'sleeping';
 }
 
 export function brake(change: Change, node: Node, by: 1 | -1): void {

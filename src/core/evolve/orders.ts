@@ -49,7 +49,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
     parent: owner,
     run,
     scope: openScope('run', order.scope, workflow.runLimits),
-    workspace: owner?.workspace ?? startingFolder(source),
+    workspace: owner?.workspace ?? startingFolder(change, source),
   });
   order.runs.push(run);
   change.tree.epoch = event.epoch;
@@ -60,8 +60,8 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   if (owner) setPhase(change, owner, 'open');
 }
 
-function startingFolder({ origin }: Source): Workspace {
-  return { base: origin.base, users: 0, exclusive: false, agentWrote: false };
+function startingFolder({ tree }: Change, { origin }: Source): Workspace {
+  return { base: origin.base, users: 0, exclusive: false, agentWrote: tree.written.has('') };
 }
 
 export const orderEvolvers: Evolvers<OrderEvent> = {

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { textOf } from '../../workflow/evaluate.ts';
 import type { StepEvent } from '../events.ts';
 import type { Node } from '../state.ts';
@@ -54,7 +55,9 @@ export const stepEvolvers: Evolvers<StepEvent> = {
     if (step.kind !== 'branch' && step.kind !== 'workflow' && !('body' in step))
       return setPhase(change, node, 'waiting');
     openInside(change, node, event.branch);
+    if (!event.items) return;
     node.inside!.items = event.items;
+    node.inside!.itemsDigest = hash('sha256', JSON.stringify(event.items), 'base64url');
   },
 
   'member.opened'(change, event) {

@@ -121,9 +121,10 @@ async function resultProblems(store: Store, root: number, { results }: Expected)
 
 /** A stored view is not rewritten for figures that move with every step, so those are compared only once it is closed. */
 function lasting(view: WorkOrderView): object {
-  return view.state === 'CLOSED'
-    ? view
-    : { ...view, workspace: view.workspace?.branch, usage: view.usage.cost };
+  if (view.state === 'CLOSED') return view;
+  const holds = view.holds.map(({ holdId, reason }) => [holdId, reason]);
+  const gates = view.gates.map(({ waitId }) => waitId);
+  return { ...view, holds, gates, workspace: view.workspace?.branch, usage: view.usage.cost };
 }
 
 async function orderProblems(

@@ -8,7 +8,7 @@ import { redoneBy } from '../../core/decide/gates.ts';
 import { most, usageOf } from '../../core/ledger.ts';
 import { waitId, withoutIndices } from '../../core/names.ts';
 import type { Hold, Node, Tree, WorkOrder } from '../../core/state.ts';
-import { contains, currentRun, isQuestion, isTopLevel } from '../../core/tree.ts';
+import { contains, currentRun, isQuestion, isTopLevel, lineage, subtree } from '../../core/tree.ts';
 import type { GateView, HoldView } from '../../protocol/views.ts';
 import { formatDuration, formatMoney } from '../../workflow/units.ts';
 
@@ -21,18 +21,16 @@ export function pathIn(order: WorkOrder, node: Node): string | null {
   return (isTopLevel(node) ? node.parent! : node).path.slice(root.path.length);
 }
 
+/** A root has all of the tree's. A child looks at its own steps, so that many children do not each read them all. */
 export function gatesOf(tree: Tree, order: WorkOrder): IteratorObject<Node> {
-  const { root } = currentRun(order);
-  return tree.waiting.values().filter((node) => isOpenGate(node) && contains(root, node));
+  return (order.owner ? subtree(currentRun(order).root) : tree.waiting.values()).filter(isOpenGate);
 }
 
 /** Also the holds from above that keep its steps back. */
 export function holdsOf(tree: Tree, order: WorkOrder): IteratorObject<Hold> {
-  const { root } = currentRun(order);
-  const concerns = ({ node, held }: Hold): boolean =>
-    contains(root, node) ||
-    (held.size === 0 ? contains(node, root) : held.values().some((at) => contains(root, at)));
-  return tree.holds.values().filter(concerns);
+  if (!order.owner) return tree.holds.values();
+  const nodes = [...lineage(order.owner).filter(isTopLevel), ...subtree(currentRun(order).root)];
+  return new Set(nodes.flatMap(({ holds }) => [...(holds ?? [])])).values();
 }
 
 function repeatFlags(paths: string[]): string {
@@ -43,7 +41,7 @@ export function gateView(tree: Tree, order: WorkOrder, node: Node): GateView {
   const step = pathIn(order, node)!;
   const kind = isQuestion(node) ? 'ask' : node.step.kind === 'accept' ? 'accept' : 'approve';
   const named = `${order.id} ${quote(step)}`;
-  const repeats = repeatFlags(repeatsIn(redoneBy(node), currentRun(order).root));
+  const repeats = repeatFlags(repeatsIn(tree, redoneBy(node), currentRun(order).root));
   const commands =
     kind === 'ask'
       ? [`praxis answer ${named} VALUE`]
@@ -51,9 +49,10 @@ export function gateView(tree: Tree, order: WorkOrder, node: Node): GateView {
   return { step, kind, text: node.gate!.text, waitId: waitId(tree, node), since: node.gate!.since, commands };
 }
 
-export function holdView(order: WorkOrder, hold: Hold): HoldView {
+export function holdView(tree: Tree, order: WorkOrder, hold: Hold, now: number): HoldView {
   const { id: holdId, reason, message, since, limit } = hold;
-  const node = [hold.node, ...hold.held].find((at) => pathIn(order, at) !== null) ?? hold.node;
+  const own = order.owner && subtree(currentRun(order).root).find(({ holds }) => holds?.has(hold));
+  const node = own ?? hold.node;
   return {
     holdId,
     reason,
@@ -68,11 +67,11 @@ export function holdView(order: WorkOrder, hold: Hold): HoldView {
       revision: limit.revision,
     },
     evidence: node.task && evidenceOf(node.task),
-    commands: commandsFor(order, hold, node),
+    commands: commandsFor(tree, order, hold, node, now),
   };
 }
 
-function commandsFor(order: WorkOrder, hold: Hold, node: Node): string[] {
+function commandsFor(tree: Tree, order: WorkOrder, hold: Hold, node: Node, now: number): string[] {
   const step = pathIn(order, node) ?? '';
   const named = `${order.id} ${quote(step)}`;
   switch (hold.reason) {
@@ -82,14 +81,15 @@ function commandsFor(order: WorkOrder, hold: Hold, node: Node): string[] {
         `praxis reconcile ${named} --not-applied --note TEXT`,
       ];
     case 'LIMIT':
-      return [raiseCommand(hold)];
+      return [raiseCommand(hold, now)];
     case 'LOOP_EXHAUSTED':
-      return [`praxis retry ${named}`];
+      return [`praxis retry ${named}`, `praxis cancel ${named}`];
     case 'STEP_FAILED':
     case 'ACCEPTANCE_FAILED': {
       const own = node.error ? [] : [withoutIndices(step)];
       return [
-        `praxis retry ${named}${repeatFlags(node.task ? own : repeatsIn([node], currentRun(order).root))}`,
+        `praxis retry ${named}${repeatFlags(node.task ? own : repeatsIn(tree, [node], currentRun(order).root))}`,
+        `praxis cancel ${named}`,
       ];
     }
     case 'SANDBOX_UNAVAILABLE':
@@ -100,9 +100,9 @@ function commandsFor(order: WorkOrder, hold: Hold, node: Node): string[] {
 }
 
 /** Suggests twice what is used or allowed, and enough for the step that was refused. */
-function raiseCommand({ limit, since, node }: Hold): string {
+function raiseCommand({ limit, node }: Hold, now: number): string {
   const { scope, owner, dimension } = limit!;
-  const base = most(scope.limits[dimension]!, usageOf(scope, dimension, since));
+  const base = most(scope.limits[dimension]!, usageOf(scope, dimension, now));
   const need = dimension === 'cost' && 'maxCost' in node.step ? BigInt(node.step.maxCost ?? 0) : 1n;
   const amount = base + most(base, need);
   const isTime = dimension === 'active' || dimension === 'elapsed';

@@ -1,9 +1,10 @@
 // Why a work order or a step is as it is, and the command that moves it.
 
 import { quote } from 'shlex';
+import { isRedoing } from '../../core/decide/gates.ts';
 import { isWithin } from '../../core/names.ts';
 import type { Node, Tree, WorkOrder } from '../../core/state.ts';
-import { contains, currentRun, isPaused, isTopLevel, sibling, subtree } from '../../core/tree.ts';
+import { contains, currentRun, isBraked, isPaused, isTopLevel, sibling, subtree } from '../../core/tree.ts';
 import type { Explanation, HoldView, StepView, WorkOrderView } from '../../protocol/views.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { pathIn } from './attention.ts';
@@ -84,9 +85,12 @@ export function explainOrder(tree: Tree, order: WorkOrder, view: WorkOrderView):
 function ofMotion(order: WorkOrder, nodes: Node[]): Reason[] {
   const named = (chosen: Node[]): string[] => chosen.map((node) => pathIn(order, node)!);
   const running = named(nodes.filter(({ phase }) => phase === 'running'));
-  const queued = named(nodes.filter((node) => node.phase === 'ready' && !isPaused(node)));
+  const queued = named(nodes.filter((node) => node.phase === 'ready' && !isBraked(node)));
   const waiting = nodes.filter(
-    (node) => node.phase !== 'ended' && !isTopLevel(node) && (node.paused || node.awaits || node.wakeAt),
+    (node) =>
+      node.phase !== 'ended' &&
+      !isTopLevel(node) &&
+      (node.paused || (node.phase !== 'held' && (node.awaits || node.wakeAt || isRedoing(node)))),
   );
   const reasons = waiting.slice(0, MAX_NAMED).map((node) => ofWaiting(order, node));
   if (running.length > 0) reasons.push(reason(`Running: ${listed(running)}`, `praxis wait ${order.id}`));
@@ -109,7 +113,7 @@ function ofWaiting(order: WorkOrder, node: Node): Reason {
   return reason(
     text,
     'signal' in awaits
-      ? `praxis signal ${order.id} ${quote(awaits.signal)}`
+      ? `praxis signal ${order.id} ${quote(awaits.signal)}${'schema' in node.step && node.step.schema !== undefined ? ' --data JSON' : ''}`
       : `praxis why ${quote(awaits.workOrder)}`,
   );
 }

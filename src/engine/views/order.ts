@@ -88,7 +88,7 @@ export function orderView(
       ? []
       : holdsOf(tree, order)
           .take(most)
-          .map((hold) => holdView(order, hold))
+          .map((hold) => holdView(tree, order, hold, now))
           .toArray(),
     usage: usageView(order.scope, closure?.at ?? now),
     output: run.end?.output ?? null,

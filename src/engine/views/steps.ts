@@ -1,5 +1,6 @@
 // The list of steps: live ones from memory, and ended ones from their stored outcomes.
 
+import { isRedoing } from '../../core/decide/gates.ts';
 import { NotLoaded } from '../../core/facts.ts';
 import { operationId } from '../../core/names.ts';
 import type { Outcome } from '../../core/outcome.ts';
@@ -25,6 +26,7 @@ export function waitingFor(node: Node): string | undefined {
   if (node.paused) return 'paused';
   if (node.holds?.size && !node.error) return node.holds.values().next().value!.message;
   if (node.stopping) return `stopping: ${node.stopping.error.message}`;
+  if (isRedoing(node)) return 'was rejected, and waits for the work that it sends back to settle';
   if (node.phase === 'waiting' && node.gate) return node.gate.text;
   if (awaits)
     return 'signal' in awaits
