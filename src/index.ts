@@ -1,5 +1,6 @@
 export { connect, Praxis, Work } from './client/client.ts';
 export type { CommandOptions, ConnectOptions, Prepared, RunOptions } from './client/client.ts';
+export type { CallContext } from './protocol/call-context.ts';
 export type { Command, CommandResult, Proof } from './protocol/commands.ts';
 export { PraxisError, type ErrorCode } from './protocol/errors.ts';
 export type { Query, QueryResults } from './protocol/queries.ts';

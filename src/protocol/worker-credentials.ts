@@ -10,12 +10,8 @@ export interface Loan {
   secrets: string[];
 }
 
-function isGrant(name: string): name is 'git' | 'gh' {
+export function isGrant(name: string): name is 'git' | 'gh' {
   return name === 'git' || name === 'gh';
-}
-
-export function hasNetwork({ network, secrets }: Permissions): boolean {
-  return secrets.length > 0 || (Array.isArray(network) ? network.length > 0 : network);
 }
 
 export function declaredSecrets({ permissions, credentials }: Task): Record<string, string> {
@@ -43,7 +39,7 @@ export function loanFor(task: Task): Loan {
   const isClaude = job.kind === 'agent' && job.program.type === 'claude';
   if (isClaude) lenders.push('claude');
   const hasProvider = job.kind === 'agent' && job.program.type !== 'command';
-  if (hasProvider || hasNetwork(permissions) || !task.place.confined) lenders.push('network');
+  if (hasProvider || permissions.network !== false || !task.place.confined) lenders.push('network');
 
   const env = declaredSecrets(task);
   const secrets = Object.values(env);

@@ -48,6 +48,12 @@ export interface RunnerSettings {
 /** A step of the runner's that either gives a value or ends the attempt. */
 export type Prepared<Value> = { value: Value } | { result: AttemptResult };
 
+export interface Equipped {
+  launch: Launch;
+  /** What its grants let it read, to be masked besides the declared secrets. */
+  secrets: string[];
+}
+
 export interface RunnerMethods {
   inspect(place: Place): Promise<Inspection | undefined>;
   findRepository(
@@ -57,10 +63,11 @@ export interface RunnerMethods {
   probe(request: ProbeRequest): Promise<Probe>;
   /** Checks and lays out what a function is handed. */
   prepareCall(task: Task): Promise<Prepared<{ handoffs: Manifest[]; received: boolean }>>;
-  /** Redacts, validates and stores what a function left. */
-  finishCall(task: Task, workerId: string, outcome: CallOutcome): Promise<AttemptResult>;
-  confineWorker(task: Task, workerId: string, launch: Launch): Promise<Prepared<Launch>>;
-  /** Clears up after a confined worker that has ended. */
+  /** Redacts, validates and stores what a function left. The result's `log` is to be added to the call's. */
+  finishCall(task: Task, workerId: string, outcome: CallOutcome, startedAt: number): Promise<AttemptResult>;
+  /** Gives a worker its grants and its sandbox. */
+  equipWorker(task: Task, workerId: string, launch: Launch): Promise<Prepared<Equipped>>;
+  /** Clears up after an equipped worker that has ended. */
   releaseWorker(workerId: string, folder: string): Promise<void>;
 }
 

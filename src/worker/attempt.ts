@@ -3,6 +3,7 @@ import type { HomeLayout } from '../protocol/home.ts';
 import { loanFor, type Loan } from '../protocol/worker-credentials.ts';
 import type { FromRunner, SweepTarget } from '../protocol/worker-messages.ts';
 import { AttemptEnd } from './failure.ts';
+import { Refusals } from './sandbox/refusals.ts';
 import { AttemptLog } from './store/log.ts';
 import { redactText } from './store/redactor.ts';
 
@@ -22,6 +23,7 @@ export class Attempt {
   /** Whatever lends the step more adds to `secrets`, before its process starts. */
   readonly loan: Loan;
   readonly log: AttemptLog;
+  readonly refusals = new Refusals();
   handoffs: Manifest[];
   allowance: Allowance | undefined;
   group: number | undefined;

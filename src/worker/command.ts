@@ -83,7 +83,8 @@ function judge(attempt: Attempt, exit: Exit, { sandbox }: Pick<StepCommand, 'san
   if (exit.code === 0) return { end: 'succeeded', exitCode: 0 };
   const interrupted = interruption(exit, 'The command');
   if (interrupted) return interrupted;
-  const hint = sandboxHint(attempt.task, attempt.log.tail, sandbox?.network);
+  const isExplained = sandbox?.network === true || attempt.refusals.since(0).length > 0;
+  const hint = sandboxHint(attempt.task, attempt.log.tail, isExplained);
   return {
     ...failed('exit', `The command exited with code ${exit.code}.${hint}`),
     exitCode: Number(exit.code),

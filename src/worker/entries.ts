@@ -17,6 +17,8 @@ export const workerArguments = {
   runner: [QUIET, '--max-semi-space-size=2', entry('runner-main')],
   functions: [QUIET, entry('functions-main')],
   reaper: [QUIET, entry('reaper-main')],
+  forwarder: [QUIET, entry('sandbox/network/forwarder-main')],
+  tunnel: [QUIET, entry('sandbox/network/tunnel-main')],
 };
 
 export function homeTag(homeRoot: string): string {

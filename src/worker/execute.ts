@@ -3,16 +3,21 @@
 import { existsSync } from 'node:fs';
 import type { AttemptResult, Place, Task } from '../protocol/executor.ts';
 import { refuseWithoutSecrets } from '../protocol/worker-credentials.ts';
+import type { JobOf } from '../protocol/worker-messages.ts';
 import type { Attempt, Host } from './attempt.ts';
 import { runCommand } from './command.ts';
-import { resultOf, unstarted } from './failure.ts';
+import { messageOf, resultOf, unstarted } from './failure.ts';
+import { sessionsFolder } from './run-folder.ts';
+import { withRefusals } from './sandbox/refusals.ts';
 import { prepareInputs, type Inputs } from './store/inputs.ts';
 import { redactText } from './store/redactor.ts';
+import { scrubFiles } from './store/scrub.ts';
 
 const MAX_MESSAGE_CHARACTERS = 2000;
 
 export async function execute(attempt: Attempt): Promise<AttemptResult> {
-  const result = refuseWithoutSecrets(attempt.task) ?? (await perform(attempt).catch(resultOf));
+  const ending = refuseWithoutSecrets(attempt.task) ?? (await perform(attempt).catch(resultOf));
+  const result = withRefusals(ending, attempt.refusals.since(0));
   const log = attempt.log.end();
   return { ...redactMessages(result, attempt.loan.secrets), ...(log !== '' && { log }) };
 }
@@ -28,13 +33,25 @@ async function perform(attempt: Attempt): Promise<AttemptResult> {
     case 'run':
       return runCommand(attempt, job);
     case 'agent':
-      return (await import('./agents/run-agent.ts')).runAgent(attempt, job);
+      return converse(attempt, job);
     case 'result':
       return (await import('./git/checkpoint.ts')).saveResult(attempt);
     case 'verify':
       return (await import('./git/verify.ts')).verify(attempt, job);
     default:
       throw new Error('Functions run in function workers.');
+  }
+}
+
+/** An agent's program keeps a transcript of its own, with whatever its tools printed. */
+async function converse(attempt: Attempt, job: JobOf<'agent'>): Promise<AttemptResult> {
+  const startedAt = Date.now();
+  try {
+    return await (await import('./agents/run-agent.ts')).runAgent(attempt, job);
+  } finally {
+    await scrubFiles(sessionsFolder(attempt.task.place.folder), attempt.loan.secrets, startedAt).catch(
+      (error: unknown) => attempt.log.line(`praxis: The transcript could not be masked: ${messageOf(error)}`),
+    );
   }
 }
 

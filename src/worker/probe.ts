@@ -2,19 +2,17 @@
 
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Place } from '../protocol/executor.ts';
 import type { Finding, Probe, ProbeRequest } from '../protocol/probe.ts';
 import { probeAgent } from './agents/probe-agent.ts';
 import { messageOf } from './failure.ts';
 import { findProgram } from './process/programs.ts';
-import { requireBubblewrap } from './sandbox/bubblewrap.ts';
+import { probeSandbox } from './sandbox/sandbox.ts';
 
 export async function probe(request: ProbeRequest): Promise<Probe> {
   const agents = await Promise.all(request.agents.map((agent) => probeAgent(agent, request)));
   if (!request.thorough) return { agents };
   const { env } = request;
-  const nowhere = { env, workspace: { type: 'directory', path: '/dev/null' } } as Place;
-  return { agents, sandbox: await finding(requireBubblewrap(nowhere)), git: await finding(gitVersion(env)) };
+  return { agents, sandbox: await probeSandbox(env), git: await finding(gitVersion(env)) };
 }
 
 function finding(check: Promise<string>): Promise<Finding> {

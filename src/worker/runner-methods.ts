@@ -1,15 +1,17 @@
 // What the coordinator can ask of the runner, besides running a step.
 
+import { isGrant } from '../protocol/worker-credentials.ts';
 import type { Prepared, RunnerMethods } from '../protocol/worker-messages.ts';
 import type { Host } from './attempt.ts';
 import { prepare, requireWorkspace } from './execute.ts';
 import { resultOf } from './failure.ts';
+import { equipWorker, type EquippedWorker } from './functions/equip-worker.ts';
 import { finishCall } from './functions/finish-call.ts';
 import { workerFolder } from './run-folder.ts';
 import { removeTree } from './store/step-files.ts';
 
 export function runnerMethods(host: Host): RunnerMethods {
-  const sandboxReleases = new Map<string, () => void>();
+  const workers = new Map<string, EquippedWorker>();
   return {
     async inspect(place) {
       requireWorkspace(place);
@@ -22,19 +24,23 @@ export function runnerMethods(host: Host): RunnerMethods {
       return (await import('./probe.ts')).probe(request);
     },
     prepareCall: (task) => orResult(prepare(host, task)),
-    finishCall: (task, workerId, outcome) => finishCall(host, task, workerId, outcome),
-    async confineWorker(task, workerId, launch) {
-      const { confineStep } = await import('./sandbox/step-sandbox.ts');
-      const confined = await orResult(
-        confineStep(host, task, launch, workerFolder(task.place.folder, workerId)),
-      );
-      if ('result' in confined) return confined;
-      sandboxReleases.set(workerId, confined.value.release);
-      return { value: confined.value.launch };
+    finishCall(task, workerId, outcome, startedAt) {
+      const worker = workers.get(workerId);
+      if (!worker && task.permissions.secrets.some(isGrant)) {
+        throw new Error('The runner was restarted, and no longer knows what to mask in the result.');
+      }
+      const seen = { secrets: worker?.secrets ?? [], refusals: worker?.refusals.since(startedAt) ?? [] };
+      return finishCall(host, task, workerId, outcome, seen);
+    },
+    async equipWorker(task, workerId, launch) {
+      const equipped = await orResult(equipWorker(host, task, workerId, launch));
+      if ('result' in equipped) return equipped;
+      workers.set(workerId, equipped.value);
+      return { value: { launch: equipped.value.launch, secrets: equipped.value.secrets } };
     },
     async releaseWorker(workerId, folder) {
-      sandboxReleases.get(workerId)?.();
-      sandboxReleases.delete(workerId);
+      workers.get(workerId)?.release();
+      workers.delete(workerId);
       await removeTree(workerFolder(folder, workerId));
     },
   };

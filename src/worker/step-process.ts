@@ -3,6 +3,7 @@
 import { mkdirSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { AttemptResult, Evidence } from '../protocol/executor.ts';
+import { isGrant } from '../protocol/worker-credentials.ts';
 import { ATTEMPT_MARKER, WORKER_MARKER, type Launch } from '../protocol/worker-messages.ts';
 import type { Attempt } from './attempt.ts';
 import { codeOf } from './failure.ts';
@@ -58,6 +59,11 @@ export async function collectArtifacts(
 /** The attempt must have been through `openScratch`. A stop ends the process, unless `onStop` is replaced. */
 export async function startStepProcess(attempt: Attempt, command: StepCommand): Promise<ProcessTree> {
   const { place } = attempt.task;
+  if (attempt.task.permissions.secrets.some(isGrant)) {
+    const lent = await (await import('./git/lent-logins.ts')).lentLogins(attempt.task);
+    Object.assign(attempt.loan.env, lent.env);
+    attempt.loan.secrets.push(...lent.secrets);
+  }
   const [file = '', ...args] = command.argv;
   const cwd = command.sandbox?.checkout ?? place.workspace.path;
   let launch: Launch = { file, args, cwd, env: environment(attempt, command.env) };
@@ -67,7 +73,10 @@ export async function startStepProcess(attempt: Attempt, command: StepCommand): 
     const scratch = scratchFolder(place.folder, attempt.task.attemptId);
     const confined = await confineStep(attempt.host, attempt.task, launch, scratch, {
       ...command.sandbox,
-      ...(command.providerHosts?.length && { network: true }),
+      hosts: command.providerHosts,
+      onRefusal(message) {
+        if (attempt.refusals.add(message)) attempt.log.write('sandbox', Buffer.from(`praxis: ${message}\n`));
+      },
     });
     ({ launch, release } = confined);
     attempt.loan.secrets.push(...confined.secrets);

@@ -94,7 +94,7 @@ export type KnownAgent = 'claude' | 'codex' | 'gemini' | 'opencode';
 /** The starter's variables that a step borrows along with a grant, an agent's login or the network. */
 export const LENT_VARIABLES: Record<'git' | 'gh' | 'network' | KnownAgent, readonly string[]> = {
   git: ['SSH_AUTH_SOCK', 'GIT_SSH_COMMAND', 'GIT_ASKPASS'],
-  gh: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_HOST'],
+  gh: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GH_HOST'],
   claude: [
     'ANTHROPIC_API_KEY',
     'ANTHROPIC_AUTH_TOKEN',
@@ -103,7 +103,7 @@ export const LENT_VARIABLES: Record<'git' | 'gh' | 'network' | KnownAgent, reado
     'CLAUDE_CONFIG_DIR',
   ],
   codex: ['CODEX_API_KEY', 'OPENAI_API_KEY', 'OPENAI_BASE_URL', 'CODEX_HOME'],
-  gemini: ['GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL'],
+  gemini: ['GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_PROJECT'],
   opencode: [
     'ANTHROPIC_API_KEY',
     'ANTHROPIC_BASE_URL',

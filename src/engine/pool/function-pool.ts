@@ -2,8 +2,8 @@
 // when there are files, secrets or a schema to deal with.
 
 import type { AttemptResult, Report, Task } from '../../protocol/executor.ts';
-import { loanFor, refuseWithoutSecrets } from '../../protocol/worker-credentials.ts';
-import type { CallOutcome, JobOf, Launch } from '../../protocol/worker-messages.ts';
+import { isGrant, loanFor, refuseWithoutSecrets } from '../../protocol/worker-credentials.ts';
+import type { CallOutcome, Equipped, JobOf, Launch } from '../../protocol/worker-messages.ts';
 import { FunctionWorker, type Call } from './function-worker.ts';
 import type { WorkerKit } from './kit.ts';
 import { forRunner, type Runner } from './runner.ts';
@@ -22,6 +22,8 @@ export class FunctionPool {
   readonly #keys = new WorkerKeys();
   readonly #calls = new Map<string, Call>();
   readonly #workers = new Set<FunctionWorker>();
+  /** Those that cannot serve without the runner. */
+  readonly #dependents = new Set<FunctionWorker>();
   /** The worker that takes the new calls of each key. */
   readonly #current = new Map<string, FunctionWorker>();
   /** Keys whose worker is being prepared. */
@@ -48,6 +50,11 @@ export class FunctionPool {
     call.stopBeats = 0;
     if (call.worker) call.worker.abort(attemptId);
     else this.#placeWaiting();
+  }
+
+  /** A worker's proxy and what it must mask are kept by the runner that equipped it. */
+  retireEquipped(): void {
+    for (const worker of this.#dependents) worker.retire();
   }
 
   beat(): void {
@@ -101,7 +108,7 @@ export class FunctionPool {
   async #launch(key: string, call: Call): Promise<void> {
     const { task } = call;
     const id = this.#options.nextWorkerId();
-    let launch: Launch = {
+    const launch: Launch = {
       file: process.execPath,
       args: this.#options.kit.functions,
       env: { ...task.place.env, ...loanFor(task).env },
@@ -109,12 +116,11 @@ export class FunctionPool {
     };
     this.#launching.add(key);
     try {
-      if (task.place.confined) {
-        const confined = await this.#options.runner().request('confineWorker', forRunner(task), id, launch);
-        if ('result' in confined) return this.#end(call, confined.result);
-        launch = confined.value;
-      }
-      if (!this.#closed) this.#addWorker(key, id, task, launch);
+      const equipped = needsEquipping(task)
+        ? await this.#options.runner().request('equipWorker', forRunner(task), id, launch)
+        : { value: { launch, secrets: [] } };
+      if ('result' in equipped) return this.#end(call, equipped.result);
+      if (!this.#closed) this.#addWorker(key, id, task, equipped.value);
       this.#waiting.unshift(call);
     } finally {
       this.#launching.delete(key);
@@ -122,19 +128,20 @@ export class FunctionPool {
     }
   }
 
-  #addWorker(key: string, id: string, task: Task, launch: Launch): void {
-    const { confined, folder } = task.place;
-    const worker = new FunctionWorker(id, task, launch, this.#options.kit, {
+  #addWorker(key: string, id: string, task: Task, equipped: Equipped): void {
+    const worker = new FunctionWorker(id, task, equipped, this.#options.kit, {
       onOutcome: (call, outcome) => this.#settle(call, outcome, worker),
       onLost: (call, result) => this.#end(call, result),
       onGone: () => {
         this.#workers.delete(worker);
+        this.#dependents.delete(worker);
         if (this.#current.get(key) === worker) this.#current.delete(key);
-        if (confined) this.#release(id, folder);
+        if (needsEquipping(task)) this.#release(id, task.place.folder);
         this.#placeWaiting();
       },
     });
     this.#workers.add(worker);
+    if (needsEquipping(task)) this.#dependents.add(worker);
     this.#current.set(key, worker);
   }
 
@@ -155,10 +162,11 @@ export class FunctionPool {
   async #finish(call: Call, outcome: CallOutcome, worker: FunctionWorker): Promise<void> {
     worker.finishing++;
     try {
-      this.#end(
-        call,
-        await this.#options.runner().request('finishCall', forRunner(call.task), worker.id, outcome),
-      );
+      const { log, ...result } = await this.#options
+        .runner()
+        .request('finishCall', forRunner(call.task), worker.id, outcome, call.startedAt ?? 0);
+      if (log) worker.log(call, 'sandbox', Buffer.from(log));
+      this.#end(call, result);
     } finally {
       worker.finishing--;
     }
@@ -180,6 +188,10 @@ export class FunctionPool {
   }
 }
 
+function needsEquipping({ place, permissions }: Task): boolean {
+  return place.confined || permissions.secrets.some(isGrant);
+}
+
 function needsPreparing({ approved, files, handoffs }: Task): boolean {
   return (
     approved !== undefined ||
@@ -190,5 +202,7 @@ function needsPreparing({ approved, files, handoffs }: Task): boolean {
 
 function isPlain(task: Task, outcome: CallOutcome): boolean {
   if (outcome.end !== 'returned' || outcome.hasFiles || outcome.spilled || outcome.cost) return false;
-  return task.schema === undefined && task.permissions.secrets.length === 0;
+  const { secrets, network } = task.permissions;
+  // The runner knows which hosts the call was refused.
+  return task.schema === undefined && secrets.length === 0 && !Array.isArray(network);
 }

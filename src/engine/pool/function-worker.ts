@@ -2,7 +2,7 @@
 
 import type { AttemptResult, Manifest, Report, Task } from '../../protocol/executor.ts';
 import { declaredSecrets, loanFor } from '../../protocol/worker-credentials.ts';
-import type { CallOutcome, JobOf, Launch, ToFunctionWorker } from '../../protocol/worker-messages.ts';
+import type { CallOutcome, Equipped, JobOf, ToFunctionWorker } from '../../protocol/worker-messages.ts';
 import { MAX_FUNCTION_MESSAGE_CHARACTERS, parseFunctionMessage } from './function-messages.ts';
 import type { CallLog, WorkerKit } from './kit.ts';
 import { WorkerProcess } from './worker-process.ts';
@@ -20,6 +20,7 @@ export interface Call {
   report(report: Report): void;
   /** Heartbeats since the call was asked to stop. */
   stopBeats?: number;
+  startedAt?: number;
   log?: CallLog;
   worker?: FunctionWorker;
 }
@@ -38,10 +39,18 @@ export class FunctionWorker {
   readonly #events: FunctionWorkerEvents;
   readonly #process: WorkerProcess<ToFunctionWorker>;
   readonly #calls = new Map<string, Call>();
+  readonly #secrets: string[];
   #retired = false;
   #idleBeats = 0;
 
-  constructor(id: string, task: Task, launch: Launch, kit: WorkerKit, events: FunctionWorkerEvents) {
+  constructor(
+    id: string,
+    task: Task,
+    { launch, secrets }: Equipped,
+    kit: WorkerKit,
+    events: FunctionWorkerEvents,
+  ) {
+    this.#secrets = [...loanFor(task).secrets, ...secrets];
     this.id = id;
     this.#kit = kit;
     this.#events = events;
@@ -74,6 +83,7 @@ export class FunctionWorker {
   run(call: Call): void {
     const { task, job, handoffs } = call;
     call.worker = this;
+    call.startedAt = Date.now();
     this.#idleBeats = 0;
     this.#calls.set(task.attemptId, call);
     this.#process.send({
@@ -109,6 +119,11 @@ export class FunctionWorker {
     }
   }
 
+  /** It takes no more calls, and ends when those that it has are over. */
+  retire(): void {
+    this.#retired = true;
+  }
+
   end(reason: string): void {
     this.#retired = true;
     this.#process.kill(reason);
@@ -118,7 +133,7 @@ export class FunctionWorker {
     const message = parseFunctionMessage(value);
     const call = this.#calls.get(message.attemptId);
     if (!call) return;
-    if (message.type === 'log') return this.#log(call, 'console', Buffer.from(message.text));
+    if (message.type === 'log') return this.log(call, 'console', Buffer.from(message.text));
     this.#calls.delete(message.attemptId);
     this.#events.onOutcome(call, message.outcome);
   }
@@ -126,11 +141,11 @@ export class FunctionWorker {
   /** Raw output, such as a child process's, says nothing of its call; it is kept when there is only one. */
   #logUnattributed(stream: string, chunk: Buffer): void {
     if (this.#calls.size !== 1) return;
-    for (const call of this.#calls.values()) this.#log(call, stream, chunk);
+    for (const call of this.#calls.values()) this.log(call, stream, chunk);
   }
 
-  #log(call: Call, stream: string, chunk: Buffer): void {
-    call.log ??= this.#kit.openLog(call.task.logFile, loanFor(call.task).secrets, (text) =>
+  log(call: Call, stream: string, chunk: Buffer): void {
+    call.log ??= this.#kit.openLog(call.task.logFile, this.#secrets, (text) =>
       call.report({ type: 'activity', text }),
     );
     call.log.write(stream, chunk);

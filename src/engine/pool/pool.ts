@@ -81,6 +81,7 @@ export class WorkerPool implements Executor {
     if (current?.alive) return current;
     const runner = new Runner(this.#nextWorkerId(), this.#kit, this.#settings);
     this.#runners.push(runner);
+    void runner.gone.then(() => this.#functions.retireEquipped());
     void runner.gone.then(() => this.#runners.splice(this.#runners.indexOf(runner), 1));
     return runner;
   }

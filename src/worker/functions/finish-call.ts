@@ -10,7 +10,9 @@ import { failed, resultOf } from '../failure.ts';
 import { sweep } from '../process/sweep.ts';
 import { callFolder, scratchFiles, workerFolder } from '../run-folder.ts';
 import { sandboxHint } from '../sandbox/hints.ts';
+import { withRefusals } from '../sandbox/refusals.ts';
 import { applySchema, OutputCollector, outputOfValue, type Output } from '../store/output.ts';
+import { scrubFiles } from '../store/scrub.ts';
 import { readStepFile, removeTree, storeArtifacts } from '../store/step-files.ts';
 import { parseUsage } from '../usage.ts';
 
@@ -19,9 +21,10 @@ export async function finishCall(
   task: Task,
   workerId: string,
   outcome: CallOutcome,
+  seen: { secrets: string[]; refusals: string[] },
 ): Promise<AttemptResult> {
   const { folder, confined } = task.place;
-  const { secrets } = loanFor(task);
+  const secrets = [...loanFor(task).secrets, ...seen.secrets];
   const root = workerFolder(folder, workerId);
   const scratch = callFolder(folder, workerId, task.attemptId);
   const files = scratchFiles(relative(root, scratch));
@@ -47,7 +50,10 @@ export async function finishCall(
     const evidence = { usage, ...(artifacts.length > 0 && { artifacts }) };
     if (outcome.end === 'threw') {
       const message = outcome.message ?? 'The function threw.';
-      return { ...evidence, ...failed('exception', message + sandboxHint(task, message)) };
+      return {
+        ...evidence,
+        ...failed('exception', message + (seen.refusals.length > 0 ? '' : sandboxHint(task, message))),
+      };
     }
     return applySchema(
       host.home,
@@ -59,6 +65,11 @@ export async function finishCall(
 
   const result = await judge().catch(resultOf);
   // A confined worker could swap a folder for a link during the removal, so its files go when it does.
-  if (outcome.hasFiles && !confined) await removeTree(scratch).catch(() => {});
-  return redactMessages(result, secrets);
+  if (outcome.hasFiles) {
+    await (confined ? scrubFiles(root, secrets, 0, relative(root, scratch)) : removeTree(scratch)).catch(
+      () => {},
+    );
+  }
+  const log = seen.refusals.map((message) => `praxis: ${message}\n`).join('');
+  return { ...redactMessages(withRefusals(result, seen.refusals), secrets), ...(log !== '' && { log }) };
 }

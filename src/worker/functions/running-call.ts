@@ -2,6 +2,7 @@
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { inspect } from 'node:util';
+import type { CallContext } from '../../protocol/call-context.ts';
 import { MAX_INLINE_OUTPUT_BYTES, type Json, type Manifest } from '../../protocol/executor.ts';
 import {
   ATTEMPT_MARKER,
@@ -13,24 +14,6 @@ import { callFolder, scratchFiles, sharedFolder } from '../run-folder.ts';
 import { jsonProblem } from './json-value.ts';
 
 const LOG_PIECE = /[^]{1,32768}/gu;
-
-/** The second argument of a called function. */
-export interface CallContext {
-  /** The same for every attempt of this operation: the key to give to an idempotent service. */
-  readonly operationId: string;
-  readonly attemptId: string;
-  /** Aborted when the step is paused, cancelled or out of time. */
-  readonly signal: AbortSignal;
-  /** The folder for files to hand on. */
-  readonly artifacts: string;
-  /** A folder for the whole run. */
-  readonly shared: string;
-  readonly handoffs: Manifest[];
-  readonly secrets: Record<string, string>;
-  readonly log: (text: string) => void;
-  /** Adds to what this attempt has cost. */
-  readonly reportCost: (dollars: string | number) => void;
-}
 
 export interface WorkerState {
   id: string;

@@ -4,8 +4,8 @@ import { appendFileSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { AttemptResult, Place } from '../../protocol/executor.ts';
 import type { Attempt } from '../attempt.ts';
-import { requireBubblewrap } from '../sandbox/bubblewrap.ts';
 import { GIT_CONTROLS, protectedPaths } from '../sandbox/protection.ts';
+import { requireSandbox } from '../sandbox/sandbox.ts';
 import { removeTree } from '../store/step-files.ts';
 import { claimBranch, refOf, type Clone } from './branch.ts';
 import type { Git } from './git.ts';
@@ -18,7 +18,7 @@ export async function createClone({ task }: Attempt, from: string): Promise<Atte
   const { place } = task;
   const clone = place.workspace;
   // What the clone's settings hold depends on whether it is confined, so that is settled first.
-  if (place.confined) await requireBubblewrap(place);
+  if (place.confined) await requireSandbox(place);
   const source = await repositoryOf(place);
   if (clone.type !== 'branch' || !source) throw new Error('This workspace is not a private clone.');
 

@@ -6,10 +6,13 @@ import type { Task } from '../../protocol/executor.ts';
 import type { Host } from '../attempt.ts';
 import { isWithin } from '../process/programs.ts';
 import { realPath } from '../sandbox/mounts.ts';
+import { withDecoded } from './lent-logins.ts';
 import { accessSettings, isAddress, localPath, remoteSettings, withoutLogin } from './remotes.ts';
-import { repositoryOf, type Repository } from './repository.ts';
+import { repositoryOf, settingOf, type Repository } from './repository.ts';
 
 type Pair = [key: string, value: string];
+
+const MIN_BARE_TOKEN_CHARACTERS = 20;
 
 /** The step has the user's logins, so its git must run nothing that an earlier step left in the workspace. */
 const GUARDS: Pair[] = [
@@ -29,6 +32,7 @@ export interface GitGrant {
   /** The git folders of the remotes on this machine. Of a checkout, the files are not included. */
   localRemotes: string[];
   secrets: string[];
+  sshCommand: string | undefined;
 }
 
 export async function gitGrant(host: Host, { place, permissions }: Task): Promise<GitGrant> {
@@ -47,8 +51,22 @@ export async function gitGrant(host: Host, { place, permissions }: Task): Promis
     pairs.push(...accessSettings(repository).map(({ key, value }): Pair => [key, value]));
     pairs.push(...logins.map((address): Pair => [`url.${address}.insteadOf`, withoutLogin(address)]));
   }
-  const secrets = logins.flatMap((address) => URL.parse(address)?.password || []);
-  return { env: asVariables(pairs), localRemotes, secrets };
+  const secrets = [...logins.flatMap(tokenIn), ...(repository ? headerTokensOf(repository) : [])];
+  const sshCommand = repository && settingOf(repository, 'core.sshcommand');
+  return { env: asVariables(pairs), localRemotes, secrets, sshCommand };
+}
+
+/** Forges also take a token alone, where the user's name would be. */
+function tokenIn(address: string): string[] {
+  const { username = '', password = '' } = URL.parse(address) ?? {};
+  if (password !== '') return withDecoded(password);
+  return username.length >= MIN_BARE_TOKEN_CHARACTERS ? [username] : [];
+}
+
+function headerTokensOf({ settings }: Repository): string[] {
+  return settings
+    .filter(({ key }) => /^http\..*extraheader$/.test(key))
+    .flatMap(({ value }) => /^authorization:\s*\S+\s+(\S+)/i.exec(value)?.[1] ?? []);
 }
 
 function addressesOf(repository: Repository): string[] {

@@ -2,14 +2,13 @@
 // believed: the files are hashed afresh, and the clone's commits are taken as a pack that is checked.
 
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Place } from '../../protocol/executor.ts';
 import type { Host } from '../attempt.ts';
 import { isWithin } from '../process/programs.ts';
 import { baseMounts, revealPrograms, revealRepository } from '../sandbox/base.ts';
-import { requireBubblewrap, wrapper } from '../sandbox/bubblewrap.ts';
 import { realPath, type Mounts } from '../sandbox/mounts.ts';
+import { requireSandbox } from '../sandbox/sandbox.ts';
 import { removeTree } from '../store/step-files.ts';
 import { tipOf, type Clone } from './branch.ts';
 import { ISOLATED, type Git } from './git.ts';
@@ -60,10 +59,11 @@ async function takeSnapshot(host: Host, place: Place, source: Repository, folder
     head ??= (await tipOf(source, workspace)) ?? workspace.base;
   } else {
     head = await headOf(source.git);
-    await adoptCheckoutRules(host, source, git, folder);
+    await adoptCheckoutRules(source, git);
   }
   const headTree = await (head ? git.text(['rev-parse', `${head}^{tree}`]) : git.text(['mktree']));
-  const tree = await stageFiles(reader.at(root, { GIT_DIR: folder, GIT_WORK_TREE: root }), headTree);
+  const files = reader.at(root, { GIT_DIR: folder, GIT_WORK_TREE: root });
+  const tree = await stageFiles(files, headTree, praxisFoldersIn(host, root));
   return { source, git, folder, head, headTree, tree };
 }
 
@@ -75,12 +75,12 @@ export async function workspaceGit(
   mount: (mounts: Mounts) => void,
 ): Promise<Git> {
   if (!place.confined) return source.git.at(source.root, ISOLATED);
-  const program = await requireBubblewrap(place);
+  const sandbox = await requireSandbox(place);
   const mounts = baseMounts(host, place, []);
   mount(mounts);
   revealRepository(mounts, source.root);
   revealPrograms(mounts, place.env);
-  return source.git.at(source.root, ISOLATED, wrapper(program, mounts, false));
+  return source.git.at(source.root, ISOLATED, sandbox.wrapper(mounts, false));
 }
 
 export function cloneGit(git: Git, { path }: Clone): Git {
@@ -103,13 +103,17 @@ async function importHead(from: Git, into: Git, folder: string, clone: Clone): P
   return head;
 }
 
-async function adoptCheckoutRules(host: Host, source: Repository, git: Git, folder: string): Promise<void> {
+async function adoptCheckoutRules(source: Repository, git: Git): Promise<void> {
   for (const key of CHECKOUT_SETTINGS) {
     const value = settingOf(source, key);
     if (value !== undefined) await git.text(['config', key, value]);
   }
-  const praxisHome = realPath(host.home.root) ?? host.home.root;
-  if (isWithin(praxisHome, source.root)) {
-    appendFileSync(join(folder, 'info', 'exclude'), `/${relative(source.root, praxisHome)}/\n`);
-  }
+}
+
+/** The home can lie in the user's checkout. An ignore rule would not do, as `.gitignore` outranks it. */
+function praxisFoldersIn({ home, hidden }: Host, root: string): string[] {
+  return [home.root, ...hidden]
+    .flatMap((folder) => realPath(folder) ?? [])
+    .filter((folder) => isWithin(folder, root))
+    .map((folder) => relative(root, folder) || '.');
 }

@@ -5,27 +5,30 @@ import type { Git } from './git.ts';
 
 const MAX_NESTING = 16;
 
-/** Gives the tree of the files as they lie: those in `startTree`, and all others that are not ignored. */
-export async function stageFiles(git: Git, startTree: string): Promise<string> {
+/**
+ * Gives the tree of the files as they lie: those in `startTree`, and all others that are not ignored. The
+ * folders in `passedOver` stay as `startTree` has them.
+ */
+export async function stageFiles(git: Git, startTree: string, passedOver: string[]): Promise<string> {
+  const scope = passedOver.map((folder) => `:(exclude,literal)${folder}`);
   const update = async (paths: string[], ...flags: string[]): Promise<void> => {
     if (paths.length > 0)
       await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input: joined(paths) });
   };
   await git.bytes(['read-tree', startTree]);
-  const deleted = await list(git, [
-    'diff-files',
-    '--name-only',
-    '--diff-filter=D',
-    '--ignore-submodules=dirty',
-  ]);
+  const deleted = await list(
+    git,
+    ['diff-files', '--name-only', '--diff-filter=D', '--ignore-submodules=dirty'],
+    scope,
+  );
   await update(deleted, '--force-remove');
-  await update(await listFiles(git, startTree), '--add', '--remove', '--replace');
+  await update(await listFiles(git, startTree, scope), '--add', '--remove', '--replace');
   return git.text(['write-tree']);
 }
 
-async function listFiles(git: Git, anyObject: string): Promise<string[]> {
+async function listFiles(git: Git, anyObject: string, scope: string[]): Promise<string[]> {
   for (let depth = 0; depth < MAX_NESTING; depth++) {
-    const paths = await list(git, ['ls-files', '--cached', '--others', '--exclude-standard']);
+    const paths = await list(git, ['ls-files', '--cached', '--others', '--exclude-standard'], scope);
     const repositories = paths.filter((path) => path.endsWith('/'));
     if (repositories.length === 0) return paths;
     // Git looks into a folder that has an entry in the index. No such file exists, so the entry goes again.
@@ -36,8 +39,8 @@ async function listFiles(git: Git, anyObject: string): Promise<string[]> {
 }
 
 /** One character a byte, as a file's name need not be text. */
-async function list(git: Git, args: string[]): Promise<string[]> {
-  return (await git.bytes([...args, '-z'])).toString('latin1').split('\0').slice(0, -1);
+async function list(git: Git, args: string[], scope: string[]): Promise<string[]> {
+  return (await git.bytes([...args, '-z', '--', ...scope])).toString('latin1').split('\0').slice(0, -1);
 }
 
 function joined(paths: string[]): Buffer {

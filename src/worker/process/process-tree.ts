@@ -7,7 +7,8 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Launch, SweepTarget } from '../../protocol/worker-messages.ts';
 import { openPipe } from './pipes.ts';
-import { liveProcess, sendSignal, sweep } from './sweep.ts';
+import { liveProcess } from './process-table.ts';
+import { sendSignal, sweep } from './sweep.ts';
 
 /** How long the children of a process that has exited may go on writing to its output. */
 const LINGER_MS = 200;
@@ -17,7 +18,7 @@ const MAX_SANDBOX_POLLS = 2000;
 
 export interface TreeOptions {
   launch: Launch;
-  /** The launch is that of bubblewrap. */
+  /** The launch is that of a sandbox, which on Linux is bubblewrap. */
   confined: boolean;
   stdin: number | 'pipe' | 'ignore';
   /** Finds the processes that have left the group. */
@@ -38,7 +39,8 @@ export class ProcessTree {
   readonly #options: TreeOptions;
   readonly #child: ChildProcess;
   readonly #readers: Readable[];
-  /** In a sandbox this is the group of its first process; bubblewrap itself must not be signalled. */
+  readonly #hasNamespace: boolean;
+  /** In a namespace this is the group of its first process; bubblewrap itself must not be signalled. */
   #group: number | undefined;
   readonly #earlySignals: NodeJS.Signals[] = [];
   #stopped = false;
@@ -50,8 +52,9 @@ export class ProcessTree {
     const { launch, confined } = options;
     const pipes = [openPipe(!confined), openPipe(!confined)];
     const stdio: StdioOptions = [options.stdin, ...pipes.map((pipe) => pipe?.writeEnd ?? 'pipe')];
-    if (confined) stdio[SANDBOX_INFO_FD] = 'pipe';
-    const args = confined ? ['--info-fd', String(SANDBOX_INFO_FD), ...launch.args] : launch.args;
+    this.#hasNamespace = confined && process.platform === 'linux';
+    if (this.#hasNamespace) stdio[SANDBOX_INFO_FD] = 'pipe';
+    const args = this.#hasNamespace ? ['--info-fd', String(SANDBOX_INFO_FD), ...launch.args] : launch.args;
     this.#options = options;
     try {
       this.#child = spawn(launch.file, args, { cwd: launch.cwd, env: launch.env, stdio, detached: true });
@@ -132,7 +135,7 @@ export class ProcessTree {
   }
 
   async #learnGroup(): Promise<void> {
-    if (!this.#options.confined) {
+    if (!this.#hasNamespace) {
       this.#group = this.pid;
       return;
     }
@@ -144,10 +147,10 @@ export class ProcessTree {
   async #endSurvivors(exitedNormally: boolean, outputClosed: Promise<unknown>): Promise<void> {
     const group = this.#group;
     if (group === undefined) return;
-    if (this.#options.confined) return endNamespace(group);
-    // The usual exit leaves nothing behind, and must not pay for a scan of every process.
+    if (this.#hasNamespace) return endNamespace(group);
+    // The usual exit leaves nothing behind, and must not pay for a scan of every process, unless it is confined.
     const quiet = exitedNormally && (await settlesWithin(outputClosed, LINGER_MS));
-    if (quiet && !sendSignal(-group, 'SIGKILL')) return;
+    if (quiet && !this.#options.confined && !sendSignal(-group, 'SIGKILL')) return;
     await sweep({ ...this.#options.markers, groups: [group] });
   }
 }

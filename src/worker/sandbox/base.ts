@@ -12,6 +12,7 @@ import { constantFile, hideCredentials, mirrorHome, showRegistrySettings } from 
 /** Where services keep their sockets, and where a step keeps its temporary files. */
 const PRIVATE_FOLDERS = ['/tmp', '/var/tmp', '/run', '/var/run', '/var/snap', '/mnt/wslg'];
 
+/** With `cache`, the user's home is rebuilt around the caches in that folder. */
 export function baseMounts(host: Host, place: Place, grants: string[], cache?: string): Mounts {
   const mounts = new Mounts(constantFile(host.home, ''));
   const covered = PRIVATE_FOLDERS.flatMap((folder) => realPath(folder) ?? []);

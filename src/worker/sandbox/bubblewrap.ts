@@ -1,13 +1,12 @@
-// Finds a bubblewrap that works, and wraps a launch in it.
+// The sandbox on Linux: finds a bubblewrap that works, and wraps a launch in it.
 
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import type { Place } from '../../protocol/executor.ts';
-import type { Launch } from '../../protocol/worker-messages.ts';
-import { messageOf, unstarted } from '../failure.ts';
+import { messageOf } from '../failure.ts';
 import { findProgram } from '../process/programs.ts';
-import type { Mounts } from './mounts.ts';
+import type { Mount, Mounts } from './mounts.ts';
+import { remedyFor } from './remedy.ts';
+import type { Network, Sandbox, Wrapper } from './sandbox.ts';
 
 const ISOLATION = [
   '--unshare-user',
@@ -22,63 +21,36 @@ const PROBE = [
   ...ISOLATION,
   ...'--unshare-net --ro-bind / / --dev /dev --proc /proc /bin/sh -c :'.split(' '),
 ];
-const WAY_OUT = 'Or run without a sandbox, with `--unconfined`.';
 
 /** Only success is remembered, so that a fix takes effect without a restart. */
 const working = new Set<string>();
 
-export async function requireBubblewrap({ env, workspace }: Place): Promise<string> {
-  const unavailable = (text: string): Error => unstarted('SANDBOX_UNAVAILABLE', `${text} ${WAY_OUT}`);
-  if (process.platform !== 'linux') {
-    throw unavailable('Praxis can confine steps only on Linux. Run it in a Linux virtual machine.');
-  }
-  const program = findProgram('bwrap', env, [workspace.path]);
+export async function findBubblewrap(env: Record<string, string>, untrusted: string[]): Promise<Sandbox> {
+  const program = findProgram('bwrap', env, untrusted);
   if (program === undefined) {
-    throw unavailable(
-      'This run needs a sandbox, and bubblewrap is not installed. ' +
+    throw new Error(
+      'The sandbox needs bubblewrap, which is not installed. ' +
         'Install it: `sudo apt install bubblewrap`, `sudo dnf install bubblewrap` or `sudo pacman -S bubblewrap`.',
     );
   }
-  if (working.has(program)) return program;
-  try {
-    await promisify(execFile)(program, PROBE, { env: {} });
-  } catch (error) {
-    const said = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
-    throw unavailable(`Bubblewrap cannot make a sandbox here (${said}). ${remedy()}`);
+  if (!working.has(program)) {
+    await promisify(execFile)(program, PROBE, { env: {} }).catch((error: unknown) => {
+      const said = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
+      throw new Error(`Bubblewrap cannot make a sandbox here (${said}). ${remedyFor(said)}`);
+    });
+    working.add(program);
   }
-  working.add(program);
-  return program;
+  return { program, hasNamespaces: true, wrapper: (mounts, network) => wrapper(program, mounts, network) };
 }
 
-function remedy(): string {
-  if (existsSync('/.dockerenv') || existsSync('/run/.containerenv')) {
-    return (
-      'Start the container with ' +
-      '`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`.'
-    );
-  }
-  if (kernelSetting('kernel/apparmor_restrict_unprivileged_userns') === '1') {
-    return (
-      'AppArmor forbids it. Allow it: `sudo apt install apparmor-profiles && ' +
-      'sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && ' +
-      'sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`.'
-    );
-  }
-  if (kernelSetting('kernel/unprivileged_userns_clone') === '0') {
-    return 'Allow user namespaces: `sudo sysctl kernel.unprivileged_userns_clone=1`.';
-  }
-  return 'It needs user namespaces: `sudo sysctl user.max_user_namespaces=15000`.';
-}
-
-function kernelSetting(name: string): string | undefined {
-  const path = `/proc/sys/${name}`;
-  return existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined;
-}
-
-export type Wrapper = (launch: Launch) => Launch;
-
-export function wrapper(program: string, mounts: Mounts, network: boolean): Wrapper {
-  const fixed = [...ISOLATION, ...(network ? [] : ['--unshare-net']), ...mounts.toArguments()];
+function wrapper(program: string, mounts: Mounts, network: Network): Wrapper {
+  const ordered = mounts.ordered();
+  const fixed = [
+    ...ISOLATION,
+    ...(network === true ? [] : ['--unshare-net']),
+    ...ordered.flatMap(([path, mount]) => argumentsOf(path, mount)),
+    ...ordered.flatMap(([path, { kind }]) => (kind === 'hidden' ? ['--remount-ro', path] : [])),
+  ];
   return ({ file, args, env, cwd }) => {
     // Variables travel in the environment, as arguments are public. But the loader's would apply to
     // bubblewrap itself, outside the sandbox.
@@ -93,4 +65,21 @@ export function wrapper(program: string, mounts: Mounts, network: boolean): Wrap
       cwd: '/',
     };
   };
+}
+
+function argumentsOf(path: string, mount: Mount): string[] {
+  switch (mount.kind) {
+    case 'read':
+      return [mount.scenery ? '--ro-bind-try' : '--ro-bind', mount.source, path];
+    case 'write':
+      return ['--bind', mount.source, path];
+    case 'link':
+      return ['--symlink', mount.target, path];
+    case 'blank':
+    case 'hidden':
+      return ['--tmpfs', path];
+    case 'dev':
+    case 'proc':
+      return [`--${mount.kind}`, path];
+  }
 }

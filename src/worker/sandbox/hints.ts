@@ -1,25 +1,31 @@
 import type { Task } from '../../protocol/executor.ts';
-import { hasNetwork } from '../../protocol/worker-credentials.ts';
 
 const READ_ONLY = /read-only file system|\bEROFS\b/i;
+/** macOS refuses files and connections alike with this. */
+const NOT_PERMITTED = /operation not permitted|\bEPERM\b/i;
 const NO_NETWORK =
   /network is unreachable|could not resolve|failure in name resolution|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|connection refused|failed to connect|fetch failed/i;
 
 /**
- * The sandbox does not say what it refused, so this goes by what the failed step printed. It is advice to add
+ * Only the proxy says what it refused, so this goes by what the failed step printed. It is advice to add
  * to an error message, and decides nothing.
  */
-export function sandboxHint({ place, permissions }: Task, printed: string, network = false): string {
+export function sandboxHint({ place, permissions }: Task, printed: string, filesOnly = false): string {
   if (!place.confined) return '';
   let hint = '';
-  if (READ_ONLY.test(printed)) {
+  const notPermitted = process.platform === 'darwin' && NOT_PERMITTED.test(printed);
+  if (notPermitted || READ_ONLY.test(printed)) {
     hint +=
       permissions.access === 'write'
         ? ' The sandbox refused a write: `write: [PATH]` allows a path outside the workspace, and protected paths stay read-only.'
         : ' The sandbox refused a write: `access: write` allows the workspace, and `write: [PATH]` any other path.';
   }
-  if (!network && !hasNetwork(permissions) && NO_NETWORK.test(printed)) {
-    hint += ' The sandbox has no network: `network: true` gives this step one.';
+  if (!filesOnly && permissions.network !== true && (notPermitted || NO_NETWORK.test(printed))) {
+    hint +=
+      permissions.network === false
+        ? ' The sandbox has no network: `network: [HOST]` opens a host, or `localhost:PORT`, and `network: true` all.'
+        : ' The sandbox reaches the hosts in `network` only through `$HTTPS_PROXY`, and a local service only ' +
+          'as `localhost:PORT`: `network: true` allows any connection.';
   }
   return hint;
 }

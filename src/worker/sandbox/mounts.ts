@@ -5,7 +5,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { isWithin } from '../process/programs.ts';
 
-type Mount = (
+export type Mount = (
   | { kind: 'read' | 'write'; source: string }
   | { kind: 'link'; target: string }
   /** `blank` is an empty folder to write in; `hidden` is an empty folder that stays so. */
@@ -87,13 +87,20 @@ export class Mounts {
     return cover.kind === 'write' && cover.source === root;
   }
 
-  toArguments(): string[] {
+  /** Each folder comes before what is within it. */
+  ordered(): [path: string, mount: Mount][] {
     this.#pinParents();
-    const ordered = [...this.#mounts].sort(([a], [b]) => (a < b ? -1 : 1));
-    return [
-      ...ordered.flatMap(([path, mount]) => argumentsOf(path, mount)),
-      ...ordered.flatMap(([path, { kind }]) => (kind === 'hidden' ? ['--remount-ro', path] : [])),
-    ];
+    return [...this.#mounts]
+      .filter(([path, mount]) => !this.#hidesNothing(path, mount))
+      .sort(([a], [b]) => (a < b ? -1 : 1));
+  }
+
+  /** What is left out of a rebuilt folder needs no cover, and every mount takes time. */
+  #hidesNothing(path: string, mount: Mount): boolean {
+    if (mount.kind !== 'hidden' && !(mount.kind === 'read' && mount.source === this.#emptyFile)) return false;
+    const [, around] = this.#cover(dirname(path));
+    if (around.kind !== 'blank' || !around.scenery) return false;
+    return !this.#mounts.keys().some((inner) => inner !== path && isWithin(inner, path));
   }
 
   #place(path: string, mountFor: (real: string) => Mount): void {
@@ -118,22 +125,5 @@ export class Mounts {
         this.#mounts.set(parent, { kind: 'write', source: parent });
       }
     }
-  }
-}
-
-function argumentsOf(path: string, mount: Mount): string[] {
-  switch (mount.kind) {
-    case 'read':
-      return [mount.scenery ? '--ro-bind-try' : '--ro-bind', mount.source, path];
-    case 'write':
-      return ['--bind', mount.source, path];
-    case 'link':
-      return ['--symlink', mount.target, path];
-    case 'blank':
-    case 'hidden':
-      return ['--tmpfs', path];
-    case 'dev':
-    case 'proc':
-      return [`--${mount.kind}`, path];
   }
 }

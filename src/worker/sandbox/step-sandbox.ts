@@ -3,7 +3,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import type { Permissions, Task } from '../../protocol/executor.ts';
-import { hasNetwork } from '../../protocol/worker-credentials.ts';
 import type { Launch } from '../../protocol/worker-messages.ts';
 import type { Host } from '../attempt.ts';
 import { PACKAGE_ROOT } from '../entries.ts';
@@ -11,16 +10,23 @@ import { gitGrant, type GitGrant } from '../git/grant.ts';
 import { isWithin } from '../process/programs.ts';
 import { cacheFolder, inputsFolder, sharedFolder } from '../run-folder.ts';
 import { ancestorsOf, baseMounts, revealPrograms, revealRepository } from './base.ts';
-import { requireBubblewrap, wrapper } from './bubblewrap.ts';
 import { realPath, type Mounts } from './mounts.ts';
+import type { Gateway } from './network/gateway.ts';
+import { HostList } from './network/host-list.ts';
 import { Protection } from './protection.ts';
+import { requireSandbox } from './sandbox.ts';
+import { redirectHome } from './user-home.ts';
 
 export interface SandboxExtras {
   /** Stands in for the workspace. */
   checkout?: string;
   /** Stands in for the run's caches. */
   cache?: string;
+  /** Gives the whole network. */
   network?: boolean;
+  /** Reached besides the step's own hosts. */
+  hosts?: string[];
+  onRefusal?(message: string): void;
   access?: Permissions['access'];
   mount?(mounts: Mounts): void;
 }
@@ -42,11 +48,14 @@ export async function confineStep(
 ): Promise<Confined> {
   const { place, permissions } = task;
   const access = extras.access ?? permissions.access;
-  const program = await requireBubblewrap(place);
+  const sandbox = await requireSandbox(place);
   const grant = permissions.secrets.includes('git') ? await gitGrant(host, task) : undefined;
+  const network = await networkOf(task, extras);
+  const gateway = typeof network === 'boolean' ? undefined : network;
   const workspace = realPath(extras.checkout ?? place.workspace.path) ?? place.workspace.path;
+  const cache = extras.cache ?? cacheFolder(place.folder);
 
-  const mounts = baseMounts(host, place, permissions.secrets, extras.cache ?? cacheFolder(place.folder));
+  const mounts = baseMounts(host, place, permissions.secrets, sandbox.hasNamespaces ? cache : undefined);
   if (access === 'none') mounts.blank(workspace);
   else mounts[access](workspace);
   mountOwnFolders(mounts, place.folder, scratch);
@@ -55,16 +64,49 @@ export async function confineStep(
   revealSurroundings(mounts, task, grant !== undefined);
   extras.mount?.(mounts);
 
+  let inner: Launch = { ...launch, cwd: workspace, env: { ...launch.env, ...grant?.env } };
+  if (!sandbox.hasNamespaces) {
+    const temporary = join(scratch, 'tmp');
+    mkdirSync(temporary, { recursive: true });
+    const caches = redirectHome(mounts, host.home, place.env.HOME ?? '/', cache);
+    inner.env = { ...caches, TMPDIR: temporary, ...inner.env };
+    if (access === 'none') inner.cwd = temporary;
+  }
+
   const protection = new Protection(mounts);
-  try {
-    if (access !== 'none') protection.workspace(workspace, place.protect);
-    const wrap = wrapper(program, mounts, extras.network === true || hasNetwork(permissions));
-    const confined = wrap({ ...launch, cwd: workspace, env: { ...launch.env, ...grant?.env } });
-    return { launch: confined, secrets: grant?.secrets ?? [], release: protection.release };
-  } catch (error) {
+  const release = (): void => {
     protection.release();
+    gateway?.close();
+  };
+  try {
+    if (gateway) {
+      if (sandbox.hasNamespaces) await gateway.listenOnSockets(join(host.home.root, 'sandbox'), mounts);
+      else await gateway.listenOnLoopback();
+      inner = gateway.route(inner, grant?.sshCommand);
+    }
+    if (access !== 'none') protection.workspace(workspace, place.protect);
+    const wrap = sandbox.wrapper(mounts, gateway?.ports ?? network === true);
+    return { launch: wrap(inner), secrets: grant?.secrets ?? [], release };
+  } catch (error) {
+    release();
     throw error;
   }
+}
+
+/** The whole network, none, or a gateway to the listed hosts. */
+async function networkOf(
+  { permissions, credentials }: Task,
+  extras: SandboxExtras,
+): Promise<boolean | Gateway> {
+  if (extras.network === true || permissions.network === true) return true;
+  const patterns = [...(permissions.network || []), ...(extras.hosts ?? [])];
+  if (patterns.length === 0) return false;
+  const { Gateway } = await import('./network/gateway.ts');
+  return new Gateway({
+    hosts: new HostList(patterns),
+    variables: credentials,
+    onRefusal: (message) => extras.onRefusal?.(message),
+  });
 }
 
 function mountOwnFolders(mounts: Mounts, folder: string, scratch: string): void {

@@ -23,6 +23,21 @@ const CACHES = [
   'go/pkg',
 ];
 
+/** Where nothing can be mounted, these move the caches instead. */
+const CACHE_VARIABLES = [
+  'XDG_CACHE_HOME',
+  'npm_config_cache',
+  'npm_config_devdir',
+  'pnpm_config_store_dir',
+  'YARN_GLOBAL_FOLDER',
+  'BUN_INSTALL_CACHE_DIR',
+  'PIP_CACHE_DIR',
+  'CARGO_HOME',
+  'GOCACHE',
+  'GOMODCACHE',
+  'GRADLE_USER_HOME',
+];
+
 const LENT_STORES: Record<string, string[] | undefined> = {
   // `gh` is also a credential helper for git.
   git: [
@@ -36,6 +51,10 @@ const LENT_STORES: Record<string, string[] | undefined> = {
   gh: ['.config/gh'],
 };
 
+const MAC_APPLICATIONS = ['praxis', 'Google/Chrome', 'Firefox', 'BraveSoftware'].map(
+  (name) => `Library/Application Support/${name}`,
+);
+
 const CREDENTIAL_STORES = Object.values({
   ...LENT_STORES,
   clouds: ['.aws', '.azure', '.config/gcloud', '.oci', '.kube', '.terraform.d', '.config/rclone'],
@@ -48,6 +67,7 @@ const CREDENTIAL_STORES = Object.values({
   builds: ['.m2/settings.xml'],
   databases: ['.pgpass', '.my.cnf'],
   browsers: ['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware'],
+  macOS: ['Library/Cookies', 'Library/Safari', ...MAC_APPLICATIONS],
   shells: ['.bash_history', '.zsh_history', '.local/share/fish'],
 }).flatMap((stores) => stores ?? []);
 
@@ -114,8 +134,26 @@ export function hideCredentials(mounts: Mounts, userHome: string, grants: string
 export function showRegistrySettings(mounts: Mounts, home: HomeLayout, userHome: string): void {
   for (const name of REGISTRY_SETTINGS) {
     const path = join(userHome, name);
-    if (!existsSync(path)) continue;
-    const settings = readFileSync(path, 'utf8').replace(CREDENTIAL_LINE, '').replace(URL_CREDENTIALS, '');
-    mounts.hide(path, constantFile(home, settings));
+    if (existsSync(path)) mounts.hide(path, withoutTokens(home, path));
   }
+}
+
+function withoutTokens(home: HomeLayout, path: string): string {
+  const settings = readFileSync(path, 'utf8');
+  return constantFile(home, settings.replace(CREDENTIAL_LINE, '').replace(URL_CREDENTIALS, ''));
+}
+
+/** For a sandbox that cannot rebuild the home: gives the variables that send tools to the run's own folders. */
+export function redirectHome(
+  mounts: Mounts,
+  home: HomeLayout,
+  userHome: string,
+  cache: string,
+): Record<string, string> {
+  mkdirSync(cache, { recursive: true });
+  mounts.write(cache);
+  const env = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, join(cache, name.toLowerCase())]));
+  const npmrc = join(userHome, '.npmrc');
+  if (existsSync(npmrc)) mounts.read((env.npm_config_userconfig = withoutTokens(home, npmrc)));
+  return env;
 }

@@ -68,7 +68,7 @@ export class Redactor {
 }
 
 /** A secret read from a file often ends in a newline that is not printed, and JSON escapes some of it. */
-function spellings(secret: string): string[] {
+export function spellings(secret: string): string[] {
   const trimmed = secret.trim();
   return trimmed === '' ? [] : [trimmed, JSON.stringify(trimmed).slice(1, -1)];
 }

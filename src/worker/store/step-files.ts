@@ -3,7 +3,7 @@
 
 import { execFile } from 'node:child_process';
 import { constants, lstatSync, readdirSync } from 'node:fs';
-import { open, readlink, realpath, rm } from 'node:fs/promises';
+import { open, readlink, realpath, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Artifact } from '../../protocol/executor.ts';
@@ -14,14 +14,24 @@ import { Redactor, redactText } from './redactor.ts';
 const MAX_ARTIFACTS = 1000;
 const MAX_ENTRIES = 10_000;
 
-/** Reads `name` under `root`, a folder that the step could not replace. */
-export async function* readStepFile(root: string, name: string): AsyncGenerator<Buffer> {
+/** Opens `name` under `root`, a folder that the step could not replace. */
+export async function openStepFile(root: string, name: string, mode: number): Promise<FileHandle> {
   const path = join(await realpath(root), name);
-  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const file = await open(path, mode | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const opened =
       process.platform === 'linux' ? await readlink(`/proc/self/fd/${file.fd}`) : await realpath(path);
     if (opened !== path || !(await file.stat()).isFile()) throw new Error(`${name} is not a regular file.`);
+    return file;
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}
+
+export async function* readStepFile(root: string, name: string): AsyncGenerator<Buffer> {
+  const file = await openStepFile(root, name, constants.O_RDONLY);
+  try {
     yield* file.createReadStream({ autoClose: false });
   } finally {
     await file.close();

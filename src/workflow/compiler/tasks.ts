@@ -34,8 +34,7 @@ export function compileTask(
   site: Site,
 ): TaskStep {
   const permissions = permissionsOf(settings);
-  const usesClaude = work.kind === 'agent' && work.program.type === 'claude';
-  const outside = outsideReach(permissions, usesClaude, scope.build.confined);
+  const outside = outsideReach(permissions, scope.build.confined);
   const effect: Effect =
     settings.effect ?? (outside ? 'external' : permissions.access === 'write' ? 'workspace' : 'none');
   const { retries = 0, stop, check, maxCost } = settings;
@@ -97,11 +96,11 @@ function permissionsOf({
   };
 }
 
-/** Why the step can change something outside its workspace, if it can. */
-function outsideReach(permissions: Permissions, usesClaude: boolean, confined: boolean): string | undefined {
+/** Why the step can change something outside its workspace, if it can. An agent's provider does not count. */
+function outsideReach(permissions: Permissions, confined: boolean): string | undefined {
   if (!confined) return 'nothing confines it (`sandbox: true` would)';
   if (permissions.secrets.length > 0) return 'it has `secrets`';
-  if (permissions.network || usesClaude) return 'it reaches the network';
+  if (permissions.network) return 'it reaches the network';
   return permissions.write.length > 0 ? 'it has `write` paths' : undefined;
 }
 
