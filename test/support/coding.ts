@@ -1,8 +1,9 @@
-// A small repository with a failing test, and the real Claude Code program against a scripted model.
+// A small repository with a failing test, and a real agent program against a scripted model.
 
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, type TestContext } from 'vitest';
+import { CLAUDE, DUMMY_KEY, type RealProgram } from './agent-programs.ts';
 import { praxis, type CliResult } from './cli.ts';
 import { startModelServer, type ModelScript, type ModelServer } from './model-server.ts';
 import { agentsBin, needs } from './needs.ts';
@@ -31,9 +32,13 @@ export interface Coding {
   cli: (args: string[], stdin?: string) => Promise<CliResult>;
 }
 
-export async function codingWorld(context: TestContext, script: ModelScript): Promise<Coding> {
+export async function codingWorld(
+  context: TestContext,
+  script: ModelScript,
+  agent: RealProgram = CLAUDE,
+): Promise<Coding> {
   needs(context, 'bubblewrap');
-  needs(context, 'claude');
+  needs(context, agent.name);
   const model = await startModelServer(script);
   onTestFinished(() => model.close());
   const world = await World.create({ separate: true, git: true, files: BROKEN_PROJECT });
@@ -43,8 +48,8 @@ export async function codingWorld(context: TestContext, script: ModelScript): Pr
   const env = {
     HOME: join(world.root, 'user'),
     PATH: [agentsBin, dirname(process.execPath), process.env.PATH].join(':'),
-    ANTHROPIC_API_KEY: 'dummy-key-for-tests',
-    ANTHROPIC_BASE_URL: model.url,
+    [agent.keyVariable]: DUMMY_KEY,
+    [agent.urlVariable]: model.url,
   };
   mkdirSync(env.HOME);
   return {

@@ -1,23 +1,10 @@
-// A scripted stand-in for Anthropic's Messages API, on loopback.
+// A scripted stand-in for the APIs of Anthropic, OpenAI and Google, on loopback.
 
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-
-interface Block {
-  type: string;
-  text?: string;
-  content?: string | Block[];
-}
-
-interface RequestBody {
-  model: string;
-  system?: string | Block[];
-  messages: { role: string; content: string | Block[] }[];
-  tools?: { name: string }[];
-}
+import { MODEL_APIS, type ModelApi } from './model-apis.ts';
 
 export interface ModelRequest {
   /** How many requests came before this one. */
@@ -30,7 +17,7 @@ export interface ModelRequest {
   /** The names of the tools on offer. */
   tools: string[];
   headers: IncomingHttpHeaders;
-  body: RequestBody;
+  body: object;
 }
 
 export interface TokenCounts {
@@ -43,7 +30,7 @@ export interface TokenCounts {
 export type ModelReply =
   | { text: string; tokens?: TokenCounts }
   /** With `cut`, the connection drops after the tool call and before the reply's end. */
-  | { tool: string; input: Record<string, unknown>; tokens?: TokenCounts; cut?: boolean }
+  | { tool: string; namespace?: string; input: Record<string, unknown>; tokens?: TokenCounts; cut?: boolean }
   | { status: number; errorType: string; headers?: Record<string, string> }
   /** Opens the reply, then drops the connection or says no more. */
   | { broken: 'cut' | 'stall' };
@@ -63,13 +50,16 @@ export async function startModelServer(script: ModelScript): Promise<ModelServer
   const requests: ModelRequest[] = [];
 
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (incoming.method !== 'POST' || incoming.url?.split('?')[0] !== '/v1/messages') {
+    const path = incoming.url?.split('?')[0] ?? '';
+    const api = MODEL_APIS.find(({ paths }) => paths.test(path));
+    if (incoming.method !== 'POST' || !api) {
       response.writeHead(404).end();
       return;
     }
-    const request = describe((await json(incoming)) as RequestBody, incoming.headers, requests.length);
+    const body = (await json(incoming)) as object;
+    const request = { ...api.describe(body, path), index: requests.length, headers: incoming.headers, body };
     requests.push(request);
-    respond(response, request.model, await script(request));
+    respond(response, api, request, await script(request), !path.endsWith(':generateContent'));
   }
 
   const server = createServer((incoming, response) => {
@@ -86,77 +76,42 @@ export async function startModelServer(script: ModelScript): Promise<ModelServer
   };
 }
 
-function blocksOf(content: string | Block[] = []): Block[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-}
-
-function textOf(blocks: Block[]): string {
-  return blocks.flatMap((block) => block.text ?? []).join('\n');
-}
-
-function describe(body: RequestBody, headers: IncomingHttpHeaders, index: number): ModelRequest {
-  const blocks = body.messages
-    .filter(({ role }) => role === 'user')
-    .flatMap(({ content }) => blocksOf(content));
-  return {
-    index,
-    model: body.model,
-    userText: textOf(blocks),
-    toolResults: blocks
-      .filter(({ type }) => type === 'tool_result')
-      .map(({ content }) => textOf(blocksOf(content))),
-    tools: body.tools?.map(({ name }) => name) ?? [],
-    headers,
-    body,
-  };
-}
-
-function respond(response: ServerResponse, model: string, reply: ModelReply): void {
+function respond(
+  response: ServerResponse,
+  api: ModelApi,
+  { model }: ModelRequest,
+  reply: ModelReply,
+  isStream: boolean,
+): void {
   if ('status' in reply) {
+    const error = { type: reply.errorType, code: reply.status, message: reply.errorType };
     response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
-    response.end(
-      JSON.stringify({ type: 'error', error: { type: reply.errorType, message: reply.errorType } }),
-    );
+    response.end(JSON.stringify({ type: 'error', error }));
     return;
   }
-  const send = (type: string, data: object = {}): boolean =>
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   const tokens = ('tokens' in reply && reply.tokens) || DEFAULT_TOKENS;
-  const usage = {
-    input_tokens: tokens.input,
-    output_tokens: 1,
-    cache_read_input_tokens: tokens.cacheRead ?? 0,
-    cache_creation_input_tokens: tokens.cacheWrite ?? 0,
+  const { opening, content, closing } = api.events(model, 'broken' in reply ? { text: '' } : reply, tokens);
+  if (!isStream) {
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(closing[0]));
+    return;
+  }
+  const send = (events: Record<string, unknown>[]): void => {
+    for (const event of events) {
+      const name = typeof event.type === 'string' ? `event: ${event.type}\n` : '';
+      response.write(`${name}data: ${JSON.stringify(event)}\n\n`);
+    }
   };
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  send('message_start', {
-    message: { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model, content: [], usage },
-  });
+  send(opening);
   if ('broken' in reply) {
     if (reply.broken === 'cut') response.socket?.end();
     return;
   }
-  const [block, delta] =
-    'tool' in reply
-      ? [
-          { type: 'tool_use', id: `toolu_${randomUUID()}`, name: reply.tool, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(reply.input) },
-        ]
-      : [
-          { type: 'text', text: '' },
-          { type: 'text_delta', text: reply.text },
-        ];
-  send('content_block_start', { index: 0, content_block: block });
-  send('content_block_delta', { index: 0, delta });
-  send('content_block_stop', { index: 0 });
+  send(content);
   if ('cut' in reply && reply.cut) {
     setTimeout(() => response.socket?.end(), 300);
     return;
   }
-  send('message_delta', {
-    delta: { stop_reason: 'tool' in reply ? 'tool_use' : 'end_turn' },
-    usage: { output_tokens: tokens.output },
-  });
-  send('message_stop');
+  send(closing);
   response.end();
 }

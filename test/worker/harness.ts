@@ -15,6 +15,7 @@ import type {
   Manifest,
   Permissions,
   Place,
+  Prices,
   Report,
   Task,
 } from '../../src/protocol/executor.ts';
@@ -36,10 +37,11 @@ export class Bench {
   readonly home: HomeLayout = homeLayout(join(this.root, 'praxis home'));
   readonly userHome = join(this.root, 'user');
   readonly project = join(this.root, 'my project');
-  readonly executor: Executor = createExecutor(this.home, { hidden: [join(this.userHome, 'sockets')] });
+  readonly executor: Executor;
   place: Place;
 
-  constructor(overrides: Partial<Place> = {}) {
+  constructor(overrides: Partial<Place> = {}, prices?: Prices) {
+    this.executor = createExecutor(this.home, { hidden: [join(this.userHome, 'sockets')], prices });
     for (const folder of [this.home.root, this.userHome, this.project]) mkdirSync(folder);
     this.place = {
       workspace: { type: 'directory', path: this.project },

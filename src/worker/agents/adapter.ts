@@ -3,8 +3,9 @@
 import type { AttemptResult } from '../../protocol/executor.ts';
 import type { JobOf } from '../../protocol/worker-messages.ts';
 import type { Attempt } from '../attempt.ts';
+import { failed } from '../failure.ts';
 import type { Exit, ProcessTree } from '../process/process-tree.ts';
-import type { StepCommand } from '../step-process.ts';
+import { interruption, type StepCommand } from '../step-process.ts';
 
 export interface AgentRequest {
   attempt: Attempt;
@@ -21,7 +22,7 @@ export interface Conversation {
   onExtend(): void;
   onStop(): void;
   /** A successful `output` is a plain value, yet to be redacted and stored. Under a schema, text is JSON. */
-  conclude(exit: Exit): AttemptResult;
+  conclude(exit: Exit): AttemptResult | Promise<AttemptResult>;
 }
 
 export interface AgentAdapter {
@@ -33,6 +34,13 @@ export function isExhausted({ allowance }: Attempt, spent: { cost: bigint; token
   if (!allowance) return false;
   if (spent.cost >= BigInt(allowance.cost)) return true;
   return allowance.tokens !== undefined && spent.tokens >= BigInt(allowance.tokens);
+}
+
+/** The result of a program that has gone without saying how its work ended. */
+export function endedEarly({ log }: Attempt, exit: Exit, title: string): AttemptResult {
+  const lastLine = log.tail.trim().split('\n').at(-1);
+  const message = `${title} exited with code ${exit.code} before it gave a result. ${lastLine}`.trim();
+  return interruption(exit, title) ?? failed('agent', message);
 }
 
 /** Throws unless the line is a JSON object. */

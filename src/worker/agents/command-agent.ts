@@ -1,6 +1,5 @@
 // Agents that are any program which reads one JSON request and prints JSON lines.
 
-import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { AttemptResult, ErrorKind, Json, Metered } from '../../protocol/executor.ts';
 import type { Attempt } from '../attempt.ts';
@@ -17,15 +16,13 @@ import {
   type AgentRequest,
   type Conversation,
 } from './adapter.ts';
+import { resolveArgv } from './installs.ts';
 
 /** How long an agent at its allowance has to follow its last usage line with its result. */
 const RESULT_GRACE_MS = 25;
 
 export function commandAdapter(request: AgentRequest, written: string[]): AgentAdapter {
-  const { moduleFolder } = request.attempt.task.place;
-  const isRelative = (word: string): boolean => /^\.\.?\//.test(word);
-  const argv = written.map((word) => (isRelative(word) ? resolve(moduleFolder, word) : word));
-  const files = written.filter(isRelative).map((word) => resolve(moduleFolder, word));
+  const { argv, files } = resolveArgv(written, request.attempt.task.place.moduleFolder);
   return {
     command: { argv, sandbox: { mount: (mounts) => files.forEach((file) => mounts.reveal(file)) } },
     converse(tree) {
@@ -37,7 +34,7 @@ export function commandAdapter(request: AgentRequest, written: string[]): AgentA
 }
 
 async function* requestOf({ attempt, job }: AgentRequest): AsyncGenerator<string> {
-  const rest = { schema: attempt.task.schema, session: job.session?.id, model: job.model, tools: job.tools };
+  const rest = { schema: attempt.task.schema, session: job.session?.id, answers: job.answers };
   const members = JSON.stringify(rest).slice(1, -1);
   yield '{"prompt":"';
   yield* jsonStringOf(attempt.host.home, job.prompt);

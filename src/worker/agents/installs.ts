@@ -1,5 +1,6 @@
 // Finds an agent's program.
 
+import { resolve } from 'node:path';
 import { knownAgent, type KnownAgent } from '../../protocol/executor.ts';
 import { findProgram } from '../process/programs.ts';
 
@@ -28,4 +29,13 @@ export function requireProgram(program: Program, env: Record<string, string>): s
   const known = knownAgent(program);
   const fix = known ? `Install it: \`npm install -g ${PRODUCTS[known].npm}\`.` : 'Install it.';
   throw new Error(`${titleOf(program)} is not in your PATH. ${fix}`);
+}
+
+/** Words that start with `./` or `../` are paths from the workflow's folder, and are also given as `files`. */
+export function resolveArgv(written: string[], folder: string): { argv: string[]; files: string[] } {
+  const isRelative = (word: string): boolean => /^\.\.?\//.test(word);
+  return {
+    argv: written.map((word) => (isRelative(word) ? resolve(folder, word) : word)),
+    files: written.filter(isRelative).map((word) => resolve(folder, word)),
+  };
 }

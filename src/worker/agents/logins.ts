@@ -14,6 +14,8 @@ export interface Login {
   source: string;
   /** Absent for a subscription, whose file the program needs in order to refresh its tokens. */
   key?: string;
+  /** For a program that has several. */
+  provider?: string;
 }
 
 export const LOGIN_REMEDIES: Record<KnownAgent, string> = {
@@ -54,7 +56,7 @@ export function findLogin(agent: KnownAgent, lender: Lender, model?: string): Lo
 }
 
 /** The login of the model's provider, or else of the first provider that has one. */
-export function opencodeLogin(lender: Lender, model?: string): (Login & { provider: string }) | undefined {
+function opencodeLogin(lender: Lender, model?: string): Login | undefined {
   // The file holds the logins of all providers, so it is never lent whole.
   const file = inHome(lender, '.local/share/opencode/auth.json');
   for (const provider of model?.split('/', 1) ?? METERED_PROVIDERS) {

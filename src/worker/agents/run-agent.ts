@@ -8,6 +8,7 @@ import type { Attempt } from '../attempt.ts';
 import { AttemptEnd, failed, messageOf, resultOf } from '../failure.ts';
 import type { ProcessTree } from '../process/process-tree.ts';
 import { collectArtifacts, openScratch, startStepProcess } from '../step-process.ts';
+import { withEngine } from '../step-tools/launch.ts';
 import { applySchema, outputOfValue } from '../store/output.ts';
 import type { AgentAdapter, AgentRequest, Conversation } from './adapter.ts';
 
@@ -20,7 +21,7 @@ export async function runAgent(attempt: Attempt, job: JobOf<'agent'>): Promise<A
   try {
     const adapter = await adapterFor({ attempt, job, scratch });
     tree = await startStepProcess(attempt, {
-      ...adapter.command,
+      ...withEngine(attempt, adapter.command),
       stdin: 'pipe',
       onOutput: (stream, chunk) =>
         stream === 'stdout' ? reader.push(chunk) : attempt.log.write(stream, chunk),
@@ -39,9 +40,16 @@ export async function runAgent(attempt: Attempt, job: JobOf<'agent'>): Promise<A
 
 async function adapterFor(request: AgentRequest): Promise<AgentAdapter> {
   const { program } = request.job;
-  return program.type === 'claude'
-    ? (await import('./claude/adapter.ts')).claudeAdapter(request)
-    : (await import('./command-agent.ts')).commandAdapter(request, program.argv);
+  switch (program.type) {
+    case 'claude':
+      return (await import('./claude/adapter.ts')).claudeAdapter(request);
+    case 'codex':
+      return (await import('./codex/adapter.ts')).codexAdapter(request);
+    case 'acp':
+      return (await import('./acp/adapter.ts')).acpAdapter(request, program);
+    case 'command':
+      return (await import('./command-agent.ts')).commandAdapter(request, program.argv);
+  }
 }
 
 /** Feeds a conversation its lines, and ends a program that breaks its protocol. */
@@ -81,8 +89,8 @@ class ConversationReader {
     const exit = await this.#running.tree.ended;
     // The last line needs no newline, unless the program was cut off in the middle of it.
     if (!exit.stopped && exit.code !== null && exit.code <= 128) this.push(Buffer.from('\n'));
-    const result = this.#running.conversation.conclude(exit);
     this.#attempt.onStop = this.#attempt.onExtend = undefined;
+    const result = await this.#running.conversation.conclude(exit);
     return this.#fault === undefined ? result : { ...failed('agent', this.#fault), session: result.session };
   }
 }

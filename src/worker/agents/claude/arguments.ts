@@ -1,20 +1,35 @@
 // Claude Code's command line for one step.
 
 import type { Json, Task } from '../../../protocol/executor.ts';
-import type { JobOf } from '../../../protocol/worker-messages.ts';
 import { formatMoney } from '../../../protocol/worker-money.ts';
+import { SERVER_NAME, toolServer } from '../../step-tools/launch.ts';
+import type { AgentRequest } from '../adapter.ts';
+import { chooseTools, mayRunAnyCommand, toolNameOf, type Toolbox } from '../tool-choice.ts';
 
 const STREAMS = ['--input-format=stream-json', '--output-format=stream-json'];
 const PROTOCOL = ['--print', '--verbose', '--include-partial-messages', ...STREAMS];
 /** No hooks, MCP servers, commands or permissions from the repository or the user. */
 const NOTHING_AMBIENT = ['--setting-sources', '', '--strict-mcp-config', '--disable-slash-commands'];
+const FROM_REPOSITORY = ['--setting-sources=project', '--settings={"enableAllProjectMcpServers":true}'];
 
-const READING = ['Read', 'Glob', 'Grep'];
-const WRITING = ['Edit', 'Write', 'NotebookEdit'];
-const WEB = ['WebFetch', 'WebSearch'];
+export const OWN_TOOL_PREFIX = `mcp__${SERVER_NAME}__`;
 
-export function claudeArguments(task: Task, job: JobOf<'agent'>): string[] {
-  const args = [...PROTOCOL, ...NOTHING_AMBIENT, ...toolArguments(task, job.tools)];
+const TOOLBOX: Toolbox = {
+  reading: ['Read', 'Glob', 'Grep'],
+  writing: ['Edit', 'Write', 'NotebookEdit'],
+  shell: 'Bash',
+  web: ['WebFetch', 'WebSearch'],
+};
+
+export function claudeArguments(request: AgentRequest): string[] {
+  const { job } = request;
+  const { task } = request.attempt;
+  const args = [
+    ...PROTOCOL,
+    ...(job.trust ? FROM_REPOSITORY : NOTHING_AMBIENT),
+    ...toolArguments(task, job.tools),
+    ...serverArguments(request),
+  ];
   // Without the project's settings, its CLAUDE.md is read only from an added folder.
   if (task.permissions.access !== 'none') args.push('--add-dir=.');
   if (job.model !== undefined) args.push(`--model=${job.model}`);
@@ -25,21 +40,23 @@ export function claudeArguments(task: Task, job: JobOf<'agent'>): string[] {
   return args;
 }
 
-function toolArguments({ permissions, place }: Task, chosen: string[] | undefined): string[] {
-  const { access, network } = permissions;
-  const nameOf = (rule: string): string => rule.replace(/\(.*/s, '');
-  const defaults = [
-    ...(access === 'none' ? [] : [...READING, ...WRITING, 'Bash']),
-    ...(network === false ? [] : WEB),
-  ];
-  const rules = (chosen ?? defaults).filter((rule) => access === 'write' || !WRITING.includes(nameOf(rule)));
-  // With no sandbox to stop a reader's writes, its shell gets only the commands that the program knows to be safe.
-  const approved = access === 'write' || place.confined ? rules : rules.filter((rule) => rule !== 'Bash');
+function toolArguments(task: Task, chosen: string[] | undefined): string[] {
+  const rules = chooseTools(task, chosen, TOOLBOX);
+  // A shell that is not approved still runs the commands that the program knows to be safe.
+  const approved = mayRunAnyCommand(task) ? rules : rules.filter((rule) => rule !== TOOLBOX.shell);
   return [
     '--permission-mode=dontAsk',
-    `--tools=${[...new Set(rules.map(nameOf))].join(',')}`,
+    `--tools=${[...new Set(rules.map(toolNameOf))].join(',')}`,
     ...approved.map((rule) => `--allowedTools=${rule}`),
   ];
+}
+
+/** The server inherits the token, which arguments would make public. */
+function serverArguments(request: AgentRequest): string[] {
+  const server = toolServer(request);
+  if (!server) return [];
+  const mcpServers = { [SERVER_NAME]: { command: server.command, args: server.args } };
+  return [`--mcp-config=${JSON.stringify({ mcpServers })}`, `--allowedTools=${OWN_TOOL_PREFIX}*`];
 }
 
 /** The answer is a tool's input, which has to be an object. */

@@ -34,10 +34,14 @@ export class Control {
     void this.#request({ subtype: 'interrupt' });
   }
 
-  allow(requestId: string): void {
+  /** Without `approve`, the program's own rules still decide whether the tool runs. */
+  allow(requestId: string, approve: boolean): void {
+    const response = approve
+      ? { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } }
+      : {};
     this.#send({
       type: 'control_response',
-      response: { subtype: 'success', request_id: requestId, response: {} },
+      response: { subtype: 'success', request_id: requestId, response },
     });
   }
 

@@ -5,8 +5,8 @@ import type { AttemptResult } from '../../../protocol/executor.ts';
 import type { Attempt } from '../../attempt.ts';
 import { failed, messageOf } from '../../failure.ts';
 import type { Exit, ProcessTree } from '../../process/process-tree.ts';
-import { interruption } from '../../step-process.ts';
-import { isExhausted, parseLine, type Conversation } from '../adapter.ts';
+import { endedEarly, isExhausted, parseLine, type Conversation } from '../adapter.ts';
+import { OWN_TOOL_PREFIX } from './arguments.ts';
 import { Control } from './control.ts';
 import { ANSWER_TOOL, type ApiEvent, type ClaudeEvent, type HookInput, type ResultEvent } from './events.ts';
 import { Meter } from './meter.ts';
@@ -18,6 +18,8 @@ export interface Opening {
   /** Escaped as the inside of a JSON string. */
   prompt: AsyncIterable<string>;
   hasHistory: boolean;
+  /** The tools of the repository's MCP servers may run. Their names are not known beforehand. */
+  approvesServers: boolean;
   answerOf: (structured: unknown) => unknown;
 }
 
@@ -26,7 +28,7 @@ export class ClaudeConversation implements Conversation {
   readonly #tree: ProcessTree;
   readonly #opening: Opening;
   readonly #control: Control;
-  readonly #meter = new Meter();
+  readonly #meter: Meter;
   readonly #transcript = new Transcript();
   readonly #heldHooks = new Map<string, HookInput>();
   readonly #runningTools = new Set<string>();
@@ -46,6 +48,7 @@ export class ClaudeConversation implements Conversation {
     if (!tree.stdin) throw new Error('Claude Code has no stdin.');
     this.#attempt = attempt;
     this.#tree = tree;
+    this.#meter = new Meter(attempt.host.prices);
     this.#opening = opening;
     this.#control = new Control(tree.stdin);
     this.#open().catch((error: unknown) => {
@@ -220,9 +223,11 @@ export class ClaudeConversation implements Conversation {
     for (const [id, hook] of this.#heldHooks) {
       const isAnswer = this.#answerTool !== undefined && (hook.tool_name ?? ANSWER_TOOL) === ANSWER_TOOL;
       if (!isAnswer && !(isPriced && mayWork)) continue;
-      if (!isAnswer && hook.tool_use_id !== undefined) this.#runningTools.add(hook.tool_use_id);
+      const { tool_name: name = '', tool_use_id: toolId } = hook;
+      if (!isAnswer && toolId !== undefined && !name.startsWith(OWN_TOOL_PREFIX))
+        this.#runningTools.add(toolId);
       this.#heldHooks.delete(id);
-      this.#control.allow(id);
+      this.#control.allow(id, this.#opening.approvesServers && name.startsWith('mcp__'));
     }
   }
 
@@ -235,8 +240,6 @@ export class ClaudeConversation implements Conversation {
     }
     if (transcript.result) return transcript.failure(transcript.result);
     if (this.#openingError !== undefined) return failed('agent', this.#openingError);
-    const lastLine = this.#attempt.log.tail.trim().split('\n').at(-1);
-    const message = `Claude Code exited with code ${exit.code} before it gave a result. ${lastLine}`.trim();
-    return interruption(exit, 'Claude Code') ?? failed('agent', message);
+    return endedEarly(this.#attempt, exit, 'Claude Code');
   }
 }

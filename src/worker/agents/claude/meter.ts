@@ -1,16 +1,12 @@
 // Adds up what one run of Claude Code has cost.
 
-import type { Metered } from '../../../protocol/executor.ts';
+import type { Metered, Prices } from '../../../protocol/executor.ts';
 import { microDollars } from '../../usage.ts';
-import { priceAnthropicCall } from '../prices.ts';
+import { metered, priceCall, tokensOf, type Priced, type Spend } from '../prices.ts';
 import type { ModelUsage, UsageByModel } from './events.ts';
 
-export interface Spend {
-  cost: bigint;
-  tokens: bigint;
-}
-
 export class Meter {
+  readonly #prices: Prices;
   /** Calls at a listed price, or vouched for by the program's own totals. */
   #firmCost = 0n;
   /** Calls at the high price, until the program says what they cost. */
@@ -21,13 +17,16 @@ export class Meter {
   /** What the session had used before this run. */
   #earlier: UsageByModel = {};
 
+  constructor(prices: Prices) {
+    this.#prices = prices;
+  }
+
   get spent(): Spend {
     return { cost: this.#firmCost + this.#provisionalCost, tokens: this.#tokens };
   }
 
   get usage(): Metered {
-    const { cost, tokens } = this.spent;
-    return { cost: String(cost), tokens: String(tokens) };
+    return metered(this.spent);
   }
 
   get isProvisional(): boolean {
@@ -35,8 +34,8 @@ export class Meter {
   }
 
   addCall(model: string, usage: object, brokeOff: boolean): void {
-    const { cost, tokens, listed } = priceAnthropicCall(model, usage);
-    if (listed) this.#firmCost += cost;
+    const { cost, tokens, basis } = price(this.#prices, model, usage);
+    if (basis !== 'high') this.#firmCost += cost;
     else this.#provisionalCost += cost;
     this.#tokens += tokens;
     if (brokeOff) this.#brokenTokens += tokens;
@@ -47,11 +46,11 @@ export class Meter {
   }
 
   settleSession(session: UsageByModel): void {
-    this.#settle(spendSince(this.#earlier, session));
+    this.#settle(spendSince(this.#prices, this.#earlier, session));
   }
 
   settleRun(run: UsageByModel): void {
-    this.#settle(spendSince({}, run));
+    this.#settle(spendSince(this.#prices, {}, run));
   }
 
   /** The program's totals price the models that are not listed, and show calls that were not streamed. */
@@ -65,12 +64,16 @@ export class Meter {
   }
 }
 
-function spendSince(earlier: UsageByModel, now: UsageByModel): Spend {
+function price(prices: Prices, model: string, usage: object): Priced {
+  return priceCall(prices, 'anthropic', model, tokensOf('anthropic', usage));
+}
+
+function spendSince(prices: Prices, earlier: UsageByModel, now: UsageByModel): Spend {
   const total = { cost: 0n, tokens: 0n };
   for (const [model, usage] of Object.entries(now)) {
     const added = (field: Exclude<keyof ModelUsage, 'costBasis'>): number =>
       Math.max(0, usage[field] - (earlier[model]?.[field] ?? 0));
-    const priced = priceAnthropicCall(model, {
+    const priced = price(prices, model, {
       input_tokens: added('inputTokens'),
       output_tokens: added('outputTokens'),
       cache_read_input_tokens: added('cacheReadInputTokens'),
@@ -78,7 +81,7 @@ function spendSince(earlier: UsageByModel, now: UsageByModel): Spend {
     });
     // The program prices call by call, which matters where a long prompt costs more a token.
     const isKnown = usage.costBasis !== undefined && usage.costBasis !== 'unknown' && added('costUSD') > 0;
-    total.cost += isKnown ? microDollars(added('costUSD')) : priced.cost;
+    total.cost += isKnown && priced.basis !== 'override' ? microDollars(added('costUSD')) : priced.cost;
     total.tokens += priced.tokens;
   }
   return total;

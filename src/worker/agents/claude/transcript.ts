@@ -3,9 +3,9 @@
 import type { AttemptResult, ErrorKind } from '../../../protocol/executor.ts';
 import { failed } from '../../failure.ts';
 import type { AttemptLog } from '../../store/log.ts';
+import { LOGIN_REMEDIES } from '../logins.ts';
 import type { ContentBlock, ResultEvent } from './events.ts';
 
-const LOGIN_REMEDY = 'Set ANTHROPIC_API_KEY, or log in by running `claude`.';
 const TOOL_SUBJECTS = ['command', 'file_path', 'pattern', 'url', 'query', 'description'];
 
 export class Transcript {
@@ -52,7 +52,7 @@ export class Transcript {
     const said =
       result.result || result.errors?.join(' ') || `Claude Code ended with ${result.terminal_reason}.`;
     const kind = this.#kindOf(result);
-    const error = { kind, message: kind === 'auth' ? `${said} ${LOGIN_REMEDY}` : said };
+    const error = { kind, message: kind === 'auth' ? `${said} ${LOGIN_REMEDIES.claude}` : said };
     return { end: 'failed', error, retryAt: kind === 'quota' ? this.retryAt : undefined };
   }
 

@@ -1,0 +1,75 @@
+// The little that the relay must know of each provider's API.
+
+import type { Provider } from '../../../protocol/executor.ts';
+
+/** What one event of a streamed reply, or a whole reply, says of its call. */
+export interface Reading {
+  model?: string;
+  usage?: Record<string, unknown>;
+  /** `whole` once the model has finished; `failed` when the provider gives up in mid-stream. */
+  end?: 'whole' | 'failed';
+}
+
+interface Payload {
+  type?: string;
+  model?: string;
+  modelVersion?: string;
+  usage?: Reading['usage'];
+  usageMetadata?: Reading['usage'];
+  candidates?: { finishReason?: string }[];
+  message?: Payload;
+  response?: Payload;
+}
+
+export interface Dialect {
+  keyHeader(key: string): Record<string, string>;
+  /** The paths of model calls. */
+  calls: RegExp;
+  /** The paths of requests that cost nothing. The user's key is put on no others. */
+  free: RegExp;
+  read(payload: Payload): Reading;
+}
+
+const STREAM_ENDS: Record<string, Reading['end']> = {
+  message_stop: 'whole',
+  'response.completed': 'whole',
+  'response.incomplete': 'whole',
+  'response.failed': 'failed',
+  error: 'failed',
+};
+
+/** A reply that is not streamed is its own last event. */
+function readEvent(payload: Payload, reply: Payload): Reading {
+  const isWholeReply = (payload.type ?? 'message') === 'message' && payload.usage !== undefined;
+  return {
+    model: reply.model,
+    usage: reply.usage,
+    end: isWholeReply ? 'whole' : STREAM_ENDS[payload.type ?? ''],
+  };
+}
+
+export const DIALECTS: Record<Provider, Dialect> = {
+  anthropic: {
+    keyHeader: (key) => ({ 'x-api-key': key }),
+    calls: /^\/v1\/messages$/,
+    free: /^\/v1\/(models|messages\/count_tokens)$/,
+    read: (payload) => readEvent(payload, payload.message ?? payload),
+  },
+  openai: {
+    keyHeader: (key) => ({ authorization: `Bearer ${key}` }),
+    calls: /^\/responses(\/compact)?$/,
+    free: /^\/models$/,
+    read: (payload) => readEvent(payload, payload.response ?? payload),
+  },
+  google: {
+    keyHeader: (key) => ({ 'x-goog-api-key': key }),
+    calls: /^\/v1\w*(\/models\/[\w.-]+)?:(streamG|g)enerateContent$/,
+    free: /^\/v1\w*\/models(\/[\w.-]+(:countTokens)?)?$/,
+    read(payload) {
+      // A subscription's API wraps the same reply.
+      const { modelVersion, usageMetadata, candidates } = payload.response ?? payload;
+      const isLast = candidates?.some(({ finishReason }) => finishReason);
+      return { model: modelVersion, usage: usageMetadata, end: isLast ? 'whole' : undefined };
+    },
+  },
+};

@@ -1,0 +1,72 @@
+// Reads one model call's usage from its reply, as that passes by.
+
+import { StringDecoder } from 'node:string_decoder';
+import { createParser } from 'eventsource-parser';
+import type { Prices, Provider } from '../../../protocol/executor.ts';
+import { priceCall, tokensOf, type Spend } from '../prices.ts';
+import { DIALECTS, type Reading } from './dialects.ts';
+
+/** Fewer than in most text, so that an estimate errs high. */
+const BYTES_PER_TOKEN = 3;
+
+export class ModelCall {
+  readonly #provider: Provider;
+  readonly #requestBytes: number;
+  readonly #decoder = new StringDecoder();
+  readonly #events = createParser({ onEvent: ({ data }) => this.#read(data) });
+  readonly #usage: Record<string, unknown> = {};
+  #model: string;
+  #end: Reading['end'];
+  /** The reply so far, until it turns out to be a stream of events. */
+  #plainReply: string | undefined = '';
+  #replyBytes = 0;
+
+  constructor(provider: Provider, path: string, request: Buffer) {
+    this.#provider = provider;
+    this.#requestBytes = request.length;
+    const { model } = parse(request.toString()) as { model?: unknown };
+    this.#model = /\/models\/([^:]+)/.exec(path)?.[1] ?? (typeof model === 'string' ? model : 'unknown');
+  }
+
+  push(chunk: Buffer): void {
+    const text = this.#decoder.write(chunk);
+    this.#replyBytes += chunk.length;
+    if (this.#plainReply !== undefined) this.#plainReply += text;
+    this.#events.feed(text);
+  }
+
+  /** A call whose reply gave no counts is estimated from its size, and its figure is not `exact`. */
+  settle(prices: Prices): Spend & { whole: boolean; exact: boolean } {
+    if (this.#plainReply) this.#read(this.#plainReply);
+    const whole = this.#end === 'whole';
+    const priceOf = (usage: ReturnType<typeof tokensOf>): Spend =>
+      priceCall(prices, this.#provider, this.#model, usage);
+    try {
+      const spend = priceOf(tokensOf(this.#provider, this.#usage));
+      if (spend.tokens > 0n) return { ...spend, whole, exact: whole };
+    } catch {
+      // Counts that make no sense are no counts.
+    }
+    const estimate = priceOf({
+      input_tokens: Math.ceil(this.#requestBytes / BYTES_PER_TOKEN),
+      output_tokens: Math.ceil(this.#replyBytes / BYTES_PER_TOKEN),
+    });
+    return { ...estimate, whole, exact: false };
+  }
+
+  #read(text: string): void {
+    this.#plainReply = undefined;
+    const { model, usage, end } = DIALECTS[this.#provider].read(parse(text));
+    if (typeof model === 'string' && model !== '') this.#model = model;
+    for (const [name, count] of Object.entries(usage ?? {})) if (count !== null) this.#usage[name] = count;
+    this.#end ??= end;
+  }
+}
+
+function parse(text: string): object {
+  try {
+    return { ...(JSON.parse(text) as object) };
+  } catch {
+    return {};
+  }
+}
