@@ -15,6 +15,7 @@ for source in "$tarball" "git+file://$checkout"; do
   npm init --yes >/dev/null
   npm install --silent --no-audit --no-fund "$source"
   node_modules/.bin/praxis demo --yes >demo.log 2>&1 || { cat demo.log; exit 1; }
+  node_modules/.bin/praxis run fix -i issue=example --dry-run >/dev/null
   PRAXIS_HOME="$folder/home" node --input-type=module -e "
     import assert from 'node:assert/strict';
     import { connect } from 'praxis-engine';
@@ -23,5 +24,5 @@ for source in "$tarball" "git+file://$checkout"; do
     await praxis.stop();
     await praxis.close();
     assert.equal(status.steps[0].output, 'hi');"
-  echo "The demo and the library work when installed from ${source##*/}."
+  echo "The demo, a shipped workflow and the library work when installed from ${source##*/}."
 done

@@ -10,8 +10,8 @@ export interface Context {
 }
 
 /** A home that nothing has used holds no work, and looking at it must not create it. */
-function isUnused({ home }: Praxis): boolean {
-  return !existsSync(home.database) && !existsSync(home.config);
+function isUnused({ home, isInStep }: Praxis): boolean {
+  return !isInStep && !existsSync(home.database) && !existsSync(home.config);
 }
 
 export function existingWork({ praxis }: Context, id: string): Work {

@@ -22,8 +22,15 @@ class Command extends BaseCommand {
   }
 }
 
+const SHIPPED_HELP = `
+Shipped workflows, which run by name in any repository:
+  praxis run fix -i issue=TEXT [-i pr=true]   fix an issue on a reviewed branch
+  praxis run review [-i base=REF]             review the current changes
+  praxis run backlog -i 'tickets=["…"]'       one branch for each ticket`;
+
 const EPILOGUE = `
 New here? "praxis demo" shows a whole run, with no key and no set-up.
+In a repository, try "praxis run review" or "praxis run fix -i issue=TEXT".
 Exit codes: 0 done, 1 refused, failed or canceled, 2 bad usage or file,
 3 waiting for a human.`;
 
@@ -71,6 +78,8 @@ function from<Name extends string>(
 
 const demo = () => import('./demo/demo.ts');
 const init = () => import('./commands/init.ts');
+const doctor = () => import('./commands/doctor.ts');
+const verify = () => import('./commands/verify.ts');
 const validate = () => import('./commands/validate.ts');
 const start = () => import('./commands/start.ts');
 const steer = () => import('./commands/steer.ts');
@@ -87,8 +96,16 @@ function defineBeginning(define: Define): void {
     '-y, --yes',
     "play the owner's part, asking nothing",
   );
-  define('init', 'write a first workflow', from(init, 'init'));
-  define('validate <file>', 'check a workflow and show what it may do', from(validate, 'validate'));
+  define('init [name]', 'write a workflow here, or a copy of a shipped one', from(init, 'init'))
+    .addOption(inputOption('install, test, agent or model, in place of what is detected'))
+    .addHelpText('after', SHIPPED_HELP);
+  define('doctor', 'check that this machine can run agents', from(doctor, 'doctor'))
+    .option('--unconfined', 'let runs go without a sandbox where there is none (a human decision)')
+    .addOption(new Option('--confined', 'withdraw that').conflicts('unconfined'))
+    .addOptions(proofOptions());
+  define('validate <file>', 'check a workflow and show what it may do', from(validate, 'validate')).addOption(
+    inputOption("a shipped workflow's install, test, agent or model"),
+  );
   define('enroll', 'set the passphrase that guards decisions', from(decide, 'enroll'))
     .option('--as <name>', 'the name that decisions are recorded under', 'owner')
     .option('--passphrase-stdin', 'read it from stdin; to change it, the old one and then the new one');
@@ -98,8 +115,17 @@ function defineRunning(define: Define): void {
   define('run <file>', 'start a workflow and follow it', from(start, 'run'))
     .addOption(inputOption())
     .option('-d, --detach', 'print the id and return at once')
+    .addOption(
+      new Option('--dry-run', 'show the path, permissions and worst-case cost; run nothing').conflicts([
+        'detach',
+        'show',
+        'material',
+      ]),
+    )
+    .option('--stand-ins <file>', 'how steps end in a dry run, as YAML or JSON')
     .addOption(unconfinedOption())
-    .addOptions(proofOptions());
+    .addOptions(proofOptions())
+    .addHelpText('after', SHIPPED_HELP);
   define('wait <id>', 'follow a work order until it ends or needs you', from(start, 'wait'));
   define('pause <id> [step]', 'pause a work order, or one branch', from(steer, 'pause'));
   define('resume <id> [step]', 'go on after a pause or a mended hold', from(steer, 'resume'))
@@ -192,14 +218,15 @@ function defineOperating(define: Define): void {
     '--force',
     'do not wait for steps that should finish',
   );
+  define('verify [id]', 'check the journal and the stored files', from(verify, 'verify'));
 }
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function inputOption(): Option {
-  return new Option('-i, --input <key=value>', 'an input; give one flag for each').argParser(collect);
+function inputOption(description = 'an input; give one flag for each'): Option {
+  return new Option('-i, --input <key=value>', description).argParser(collect);
 }
 
 function repeatOption(): Option {

@@ -3,6 +3,7 @@
 import { PraxisError } from '../protocol/errors.ts';
 import { parseInputText, resolveInputs } from '../workflow/inputs.ts';
 import { schemaProblem } from '../workflow/json-schema.ts';
+import { isMap } from '../workflow/json.ts';
 import type { Plan } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
 import { parseCount, parseDuration, parseMoney, parseTime } from '../workflow/units.ts';
@@ -102,6 +103,15 @@ export function givenInputs(schemas: Record<string, Json>, pairs: string[]): Rec
     return [name!, parseInputText(Object.hasOwn(schemas, name!) ? schemas[name!] : undefined, text)];
   });
   return Object.fromEntries(entries);
+}
+
+/** The inputs that can have only one value, which an earlier run's must not replace. */
+export function fixedInputs(schemas: Record<string, Json>): Record<string, Json> {
+  return Object.fromEntries(
+    Object.entries(schemas).flatMap(([name, schema]) =>
+      isMap(schema) && schema.const !== undefined ? [[name, schema.const]] : [],
+    ),
+  );
 }
 
 /** As `givenInputs`, refusing what is missing, unknown or of the wrong shape. */

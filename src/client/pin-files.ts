@@ -2,12 +2,15 @@
 
 import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { formatBound, MAX_FILE_BYTES } from '../workflow/bounds.ts';
 import { normalizeText } from '../workflow/json.ts';
 import { quote, WorkflowError } from '../workflow/problems.ts';
 import { advise, suggest } from '../workflow/suggest.ts';
 
-const WORKFLOW_FOLDER = join('.praxis', 'workflows');
+/** The workflows of the package, which run by name in any repository. */
+export const SHIPPED = ['fix', 'review', 'backlog'];
+export const WORKFLOW_FOLDER = join('.praxis', 'workflows');
 const EXTENSIONS = ['.yaml', '.yml', '.json'];
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -41,27 +44,35 @@ function describeFailure({ code }: NodeJS.ErrnoException, path: string): string 
   return `does not exist. ${likely ? `Did you mean ${quote(likely)}?` : 'Paths start from the file that names them.'}`;
 }
 
-/** `source` is a path, or a name in the nearest `.praxis/workflows` that has it. */
-export function findWorkflow(source: string, cwd: string): string {
-  const direct = resolve(cwd, source);
-  if (statOf(direct)?.isFile()) return direct;
-  const folders = workflowFolders(resolve(cwd));
-  const named = folders
-    .flatMap((folder) => ['', ...EXTENSIONS].map((extension) => join(folder, source + extension)))
+export function shippedFile(name: string): string {
+  return fileURLToPath(new URL(`../../workflows/${name}.yaml`, import.meta.url));
+}
+
+/** The file of that name in the nearest `.praxis/workflows` that has one. */
+export function findNamed(name: string, cwd: string): string | undefined {
+  return workflowFolders(resolve(cwd))
+    .flatMap((folder) => ['', ...EXTENSIONS].map((extension) => join(folder, name + extension)))
     .find((path) => statOf(path)?.isFile());
-  if (named) return named;
+}
+
+/** `source` is a path, a name in `.praxis/workflows`, or failing those the name of a shipped workflow. */
+export function findWorkflow(source: string, cwd: string): { path: string } | { shipped: string } {
+  const direct = resolve(cwd, source);
+  const path = statOf(direct)?.isFile() ? direct : findNamed(source, cwd);
+  if (path) return { path };
+  if (SHIPPED.includes(source)) return { shipped: source };
   // Reading it will say what it is instead.
-  if (statOf(direct)) return direct;
+  if (statOf(direct)) return { path: direct };
 
   const isWorkflow = (file: string): boolean => EXTENSIONS.includes(extname(file));
-  const names = folders
+  const names = workflowFolders(resolve(cwd))
     .flatMap(listFolder)
     .filter(isWorkflow)
     .map((file) => basename(file, extname(file)));
   const sibling = suggest(basename(direct), listFolder(dirname(direct)).filter(isWorkflow));
   const remedy = sibling
     ? `Did you mean ${quote(join(dirname(source), sibling))}?`
-    : advise(source, names, 'Check the path, or create a workflow with `praxis init`.');
+    : advise(source, new Set([...names, ...SHIPPED]), 'Check the path or the name.');
   const message = `There is no such file, and no workflow of that name in ${WORKFLOW_FOLDER}. ${remedy}`;
   throw new WorkflowError([{ file: source, path: [], message }]);
 }
@@ -79,7 +90,7 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-function listFolder(folder: string): string[] {
+export function listFolder(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {

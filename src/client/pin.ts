@@ -9,6 +9,7 @@ import type { Definition, Plan } from '../workflow/plan.ts';
 import { positionIn, quote, WorkflowError, type Path, type Problem } from '../workflow/problems.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { findWorkflow, readText } from './pin-files.ts';
+import type { Settings } from './pin-shipped.ts';
 import type { YamlFile } from './pin-yaml.ts';
 
 /** The name of a workflow that is given as an object. */
@@ -18,19 +19,47 @@ export interface Pinned {
   definition: Definition;
   /** The folder that the definition's paths start from. */
   folder: string;
+  /** What a shipped workflow was filled in with. */
+  settings?: Settings;
   /** Gives each problem its line, and its file as the user would name it. */
   locate(error: WorkflowError): WorkflowError;
 }
 
-/** `source` is a path, a name in `.praxis/workflows`, or the workflow itself. */
-export async function pin(source: string | object, cwd: string): Promise<Pinned> {
-  const path = typeof source === 'string' ? findWorkflow(source, cwd) : undefined;
-  const pinner = new Pinner(path ? dirname(path) : resolve(cwd), cwd);
-  const entry = path ? basename(path) : OBJECT_ENTRY;
+/** `source` is a path, a name or the workflow itself. Only a shipped workflow depends on the `inputs`. */
+export async function pin(
+  source: string | object,
+  cwd: string,
+  inputs: Record<string, Json> = {},
+): Promise<Pinned> {
+  const found = typeof source === 'string' ? findWorkflow(source, cwd) : undefined;
+  if (found && 'shipped' in found) return pinShipped(found.shipped, cwd, inputs);
+  if (!found)
+    return gather(new Pinner(resolve(cwd), cwd), OBJECT_ENTRY, (pinner) => pinner.addObject(source));
+  const entry = basename(found.path);
+  return gather(new Pinner(dirname(found.path), cwd), entry, (pinner) => pinner.addWorkflowFile(entry));
+}
+
+async function pinShipped(name: string, cwd: string, inputs: Record<string, Json>): Promise<Pinned> {
+  const [{ Shipped }, { detectProject }] = await Promise.all([
+    import('./pin-shipped.ts'),
+    import('./pin-project.ts'),
+  ]);
+  const shipped = new Shipped(name, detectProject(cwd), inputs);
+  const entry = `${name}.yaml`;
+  const pinned = await gather(new Pinner(resolve(cwd), cwd), entry, (pinner) =>
+    pinner.addWorkflowText(entry, shipped.pinned()),
+  );
+  return { ...pinned, settings: shipped.settings };
+}
+
+async function gather(
+  pinner: Pinner,
+  entry: string,
+  add: (pinner: Pinner) => Promise<void>,
+): Promise<Pinned> {
   const locate = (error: WorkflowError): WorkflowError => pinner.locate(error);
   try {
-    if (path) await pinner.addWorkflowFile(entry);
-    else await pinner.addObject(source);
+    await add(pinner);
     return { definition: pinner.finish(entry), folder: pinner.folder, locate };
   } catch (error) {
     throw error instanceof WorkflowError ? locate(error) : error;
@@ -73,7 +102,10 @@ class Pinner {
 
   async addWorkflowFile(file: string, mention?: Mention): Promise<void> {
     const text = this.#workflows.has(file) ? undefined : this.#read(file, mention);
-    if (text === undefined) return;
+    if (text !== undefined) await this.addWorkflowText(file, text);
+  }
+
+  async addWorkflowText(file: string, text: string): Promise<void> {
     const { YamlFile } = await import('./pin-yaml.ts');
     const yaml = new YamlFile(file, text);
     this.#yaml.set(file, yaml);

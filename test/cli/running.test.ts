@@ -23,9 +23,14 @@ test('piped, the smallest workflow says hi in plain lines', async () => {
   expect(result.stdout).not.toContain(ESC);
 });
 
-test('the workflow that init writes runs, with an input', async () => {
-  const here = project();
-  await here.praxis(['init']);
+test('a workflow runs by its name, and an input stays data', async () => {
+  const here = project({
+    '.praxis/workflows/hello.yaml': `
+      inputs: { name: { type: string } }
+      steps:
+        greet: { run: 'echo "Hello, $NAME"', env: { NAME: '\${{ inputs.name }}' } }
+        shout: { needs: greet, run: tr a-z A-Z, stdin: '\${{ steps.greet.output }}' }`,
+  });
   const status = parsed(await here.praxis(['run', 'hello', '-i', 'name=a=b $(x)', '--json']));
   expect(status.steps.find(({ path }) => path === 'shout')?.output).toBe('HELLO, A=B $(X)');
 });

@@ -1,8 +1,7 @@
 // All that the command does without a coordinator.
 
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { stripTypeScriptTypes } from 'node:module';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, project, startProgram } from '../support/cli.ts';
 import { errorCode, HELLO, parsed } from './fixtures.ts';
@@ -32,6 +31,16 @@ test.for<[string, RegExp]>([
   ['schedule add hello.yaml', /Say when/],
   ['schedule add hello.yaml --cron @daily --tz Mars/Olympus', /not a time zone/],
   ['demo', /--yes/],
+  ['run fxi', /Did you mean `fix`/],
+  ['run fix', /-i issue=/],
+  ['run fix -i issue=x -i agent=cluade', /Did you mean `claude`/],
+  ['run fix -i issue=x -i tests=make', /Did you mean `test`/],
+  ['run fix -i issue=x -i test=${{inputs.issue}}', /cannot hold/],
+  ['run hello.yaml --stand-ins hello.yaml', /--dry-run/],
+  ['run hello.yaml --dry-run --detach', /cannot be used with/],
+  ['init fixx', /Did you mean `fix`/],
+  ['init review -i test=make', /no setting `test`/],
+  ['doctor --confined --unconfined', /cannot be used with/],
 ])('"praxis %s" is bad usage, says what to do, and stores nothing', async ([line, remedy]) => {
   const here = project(FILES);
   const result = await here.praxis(line.split(' '));
@@ -77,15 +86,16 @@ test('validate shows what each step may do', async () => {
   expect(stdout).toMatch(/cost \$10\.00[^]*confined[^]*Digest +\S+/);
 });
 
-test('init never overwrites, and the steps that it leaves commented out are valid', async () => {
-  const here = project();
-  const { path } = parsed<{ path: string }>(await here.praxis(['init', '--json']));
-  const file = join(here.cwd, path);
-  const edited = readFileSync(file, 'utf8').replace(/^ {2}# (?= *\w+:( |$))/gm, '  ');
-  writeFileSync(file, edited);
-  expect(parsed(await here.praxis(['init', '--json']))).toEqual({ path, created: false });
-  expect(readFileSync(file, 'utf8')).toBe(edited);
-  expect((await here.praxis(['validate', 'hello'])).stdout).toMatch(/improve +agent[^]*review +approve/);
+test('validate says that only time bounds an agent that cannot be metered', async () => {
+  const here = project({
+    'w.yaml': `
+      agents: { other: { acp: [some-agent] } }
+      steps:
+        metered: { agent: claude, prompt: Go }
+        work: { steps: { blind: { agent: other, prompt: Go, maxCost: $2, timeout: 10m } } }`,
+  });
+  const { stdout } = await here.praxis(['validate', 'w.yaml']);
+  expect(stdout.match(/Only time bounds.*/g)).toEqual([expect.stringMatching(/work\.blind.*\$2\.00.*10m/)]);
 });
 
 test('an old Node is told what it needs, before anything else is loaded', async () => {

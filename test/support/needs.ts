@@ -32,6 +32,14 @@ const requirements = {
     isMet: (): boolean => spawnSync('bwrap', PROBE.split(' ')).status === 0,
     reason: 'bubblewrap is not installed, or cannot make a sandbox here',
   },
+  gh: {
+    isMet: (): boolean => spawnSync('gh', ['--version']).status === 0,
+    reason: 'gh is not installed',
+  },
+  python: {
+    isMet: (): boolean => spawnSync('python3', ['-c', 'import venv, ensurepip']).status === 0,
+    reason: 'python3 is not installed, or has no venv',
+  },
   claude: agentProgram('claude', '@anthropic-ai/claude-code@2.1.358'),
   codex: agentProgram('codex', '@openai/codex@0.177.4'),
   gemini: agentProgram('gemini', '@google/gemini-cli@0.72.0'),

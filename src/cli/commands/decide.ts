@@ -43,6 +43,7 @@ export async function answer(
   flags: ProofFlags,
 ): Promise<Outcome> {
   const question = { type: 'answer', workOrderId: existingWork(context, id).id, step } as const;
+  if (context.praxis.isInStep) return send(context, { ...question, value: text }, flags, 'always');
   // Only the question's schema tells whether 42 is a number or a text.
   const { material } = await context.praxis.challenge({ ...question, value: null });
   return send(context, { ...question, value: answerValue(material.schema, text) }, flags, 'always');

@@ -6,6 +6,7 @@ import { showOnly, takeDecision, type Decision, type ProofFlags } from '../decid
 import { findPerson } from '../decide/person.ts';
 import { badUsage } from '../failure.ts';
 import type { Outcome } from '../output.ts';
+import { preflight } from '../preflight.ts';
 import { renderSchedules } from '../render/work-order.ts';
 import {
   durationValue,
@@ -32,7 +33,8 @@ export async function add(context: Context, file: string, flags: AddFlags): Prom
   const problem = timingProblem(schedule.timing);
   if (problem) throw badUsage(problem);
   const limits = parseLimits(flags);
-  const { plan, source, credentials } = await loadWorkflow(file);
+  const workflow = await loadWorkflow(file, flags.input);
+  const { plan, source, credentials } = workflow;
   const inputs = requiredInputs(plan, flags.input);
   const command: Command = {
     type: 'schedule',
@@ -44,6 +46,7 @@ export async function add(context: Context, file: string, flags: AddFlags): Prom
   };
   const decision: Decision = { command, credentials, material: flags.material };
   if (flags.show) return showOnly(context.praxis, decision);
+  await preflight(context, workflow);
   const result = await takeDecision(context.praxis, await findPerson(context, flags), decision);
   return done(result, ['See how it goes', `praxis status ${result.workOrderId}`]);
 }

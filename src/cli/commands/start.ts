@@ -8,7 +8,8 @@ import { findPerson } from '../decide/person.ts';
 import { badUsage } from '../failure.ts';
 import { followToOutcome } from '../follow/conclude.ts';
 import type { Outcome } from '../output.ts';
-import { givenInputs, requiredInputs } from '../values.ts';
+import { preflight } from '../preflight.ts';
+import { fixedInputs, givenInputs, requiredInputs } from '../values.ts';
 import { loadWorkflow } from '../workflow-file.ts';
 
 interface StartFlags extends ProofFlags {
@@ -19,7 +20,7 @@ interface StartFlags extends ProofFlags {
 export async function run(
   context: Context,
   file: string,
-  flags: StartFlags & { unconfined?: boolean },
+  flags: StartFlags & { unconfined?: boolean; dryRun?: boolean; standIns?: string },
 ): Promise<Outcome> {
   const { praxis } = context;
   const { unconfined } = flags;
@@ -28,7 +29,11 @@ export async function run(
       'Starting a run is a decision only with --unconfined. To see what it may do: praxis validate FILE',
     );
   }
-  const { plan, source, credentials } = await loadWorkflow(file);
+  if (flags.standIns !== undefined && !flags.dryRun)
+    throw badUsage('--stand-ins goes with --dry-run. Without that, the steps would really run.');
+  const workflow = await loadWorkflow(file, flags.input);
+  if (flags.dryRun) return (await import('./dry-run.ts')).dryRun(workflow, flags);
+  const { plan, source, credentials } = workflow;
   const command: Command = {
     type: 'start',
     ...source,
@@ -37,6 +42,7 @@ export async function run(
   };
   const decision: Decision = { command, credentials, material: flags.material };
   if (flags.show) return showOnly(praxis, decision);
+  await preflight(context, workflow, flags);
   const person = await findPerson(context, flags);
   const started = await (unconfined
     ? takeDecision(praxis, person, decision)
@@ -52,11 +58,13 @@ export async function rerun(
   flags: StartFlags & { reuse?: boolean; repeat?: string[] },
 ): Promise<Outcome> {
   const { praxis } = context;
-  const replacement = file === undefined ? undefined : await loadWorkflow(file);
+  let replacement = file === undefined ? undefined : await loadWorkflow(file, flags.input);
   const { id: workOrderId } = existingWork(context, id);
-  const schemas =
-    replacement?.plan.workflow.inputs ?? (await praxis.query({ type: 'inputs', workOrderId })).schemas;
-  const inputs = flags.input && givenInputs(schemas, flags.input);
+  // An agent may read nothing here, and its request is refused whatever the inputs.
+  const earlier = praxis.isInStep ? undefined : await praxis.query({ type: 'inputs', workOrderId });
+  if (replacement?.settings) replacement = await loadWorkflow(file!, flags.input, earlier?.values);
+  const schemas = replacement?.plan.workflow.inputs ?? earlier?.schemas ?? {};
+  const inputs = { ...fixedInputs(schemas), ...givenInputs(schemas, flags.input ?? []) };
   const { reuse, repeat, material } = flags;
   const command: Command = {
     type: 'rerun',
@@ -68,6 +76,7 @@ export async function rerun(
   };
   const decision: Decision = { command, credentials: replacement?.credentials, material };
   if (flags.show) return showOnly(praxis, decision);
+  if (replacement) await preflight(context, replacement, flags);
   const person = await findPerson(context, flags);
   const started = await sendOrDecide(praxis, () => Promise.resolve(person), decision);
   const work = praxis.work(started.workOrderId ?? workOrderId);

@@ -1,11 +1,15 @@
 import { planDigest } from '../../workflow/compile.ts';
 import type { Context } from '../context.ts';
 import type { Outcome } from '../output.ts';
-import { renderSummary, summarisePlan } from '../render/plan.ts';
+import { renderSummary, summarisePlan, unmeteredNotice } from '../render/plan.ts';
+import { paragraphs } from '../text/layout.ts';
 import { loadWorkflow } from '../workflow-file.ts';
 
-export async function validate(_: Context, file: string): Promise<Outcome> {
-  const { plan } = await loadWorkflow(file);
+export async function validate(_: Context, file: string, flags: { input?: string[] }): Promise<Outcome> {
+  const { plan, settings } = await loadWorkflow(file, flags.input);
   const summary = summarisePlan(plan, planDigest(plan));
-  return { json: summary, text: () => renderSummary(summary) };
+  return {
+    json: { ...summary, settings },
+    text: () => paragraphs(renderSummary(summary, settings), unmeteredNotice(plan)),
+  };
 }

@@ -34,6 +34,8 @@ export async function takeDecision(
   person: Person,
   decision: Decision,
 ): Promise<CommandResult> {
+  // An agent has no passphrase to be asked for. The coordinator refuses the command itself, and records that.
+  if (praxis.isInStep) return praxis.command(decision.command);
   for (;;) {
     const challenge = await challengeFor(praxis, decision);
     person.tell(`${materialText(decision.command, challenge)}\n`);
@@ -59,7 +61,7 @@ export async function sendOrDecide(
   findPerson: () => Promise<Person>,
   decision: Decision,
 ): Promise<CommandResult> {
-  if (decision.material === undefined) {
+  if (decision.material === undefined && !praxis.isInStep) {
     try {
       return await praxis.command(decision.command, { credentials: await credentialsFor(praxis, decision) });
     } catch (error) {

@@ -47,6 +47,7 @@ export class Person {
   /** Sets the first passphrase, or replaces the existing one. */
   async enroll(name: string): Promise<CommandResult> {
     const command: Command = { type: 'enroll', name };
+    if (this.#praxis.isInStep) return this.#praxis.command(command);
     const { enrolled } = await this.#praxis.challenge(command);
     const passphrase = enrolled ? await this.#passphrases.existing() : undefined;
     return this.#setPassphrase(name, await this.#passphrases.fresh(), passphrase);

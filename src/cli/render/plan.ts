@@ -1,11 +1,15 @@
 // What a workflow may do, for someone who has yet to run it.
 
+import type { Settings } from '../../client/pin-shipped.ts';
 import type { BranchStep, Permissions, Plan, Step } from '../../workflow/plan.ts';
+import { formatDuration, formatMoney } from '../../workflow/units.ts';
 import type { Decimal, Effect, Json, Limits } from '../../workflow/vocabulary.ts';
+import { everyStep } from '../plan-steps.ts';
 import { oneLine } from '../text/escape.ts';
 import { limitAmount } from '../text/format.ts';
 import { columns, indent, paragraphs, phrases } from '../text/layout.ts';
 import { bold, dim, green, yellow } from '../text/style.ts';
+import { settingRows } from './settings.ts';
 
 export interface PlanSummary {
   valid: true;
@@ -27,6 +31,8 @@ interface StepSummary {
   effect?: Effect;
   permissions?: Permissions;
   maxCost?: Decimal;
+  /** An agent whose model calls cannot be counted, so that only time bounds it. */
+  unmetered?: true;
   limits?: Limits;
   steps?: StepSummary[];
 }
@@ -64,6 +70,7 @@ function summariseStep(step: Step): StepSummary {
       effect,
       permissions,
       maxCost,
+      unmetered: step.kind === 'agent' ? step.unmetered : undefined,
     };
   }
   switch (step.kind) {
@@ -87,7 +94,7 @@ function summariseStep(step: Step): StepSummary {
   }
 }
 
-export function renderSummary(summary: PlanSummary): string {
+export function renderSummary(summary: PlanSummary, settings?: Settings): string {
   const inputs = Object.entries(summary.inputs).map(([name, schema]) =>
     hasDefault(schema) ? `[${name}]` : name,
   );
@@ -99,7 +106,7 @@ export function renderSummary(summary: PlanSummary): string {
       'Workspace',
       summary.workspace === 'branch' ? 'a private clone, on its own branch' : 'the folder that you run it in',
     ],
-    ['Sandbox', summary.confined ? 'every process is confined' : 'none: steps run with your own rights'],
+    ['Sandbox', sandboxText(summary.confined)],
     ['Digest', summary.planDigest],
   ];
   return paragraphs(
@@ -110,8 +117,28 @@ export function renderSummary(summary: PlanSummary): string {
         ...rowsOf(summary.steps, '', summary.confined),
       ]).join('\n'),
     ),
-    columns(facts.map(([name, text]) => [dim(name!), oneLine(text!)])).join('\n'),
+    columns([...settingRows(settings), ...facts.map(([name, text]) => [dim(name!), oneLine(text!)])]).join(
+      '\n',
+    ),
   );
+}
+
+export function sandboxText(confined: boolean): string {
+  return confined ? 'every process is confined' : 'none: steps run with your own rights';
+}
+
+export function effectText(effect: Effect | undefined): string {
+  return effect === 'external' ? yellow(effect) : (effect ?? '');
+}
+
+export function unmeteredNotice({ workflow }: Plan): string {
+  const notices = everyStep(workflow.body).flatMap(({ path, step }) =>
+    step.kind === 'agent' && step.unmetered
+      ? `${yellow('!')} Only time bounds ${oneLine(path)}, because its model calls cannot be metered. It may spend more ` +
+        `than its maxCost of ${formatMoney(step.maxCost!)} before its timeout of ${formatDuration(step.timeoutMs!)}.`
+      : [],
+  );
+  return notices.join('\n');
 }
 
 function hasDefault(schema: Json): boolean {
@@ -128,14 +155,17 @@ function rowsOf(steps: StepSummary[], margin: string, confined: boolean): string
     const row = [
       margin + oneLine(step.id),
       oneLine(step.detail ? `${step.kind} (${step.detail})` : step.kind),
-      step.effect === 'external' ? yellow(step.effect) : (step.effect ?? ''),
+      effectText(step.effect),
       oneLine(may),
     ];
     return [row, ...rowsOf(step.steps ?? [], `${margin}  `, confined)];
   });
 }
 
-function permissionsText({ access, network, secrets, read, write }: Permissions, confined: boolean): string {
+export function permissionsText(
+  { access, network, secrets, read, write }: Permissions,
+  confined: boolean,
+): string {
   const borrowed = secrets.length > 0 && `borrow ${secrets.join(', ')}`;
   if (!confined) return phrases('do all that you may', borrowed);
   return phrases(

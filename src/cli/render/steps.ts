@@ -43,6 +43,11 @@ export function renderSteps(status: Status, canvas: Canvas): string {
     .join('\n');
 }
 
+export function markOf(status: StepStatus): string {
+  const [mark, paint] = MARKS[status];
+  return paint(mark);
+}
+
 /** A step with an output of its own, as against one that gathers the results of others. */
 export function isTask(step: StepView): boolean {
   return TASK_KINDS.has(step.kind) && !isEnginePath(step.path);

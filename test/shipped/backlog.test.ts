@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { Status } from '../../src/index.ts';
-import { codingWorld, example } from '../support/coding.ts';
+import { codingWorld } from '../support/coding.ts';
 import type { ModelReply, ModelRequest } from '../support/model-server.ts';
 import { gatesOf, git, holdsOf, PASSPHRASE, stepOf } from '../support/world.ts';
+import { MODEL } from './support.ts';
 
 const STUCK = 4;
 const COSTLY = 11;
@@ -22,15 +22,15 @@ test(
   { timeout: 300_000 },
   async (context) => {
     const { world, cli } = await codingWorld(context, model);
-    world.write(
-      '../backlog.yaml',
-      readFileSync(example('backlog.yaml'), 'utf8').replace(
-        /^( +)agent: claude$/m,
-        '$&\n$1model: claude-sonnet-4-5',
-      ),
-    );
     const tickets = Array.from({ length: 20 }, (_, at) => `T${at}`);
-    const night = await cli(['run', '../backlog.yaml', '-i', `tickets=${JSON.stringify(tickets)}`, '--json']);
+    const night = await cli([
+      'run',
+      'backlog',
+      ...MODEL,
+      '-i',
+      `tickets=${JSON.stringify(tickets)}`,
+      '--json',
+    ]);
     const morning = JSON.parse(night.stdout) as Status;
     const id = morning.workOrderId;
     expect(holdsOf(morning)).toEqual([

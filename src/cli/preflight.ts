@@ -1,0 +1,89 @@
+// What is said, or refused, before a workflow starts.
+
+import { isAbsolute } from 'node:path';
+import { isOnPath, isProgram } from '../client/pin-agents.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import type { ProbeRequest } from '../protocol/probe.ts';
+import type { AgentStep } from '../workflow/plan.ts';
+import { quote } from '../workflow/problems.ts';
+import type { Context } from './context.ts';
+import { print } from './output.ts';
+import { everyStep } from './plan-steps.ts';
+import { settingRows } from './render/settings.ts';
+import { oneLine } from './text/escape.ts';
+import { columns } from './text/layout.ts';
+import { dim, yellow } from './text/style.ts';
+import type { LoadedWorkflow } from './workflow-file.ts';
+
+const MAX_PROBED = 64;
+
+/** Says what a shipped workflow was filled in with, and which login each agent will use. */
+export async function preflight(
+  context: Context,
+  workflow: LoadedWorkflow,
+  flags: { detach?: boolean } = {},
+): Promise<void> {
+  // The coordinator refuses an agent's start itself, and records that.
+  if (context.praxis.isInStep) return;
+  const agents = everyStep(workflow.plan.workflow.body).flatMap(({ step }) =>
+    step.kind === 'agent' ? step : [],
+  );
+  agents.forEach(requireOwnProgram);
+  const rows = [...settingRows(workflow.settings), ...(await loginRows(context, workflow, agents))];
+  if (rows.length === 0) return;
+  // After `--detach`, stdout holds the id alone.
+  print(`${columns(rows).join('\n')}\n`, context.json || flags.detach ? process.stderr : process.stdout);
+}
+
+/** A program inside the workspace may be one that `setup` or an earlier step makes. */
+function isInWorkspace({ program }: AgentStep): boolean {
+  return 'argv' in program && program.argv[0]!.includes('/') && !isAbsolute(program.argv[0]!);
+}
+
+function requireOwnProgram(step: AgentStep): void {
+  if (step.program.type !== 'command' || isInWorkspace(step)) return;
+  const name = step.program.argv[0]!;
+  if (isAbsolute(name) ? isProgram(name) : isOnPath(name)) return;
+  throw notInstalled(step, `There is no program ${quote(name)}. Install it, or mend its \`command\`.`);
+}
+
+async function loginRows(
+  { praxis }: Context,
+  { source, credentials }: LoadedWorkflow,
+  steps: AgentStep[],
+): Promise<string[][]> {
+  const distinct = new Map(
+    steps.map((step) => [JSON.stringify([step.agent, step.program, step.model]), step]),
+  );
+  const probed = [...distinct.values()]
+    .filter(({ program }) => program.type !== 'command')
+    .slice(0, MAX_PROBED);
+  if (probed.length === 0) return [];
+  const found = await praxis.query({
+    type: 'probe',
+    env: source.origin.env,
+    credentials,
+    agents: probed.map(asProbed),
+    thorough: false,
+  });
+  const texts = found.agents.map(({ program, login }, at) => {
+    const step = probed[at]!;
+    if (!program.ok && !isInWorkspace(step)) throw notInstalled(step, program.detail);
+    const text = oneLine(`${step.agent}: ${login.detail}`);
+    return login.ok ? text : yellow(text);
+  });
+  return [...new Set(texts)].map((text) => [dim('Login'), text]);
+}
+
+function asProbed({ program, model }: AgentStep): ProbeRequest['agents'][number] {
+  if (program.type !== 'acp') return { type: program.type === 'codex' ? 'codex' : 'claude', model };
+  const { type, argv, secrets, read } = program;
+  return { type, argv, secrets, read, model };
+}
+
+function notInstalled({ agent }: AgentStep, remedy: string): PraxisError {
+  return new PraxisError(
+    'UNAVAILABLE',
+    `Nothing was started: the agent ${quote(agent)} is not installed.\n${remedy}`,
+  );
+}
