@@ -5,5 +5,12 @@ export type { Command, CommandResult, Proof } from './protocol/commands.ts';
 export { PraxisError, type ErrorCode } from './protocol/errors.ts';
 export type { Query, QueryResults } from './protocol/queries.ts';
 export type * from './protocol/views.ts';
+export {
+  normalizeWorkflowDefinition,
+  PreflightError,
+  workflowDefinitionDigest,
+} from './workflow/change/formats.ts';
+export type { WorkflowChangeProposal, WorkflowDefinition, WorkflowTask } from './workflow/change/formats.ts';
+export { preflightWorkflowChange, type ChangeClass, type Preflight } from './workflow/change/preflight.ts';
 export { WorkflowError, type Problem } from './workflow/problems.ts';
 export type { Json } from './workflow/vocabulary.ts';

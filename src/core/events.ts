@@ -10,7 +10,7 @@ import type {
   StepError,
   TreeState,
 } from '../workflow/vocabulary.ts';
-import type { EndStatus, Ending } from './outcome.ts';
+import type { EndStatus, Ending, HandoffRef, Outcome } from './outcome.ts';
 import type { Meter, Scope, Stopping, StopReason } from './state.ts';
 
 export const EVENTS_VERSION = 1;
@@ -50,7 +50,13 @@ export type OrderEvent =
       epoch: number;
       inputs: Record<string, Json>;
       /** Absent for a child, whose plan is part of its parent's. */
-      source?: { planDigest: string; origin: Origin; reuse?: boolean; repeat?: string[] };
+      source?: {
+        planDigest: string;
+        definitionDigest: string;
+        origin: Origin;
+        reuse?: boolean;
+        repeat?: string[];
+      };
       branch?: CloneNames;
     }
   | { type: 'segment.started'; epoch: number }
@@ -101,7 +107,10 @@ export type StepEvent = { step: string } & (
   | { type: 'branch.failing'; error: StepError }
   | ({ type: 'step.ended'; status: EndStatus; error?: StepError } & EndDetails)
   | { type: 'steps.reset'; steps: string[]; feedback?: string }
-  | { type: 'handoff.revised'; revision: number; summary: string }
+  | { type: 'handoff.revised'; revision: number; summary: string; outcome: Outcome }
+  /** A result from before a change stands. */
+  | ({ type: 'step.kept'; status: EndStatus; error?: StepError } & Outcome['ending'] &
+      Pick<Outcome, 'handoff' | 'cost' | 'attempts'>)
   | { type: 'loop.extended'; passes: number }
   | { type: 'schedule.advanced'; next?: number; due?: number; skipped?: string }
   | { type: 'gate.opened'; text: string }
@@ -128,6 +137,10 @@ export type AttemptEvent = { step: string; attemptId: string } & (
       reserve?: Figures;
       check?: true;
       claims?: true;
+      /** Of the plan, once it has been changed. */
+      planRevision?: number;
+      /** The operation that a redo or a change has made stale. */
+      supersedes?: string;
     }
   | { type: 'handoff.acknowledged' }
   | { type: 'attempt.asked'; question: string }
@@ -165,5 +178,58 @@ export type HoldEvent =
   | { type: 'reserve.granted'; step: string; by: string }
   | ({ type: 'limit.changed'; limits: Limits; by: string } & ScopeRef);
 
-export type Event = OrderEvent | StepEvent | AttemptEvent | HoldEvent;
+/** `step` and `branch` are set for an agent, from its attempt and never from what it says. */
+export interface Proposer {
+  name: string;
+  step?: string;
+  branch?: string;
+}
+
+/** Steps by path without indices. */
+export interface Impact {
+  added: string[];
+  removed: string[];
+  modified: string[];
+  /** Their results go stale. */
+  affected: string[];
+  /** Steps with others in them, whose ends are affected. */
+  touched: string[];
+  /** The loops among those that have an affected step. */
+  restarted: string[];
+}
+
+export type ChangeEvent = { name: string } & (
+  | {
+      type: 'change.proposed';
+      proposalId: string;
+      by: Proposer;
+      reason: string;
+      baseDigest: string;
+      candidateDigest: string;
+      proposalDigest: string;
+      impact: Impact;
+      planDigest: string;
+      definitionDigest: string;
+      folder: string;
+      diff: string;
+      inputs: Record<string, Json>;
+      replaces?: boolean;
+      /** It was not approved in the same commit. */
+      waits?: true;
+    }
+  | { type: 'change.approved'; by: string }
+  | { type: 'change.rejected'; by: string; reason: string }
+  | {
+      type: 'change.activated';
+      revision: number;
+      stale: { key: string; step: string; operationId?: string }[];
+      reopened: { key: string; step: string; kind: string }[];
+      /** The approval's finding that these results are compatible with the new revision. */
+      kept: (HandoffRef & { step: string })[];
+      /** Positions among the run's writes. */
+      undone: number[];
+    }
+);
+
+export type Event = OrderEvent | StepEvent | AttemptEvent | HoldEvent | ChangeEvent;
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

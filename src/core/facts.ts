@@ -12,6 +12,8 @@ export type Standing = { state: 'open' | 'canceled' } | { state: 'completed'; ou
 export interface Facts {
   outcome(key: string): Outcome | null | undefined;
   content(stored: StoredOutput): { value: Json } | null | undefined;
+  /** All outcomes below a key that are not stale, in order. */
+  results(key: string): { key: string; outcome: Outcome }[] | undefined;
   standing(workOrderId: string): Standing | null | undefined;
   /** Where outputs that a run's steps read as files are put. */
   inputFolder(run: Run): string;
@@ -28,6 +30,7 @@ export interface Wanted {
   outcomes?: string[];
   contents?: StoredOutput[];
   standing?: string;
+  results?: string;
 }
 
 /** Deciding changes nothing, so the caller loads what is wanted and asks again. */

@@ -1,12 +1,21 @@
 // Paths, keys and ids. All come from positions and counters, so a replay gives the same ones.
 
+import { slotAt, slotOf } from '../workflow/change/slots.ts';
 import type { BranchStep, Step } from '../workflow/plan.ts';
 import type { Node, Run, Tree, WorkOrder } from './state.ts';
 
-/** The length goes first, so that keys sort as their numbers do and none is a prefix of a sibling's. */
-export function childKey(parentKey: string, position: number): string {
-  const digits = position.toString(36);
-  return `${parentKey}${digits.length}${digits}`;
+/** Of a pass, a member or a run. Keys sort in tree order. */
+export function childKey(parentKey: string, index: number): string {
+  return parentKey + slotAt(index);
+}
+
+export function stepKey(parentKey: string, branch: BranchStep, position: number): string {
+  return parentKey + slotOf(branch, position);
+}
+
+/** Or the same. A step that was inserted after another has that one's key and a `~`. */
+export function isBelow(key: string, outer: string): boolean {
+  return key.startsWith(outer) && key[outer.length] !== '~';
 }
 
 /** A run's top level has the path `''`; in a child, its owner's path and a dot. */
@@ -39,6 +48,7 @@ export const segmentId = (run: Run): string => `${run.id}.s${run.segment}`;
 export const operationId = (tree: Tree, node: Node): string => `${tree.id}.o${node.instance}`;
 export const waitId = (tree: Tree, node: Node): string => `${tree.id}.w${node.instance}.${node.attempts}`;
 export const handoffId = (tree: Tree, node: Node): string => `${tree.id}.h${node.handoff}`;
+export const handoffNumber = (id: string): number => Number(id.slice(id.lastIndexOf('h') + 1));
 export const nextAttemptId = (tree: Tree): string => `${tree.id}.a${tree.counters.attempt + 1}`;
 export const nextHoldId = (tree: Tree, offset = 0): string =>
   `${tree.id}.x${tree.counters.hold + 1 + offset}`;
@@ -70,8 +80,8 @@ export function locate(
     if (step.kind === 'workflow') step = step.child.body;
     const position: number | undefined = step.kind === 'branch' ? positionOf(step, id!) : undefined;
     if (step.kind !== 'branch' || position === undefined) return undefined;
+    key = stepKey(key, step, position);
     step = step.steps[position]!;
-    key = childKey(key, position);
   }
   return { step, key };
 }

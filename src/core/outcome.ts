@@ -26,7 +26,14 @@ export interface HandoffRef {
 export interface Outcome {
   path: string;
   kind: string;
-  status: EndStatus;
+  /** `stale` stands in for a step that a change has opened again. */
+  status: EndStatus | 'stale';
+  /** The revision of the plan that it ended under, once that has been changed. */
+  planRevision?: number;
+  /** What its dependents took from it, where that does not follow from its status. */
+  ending?: Partial<Pick<Ending, 'verdict' | 'barrier' | 'unfulfilled'>> & {
+    approval?: Omit<Approval, 'workspace'>;
+  };
   attempts: number;
   cost: Decimal;
   startedAt?: number;
@@ -39,11 +46,12 @@ export interface Outcome {
   stored?: StoredOutput;
   /** Set when the output is made of the outcomes below, which are not copied here. */
   parts?:
-    { steps: [id: string, position: number][] } | { pass: number } | { members: number; itemsDigest: string };
+    { steps: [id: string, slot: string][] } | { pass: number } | { members: number; itemsDigest: string };
   exitCode?: number;
   log?: string;
   error?: StepError;
   artifacts?: Artifact[];
+  agent?: string;
   session?: string;
   summary?: string;
   item?: Json;

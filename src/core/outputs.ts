@@ -37,6 +37,13 @@ export function resultOf(outcome: Outcome): Record<string, Json> {
   return { status, exitCode, log, error: { ...error } };
 }
 
+export function partKeys(key: string, parts: NonNullable<Outcome['parts']>): string[] {
+  if ('pass' in parts) return [childKey(key, parts.pass)];
+  return 'steps' in parts
+    ? parts.steps.map(([, slot]) => key + slot)
+    : Array.from({ length: parts.members }, (_, index) => childKey(key, index));
+}
+
 export function outputOf(facts: Reader, key: string, outcome: Outcome): Json {
   const { parts, stored } = outcome;
   if (stored) return contentOf(facts, outcome.path, stored);
@@ -45,9 +52,7 @@ export function outputOf(facts: Reader, key: string, outcome: Outcome): Json {
     const passKey = childKey(key, parts.pass);
     return outputOf(facts, passKey, outcomeAt(facts, passKey));
   }
-  const positions =
-    'steps' in parts ? parts.steps.map(([, position]) => position) : [...Array(parts.members).keys()];
-  const keys = positions.map((position) => childKey(key, position));
+  const keys = partKeys(key, parts);
   const below = outcomesAt(facts, keys).map(present);
   const outputs = gather(below, (child, at) => outputOf(facts, keys[at]!, child));
   if ('steps' in parts) {

@@ -1,9 +1,9 @@
 // The live state of one root work order and all below it. Only `evolve` changes it.
 
-import type { AttemptResult } from '../workflow/job.ts';
+import type { AttemptResult, Manifest, Write } from '../workflow/job.ts';
 import type { Plan, Step, WorkflowPlan } from '../workflow/plan.ts';
 import type { Dimension, HoldReason, Json, StepError, TreeState } from '../workflow/vocabulary.ts';
-import type { Decision, Origin } from './events.ts';
+import type { Decision, EventOf, Impact, Origin } from './events.ts';
 import type { Ending, Outcome } from './outcome.ts';
 
 export interface Tree {
@@ -25,6 +25,10 @@ export interface Tree {
   agentRan: boolean;
   /** The clones that an agent has written in, by name, and `''` for the starting folder. They outlive runs. */
   written: Set<string>;
+  /** What steps have done to private clones, oldest first, by the name of their run's source. */
+  writes: Map<string, (Write & { clone: string; step: string })[]>;
+  /** What has to be taken back in a clone, by its name, before anything else starts there. */
+  undo: Map<string, Write[]>;
   /** The latest decisions by step, so that whoever comes second learns who came first. */
   decided: Map<string, Decision>;
 }
@@ -56,6 +60,13 @@ export interface Run {
   inputs: Record<string, Json>;
   root: Node;
   segment: number;
+  /** Of its plan. */
+  revision: { number: number; parentDigest: string | null };
+  /** How many changes were ever proposed, and those that are open or approved, by name. */
+  proposed: number;
+  proposals: Map<string, Proposal> | undefined;
+  /** By path, the operations that a new one has yet to take the place of. */
+  superseded: Map<string, string>;
   /** The ledgers of steps with `limits`. They outlive loop passes and redos. */
   scopes: Map<string, Scope>;
   /** Finished clones whose agents' work no gate has shown. */
@@ -63,10 +74,24 @@ export interface Run {
   end?: { state: 'COMPLETED' | 'FAILED' | 'CANCELED'; output: Json; error?: StepError };
 }
 
+export interface Proposal
+  extends
+    Omit<EventOf<'change.proposed'>, 'type' | 'impact'>,
+    Pick<Impact, 'added' | 'removed' | 'modified'> {
+  affected: Set<string>;
+  touched: Set<string>;
+  restarted: Set<string>;
+  plan: Plan;
+  since: number;
+  approvedBy?: string;
+}
+
 /** What a root run was started from. Its children share it. */
 export interface Source {
   plan: Plan;
   planDigest: string;
+  /** Names the stored files that the plan was compiled from. */
+  definitionDigest: string;
   origin: Origin;
   /** Names the run's clones and folders. A run that reuses results keeps its predecessor's. */
   name: string;
@@ -147,8 +172,10 @@ export interface Node {
   externals?: Set<string>;
   /** An external step in or below it was started, whatever came of it. */
   touchedOutside?: boolean;
-  /** Its outcome, while a summary may yet revise its handoff. */
-  outcome?: Outcome;
+  /** A change has opened it again, and the results in it that did not go stale stand. */
+  reopened?: boolean;
+  /** From the agent that had this step before. */
+  handover?: Omit<Manifest, 'deliveryId'>;
 }
 
 export interface Stopping {
@@ -251,8 +278,12 @@ export interface Hold {
   since: number;
   /** The step that it is about, or the top level of a run. For `LIMIT`, the first step refused. */
   node: Node;
-  /** The steps that it keeps back. Empty when it brakes a whole run. */
+  /** The steps that it keeps back by name. */
   held: Set<Node>;
+  /** It stops all that is in `node` from starting, and `node` from ending well. */
+  brakes: boolean;
+  /** The step that it was about, when a change has replaced or removed that. */
+  step?: string;
   limit?: { scope: Scope; owner: Node; dimension: Dimension; revision: number };
 }
 

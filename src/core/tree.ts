@@ -28,6 +28,10 @@ export function* stepsIn(step: Step): Generator<Step> {
   else if ('body' in step) yield* stepsIn(step.body);
 }
 
+export function needsWorkspaceAlone(step: Step): boolean {
+  return isWritingAgent(step) || step.kind === 'clone';
+}
+
 export function sibling(node: Node, position: number): Node {
   return node.parent!.inside!.children.get(position)!;
 }

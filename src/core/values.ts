@@ -6,7 +6,7 @@ import type { Expression, Reference, Template, ValueTemplate } from '../workflow
 import type { Json } from '../workflow/vocabulary.ts';
 import type { Origin } from './events.ts';
 import type { Facts } from './facts.ts';
-import { childKey, positionOf } from './names.ts';
+import { childKey, positionOf, stepKey } from './names.ts';
 import type { Outcome } from './outcome.ts';
 import { outcomeAt, outputOf, resultOf, ValueError } from './outputs.ts';
 import type { Node } from './state.ts';
@@ -103,10 +103,13 @@ export class Values {
 
   #keyOf({ from, id }: Pick<Reference, 'from' | 'id'>): string | undefined {
     for (let at = this.#branch; ; at = at.parent!) {
-      const position = at.step.kind === 'branch' ? positionOf(at.step, id) : undefined;
-      if (position !== undefined && from === 'steps') return childKey(at.key, position);
+      const branch = at.step.kind === 'branch' ? at.step : undefined;
+      const position = branch && positionOf(branch, id);
+      if (position !== undefined && from === 'steps') return stepKey(at.key, branch!, position);
       if (position !== undefined && at.parent?.step.kind === 'loop') {
-        return at.position === 0 ? undefined : childKey(childKey(at.parent.key, at.position - 1), position);
+        return at.position === 0
+          ? undefined
+          : stepKey(childKey(at.parent.key, at.position - 1), branch!, position);
       }
       if (isTopLevel(at)) return undefined;
     }

@@ -4,41 +4,31 @@ import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import type { Access, Verified } from '../access/access.ts';
 import { decide, requireApprover, reviewOf, type Command as CoreCommand } from '../core/commands/index.ts';
-import type { Compiled } from '../core/commands/orders.ts';
 import type { Actor, Review } from '../core/commands/ruling.ts';
 import type { Event } from '../core/events.ts';
 import type { Context } from '../core/facts.ts';
-import { rootIdOf } from '../core/names.ts';
+import type { Attempt } from '../core/state.ts';
 import { currentRun, rootOrder } from '../core/tree.ts';
-import type { Command, CommandOf, CommandRequest, CommandResult } from '../protocol/commands.ts';
+import type { Command, CommandRequest, CommandResult } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import type { StepRequest } from '../protocol/step-api.ts';
 import type { Challenge, Material, WorkOrderView } from '../protocol/views.ts';
-import type { OrderRow } from '../store/store.ts';
-import { standingPlan } from '../workflow/compile.ts';
-import type { Definition } from '../workflow/plan.ts';
-import { timingProblem } from '../workflow/timing.ts';
-import { unknownOrder, type Coordinator } from './coordinator.ts';
+import type { Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
+import { loadProposal, withLoaded, type Loaded } from './loading.ts';
 import { enrolmentMaterial, show, type Shown } from './material.ts';
-import { pinPlan, savePlan, type PinnedPlan } from './plans.ts';
-import { recordWaiver, WAIVER_MATERIAL, waiverInForce } from './waiver.ts';
+import { savePlan } from './plans.ts';
+import { recordWaiver, WAIVER_MATERIAL } from './waiver.ts';
 
 /** The holder of the operator credential, who may be any local program. */
 const OPERATOR = 'operator';
 
 export type EngineRequest = CommandRequest & { command: Exclude<Command, { type: 'stop' }> };
-type TreeCommand = Exclude<Command, { type: 'enroll' | 'waive' | 'stop' }>;
 
-/** A command with all that the core needs loaded. */
-interface Loaded {
-  command: CoreCommand;
-  pinned?: PinnedPlan;
-  /** For `invalidate`. */
-  row?: OrderRow;
-}
-
-const digestOf = (material: Material): string => hash('sha256', canonicalize(material)!);
-const withoutDiffs = (review: Review | undefined): string => JSON.stringify({ ...review, diffs: undefined });
+const digestOf = (material: Material): string =>
+  hash('sha256', canonicalize({ ...material, notes: undefined })!);
+const withoutDiffs = (review: Review | undefined): string =>
+  JSON.stringify({ ...review, diffs: undefined, notes: undefined });
 
 function stale(): PraxisError {
   return new PraxisError(
@@ -86,12 +76,24 @@ export class Commands {
     };
   }
 
+  /** An agent's proposal. It has no receipt: sent again, it is refused for the ids that it has already taken. */
+  async proposeFor(
+    live: LiveTree,
+    attempt: Attempt,
+    request: Extract<StepRequest, { type: 'propose' }>,
+  ): Promise<string> {
+    const loaded = await loadProposal(this.#coordinator, live, attempt, request);
+    return live.consult(await this.#authorize(live, loaded, undefined, {}));
+  }
+
   async #materialFor(command: Command): Promise<Material> {
     if (command.type === 'enroll') return enrolmentMaterial(command.name, this.#access.ownerName);
     if (command.type === 'waive') return WAIVER_MATERIAL;
     const shown =
       command.type !== 'stop' &&
-      (await this.#withTree(command, {}, (live, loaded) => this.#show(live, loaded.command)));
+      (await withLoaded(this.#coordinator, command, undefined, (live, loaded) =>
+        this.#show(live, loaded.command),
+      ));
     if (shown) {
       if (this.#access.ownerName) requireApprover(shown.review, this.#access.ownerName);
       return shown.material;
@@ -128,7 +130,7 @@ export class Commands {
     const human = proof && (await this.#access.verify(proof));
     if (command.type === 'waive')
       return record({ message: this.#waive(command.unconfined, human) }, human?.session);
-    return this.#withTree(command, credentials, async (live, loaded) => {
+    return withLoaded(this.#coordinator, command, credentials, async (live, loaded) => {
       const apply = await this.#authorize(live, loaded, human, credentials);
       const workOrderId = 'workOrderId' in command ? command.workOrderId : live.tree.id;
       return live.consult((context) => record({ workOrderId, message: apply(context) }, human?.session));
@@ -191,7 +193,8 @@ export class Commands {
     live.turn(() => live.apply(events, context, plan && new Map([[plan.planDigest, plan.plan]])));
     if (live.broken) throw live.broken;
     const order = rootOrder(live.tree);
-    if (!order.closure) coordinator.vault.lend(order.id, currentRun(order).source, credentials);
+    const names = [...currentRun(order).source.plan.credentials, ...(pinned?.plan.credentials ?? [])];
+    if (!order.closure) coordinator.vault.lend(order.id, names, credentials);
     coordinator.scheduler.reconsider(live);
     if (command.type !== 'invalidate') return;
     const view = JSON.parse(row!.view) as WorkOrderView;
@@ -208,74 +211,5 @@ export class Commands {
       reviewOf({ ...context, actor: this.#actor(OPERATOR) }, command),
     );
     return review && show(this.#coordinator.ports, live.tree, review);
-  }
-
-  async #withTree<Result>(
-    command: TreeCommand,
-    credentials: Record<string, string>,
-    work: (live: LiveTree, loaded: Loaded) => Promise<Result>,
-  ): Promise<Result> {
-    const coordinator = this.#coordinator;
-    if (command.type === 'start' || command.type === 'schedule') {
-      const pinned = this.#planOf(command);
-      const compiled = await this.#locate(pinned, command, credentials);
-      if (command.type === 'schedule') compiled.origin.base = undefined;
-      const inputs = command.type === 'start' ? command.inputs : {};
-      const waivedBy = pinned.plan.confined
-        ? await waiverInForce(coordinator.ports, command.origin.env)
-        : undefined;
-      const start = { type: 'start', ...compiled, inputs, unconfined: command.unconfined, waivedBy } as const;
-      return work(await coordinator.draft(), { command: start, pinned });
-    }
-    return coordinator.using(rootIdOf(command.workOrderId), async (live) => {
-      if (command.type !== 'invalidate' && live.tree.orders.has(command.workOrderId))
-        return work(live, await this.#load(command, credentials));
-      await coordinator.commits.confirmed();
-      const row = await coordinator.ports.store.order(command.workOrderId);
-      if (!row) throw unknownOrder(command.workOrderId);
-      if (command.type !== 'invalidate') return work(live, await this.#load(command, credentials));
-      const accepted = (JSON.parse(row.view) as WorkOrderView).acceptance?.state === 'ACCEPTED';
-      return work(live, { command: { ...command, accepted }, row });
-    });
-  }
-
-  async #load(
-    command: Exclude<TreeCommand, { type: 'start' | 'schedule' | 'invalidate' }>,
-    credentials: Record<string, string>,
-  ): Promise<Loaded> {
-    if (command.type !== 'rerun') return { command };
-    if (!command.replacement) return { command: { ...command, replacement: undefined } };
-    const pinned = this.#coordinator.plans.compiled(command.replacement.definition as Definition);
-    return {
-      command: { ...command, replacement: await this.#locate(pinned, command.replacement, credentials) },
-      pinned,
-    };
-  }
-
-  #planOf(command: CommandOf<'start' | 'schedule'>): PinnedPlan {
-    const definition = command.definition as Definition;
-    if (command.type === 'start') return this.#coordinator.plans.compiled(definition);
-    const problem = timingProblem(command.schedule.timing);
-    if (problem) throw new PraxisError('INVALID_INPUT', problem);
-    return pinPlan(standingPlan(definition, command.inputs, command.schedule, command.limits));
-  }
-
-  async #locate(
-    { plan, planDigest }: PinnedPlan,
-    { origin }: Pick<CommandOf<'start'>, 'origin'>,
-    credentials: Record<string, string>,
-  ): Promise<Compiled> {
-    const lent = plan.credentials.filter((name) => Object.hasOwn(credentials, name));
-    if (!plan.needsRepository) return { plan, planDigest, origin: { ...origin, lent } };
-    const found = await this.#coordinator.ports.executor.findRepository(origin.cwd, origin.env);
-    if (found?.head)
-      return { plan, planDigest, origin: { ...origin, lent, repository: found.root, base: found.head } };
-    const cause = found
-      ? `${found.root} has no commit yet. Make one`
-      : `${origin.cwd} is not in a git repository. Run it from one`;
-    throw new PraxisError(
-      'NO_REPOSITORY',
-      `This workflow works on its own branch, but ${cause}, or set "workspace: directory".`,
-    );
   }
 }

@@ -7,6 +7,7 @@ import type { Command, CommandResult } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
+import type { StepRequest } from '../protocol/step-api.ts';
 import type { Challenge, StreamMessage } from '../protocol/views.ts';
 import { WorkflowError } from '../workflow/problems.ts';
 import { Commands, type EngineRequest } from './commands.ts';
@@ -14,7 +15,6 @@ import { Coordinator } from './coordinator.ts';
 import { History } from './history.ts';
 import type { Ports } from './ports.ts';
 import { Queries } from './queries.ts';
-import type { Supervisor } from './supervisor.ts';
 import { waiverOf } from './waiver.ts';
 
 /** Rethrows a refusal of the core or the compiler as one of the protocol. */
@@ -94,10 +94,12 @@ export class Engine {
   }
 
   /** A request under a running attempt's token. */
-  async step(token: string, request: Parameters<Supervisor['serve']>[1]): Promise<object> {
+  async step(token: string, request: StepRequest | { type: 'other'; what: string }): Promise<object> {
     const { supervisor, commits } = this.#coordinator;
     try {
-      return supervisor.serve(token, request);
+      if (request.type !== 'propose') return supervisor.serve(token, request);
+      const { live, attempt } = supervisor.holderOf(token);
+      return { message: await this.#commands.proposeFor(live, attempt, request).catch(coded) };
     } finally {
       await commits.confirmed();
     }

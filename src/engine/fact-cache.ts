@@ -27,6 +27,8 @@ export class FactCache implements Facts {
   /** Parsed once, since every member of a fan-out may read the same list. */
   readonly #contents = new Map<string, { value: Json } | null>();
   #contentBytes = 0;
+  /** All of one run's results. Kept up to date until the next trim, so that a busy run cannot outrun the reading. */
+  #results: { below: string; outcomes: Map<string, Outcome> } | undefined;
 
   constructor(ports: Ports, root: number) {
     this.#ports = ports;
@@ -42,6 +44,13 @@ export class FactCache implements Facts {
     return this.#contents.get(digest + format);
   }
 
+  results(below: string): { key: string; outcome: Outcome }[] | undefined {
+    if (this.#results?.below !== below) return undefined;
+    return Array.from(this.#results.outcomes, ([key, outcome]) => ({ key, outcome })).sort((a, b) =>
+      a.key < b.key ? -1 : 1,
+    );
+  }
+
   standing(workOrderId: string): Standing | null | undefined {
     return this.standings.get(workOrderId);
   }
@@ -53,11 +62,21 @@ export class FactCache implements Facts {
   remember(key: string, outcome: Outcome, bytes: number): void {
     this.#outcomes.set(key, outcome);
     this.#bytes += bytes;
+    this.#results?.outcomes.set(key, outcome);
   }
 
   /** The store must have caught up with memory first. */
-  async load({ outcomes = [], contents = [], standing }: Wanted): Promise<void> {
+  async load({ outcomes = [], contents = [], standing, results }: Wanted): Promise<void> {
     const { store, files } = this.#ports;
+    if (results !== undefined) {
+      const all = (await store.resultsBelow(this.#root, results, '', Number.MAX_SAFE_INTEGER)).filter(
+        ({ stale }) => !stale,
+      );
+      this.#results = {
+        below: results,
+        outcomes: new Map(all.map(({ key, body }) => [key, JSON.parse(body) as Outcome])),
+      };
+    }
     const rows = outcomes.length > 0 ? await store.results(this.#root, outcomes) : [];
     for (const key of outcomes) this.#outcomes.set(key, null);
     for (const { key, stale, body } of rows)
@@ -82,10 +101,12 @@ export class FactCache implements Facts {
   forgetOutcomes(): void {
     this.#outcomes.clear();
     this.#older.clear();
+    this.#results = undefined;
   }
 
   /** Only between decisions, since one decision may need more than is kept. */
   trim(busy: boolean): void {
+    this.#results = undefined;
     if (!busy || this.#contentBytes > 2 * MAX_LOADED_OUTPUT_BYTES) {
       this.#contents.clear();
       this.#contentBytes = 0;

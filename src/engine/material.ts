@@ -32,7 +32,7 @@ export async function diffOf(
 }
 
 export async function show(ports: Ports, tree: Tree, review: Review): Promise<Shown> {
-  const { title, subject, step, sections, repeats = [], schema } = review;
+  const { title, subject, step, sections, notes, repeats = [], repeatsIfApproved, schema } = review;
   const diffs: (DiffView | undefined)[] = [];
   for (const { node, workspace } of review.diffs ?? [])
     diffs.push(await diffOf(ports, tree, node.run, workspace));
@@ -42,7 +42,9 @@ export async function show(ports: Ports, tree: Tree, review: Review): Promise<Sh
     step,
     sections,
     diffs: diffs.filter((diff) => diff !== undefined),
+    notes,
     repeats,
+    repeatsIfApproved,
     schema,
   };
   const own = diffs[0];

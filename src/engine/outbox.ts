@@ -5,7 +5,7 @@ import type { CommitLoop } from './commit-loop.ts';
 import type { LiveTree } from './live-tree.ts';
 import type { Ports } from './ports.ts';
 import { narrate } from './views/narration.ts';
-import { gateView, holdView } from './views/attention.ts';
+import { gateView, holdView, proposalView } from './views/attention.ts';
 import { currentRun, rootOrder } from '../core/tree.ts';
 
 const NOTICES_PER_ROUND = 100;
@@ -18,6 +18,9 @@ function detailsOf({ tree }: LiveTree, event: Event): object | undefined {
     return { type: 'gate', gate: gateView(tree, root, tree.nodes.get(event.step)!) };
   if (event.type === 'hold.raised')
     return { type: 'hold', hold: holdView(tree, root, tree.holds.get(event.holdId)!, tree.lastAt) };
+  if (event.type === 'change.proposed' && event.waits) {
+    return { type: 'gate', gate: proposalView(root, currentRun(root).proposals!.get(event.name)!) };
+  }
   if (event.type !== 'run.ended') return undefined;
   const { owner } = tree.orders.get(event.workOrderId)!;
   // A child's end is news only when it is a schedule's tick.

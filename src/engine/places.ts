@@ -32,7 +32,11 @@ export function placeOf(home: HomeLayout, tree: Tree, run: Run, workspace: Works
   let ofRun = places.get(run);
   if (!ofRun) places.set(run, (ofRun = new WeakMap()));
   const known = ofRun.get(workspace);
-  if (known?.confined === confined && (known.workspace.type === 'directory' || known.workspace.base))
+  if (
+    known?.confined === confined &&
+    known.modules === plan.modules &&
+    (known.workspace.type === 'directory' || known.workspace.base)
+  )
     return known;
   const { clone, base } = workspace;
   const path = workspacePath(home, run, workspace);

@@ -1,6 +1,6 @@
 // Questions about work orders. An answer never shows what is not yet durable.
 
-import { isWithin, locate, rootIdOf } from '../core/names.ts';
+import { isBelow, isWithin, locate, rootIdOf } from '../core/names.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { WorkOrder, Workspace } from '../core/state.ts';
 import { contains, currentRun, isBraked, rootOrder } from '../core/tree.ts';
@@ -165,7 +165,7 @@ export class Queries {
     const key = step === undefined ? row.key : this.#keyOf(live, row, step);
     const path = step === undefined ? row.path.slice(0, -1) : row.path + step;
     const around = [...live.tree.nodes.values()].filter(
-      (node) => node.phase !== 'ended' && key.startsWith(node.key),
+      (node) => node.phase !== 'ended' && isBelow(key, node.key),
     );
     const innermost = around.reduce((a, b) => (b.key.length >= a.key.length ? b : a), run.root);
     const keys = Array.from(key, (_, end) => key.slice(0, end + 1)).filter(

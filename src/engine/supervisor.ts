@@ -134,13 +134,18 @@ export class Supervisor {
       : new Promise((resolve) => (this.#whenEmpty = resolve));
   }
 
+  holderOf(token: string): Flight {
+    const flight = this.#byToken.get(token);
+    if (flight) return flight;
+    throw new PraxisError('UNAUTHENTICATED', "That is not a running attempt's token.");
+  }
+
   /** Answers a running agent. Its token is good for nothing else, and ends with its attempt. */
   serve(
     token: string,
-    request: StepRequest | { type: 'other'; what: string },
+    request: Exclude<StepRequest, { type: 'propose' }> | { type: 'other'; what: string },
   ): StepResults[StepRequest['type']] {
-    const flight = this.#byToken.get(token);
-    if (!flight) throw new PraxisError('UNAUTHENTICATED', "That is not a running attempt's token.");
+    const flight = this.holderOf(token);
     if (request.type === 'budget') return budgetOf(flight.attempt);
     if (request.type === 'ask') {
       this.#tell(flight, { type: 'asked', question: request.question });
@@ -154,7 +159,7 @@ export class Supervisor {
     this.#tell(flight, { type: 'refused', request: what });
     throw new PraxisError(
       'NOT_FOR_STEPS',
-      `A step may not use ${what}, and this was recorded. It may read its budget, and ask a human.`,
+      `A step may not use ${what}, and this was recorded. It may read its budget, ask a human and propose steps.`,
     );
   }
 

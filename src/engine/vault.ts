@@ -33,8 +33,8 @@ export class Vault {
     this.#sources = secrets ?? new Map();
   }
 
-  lend(rootId: string, source: Source, given: Variables): void {
-    const named = Object.entries(given).filter(([name]) => source.plan.credentials.includes(name));
+  lend(rootId: string, names: string[], given: Variables): void {
+    const named = Object.entries(given).filter(([name]) => names.includes(name));
     if (named.length > 0) this.#lent.set(rootId, { ...this.#lent.get(rootId), ...Object.fromEntries(named) });
   }
 
@@ -47,7 +47,7 @@ export class Vault {
     if (source.plan.credentials.length === 0) return NO_LOAN;
     const step = anyStep as TaskStep;
     const login = loginOf(step);
-    const own = this.#fromStarter(rootId, source);
+    const own = this.fromStarter(rootId, source);
     const wanted = [...login, ...step.permissions.secrets.flatMap((name) => variablesOf(name) ?? name)];
     const sourced = wanted.filter((name) => this.#sources.has(name));
     // Without a key or address that the run began with, the agent would silently fall back on another account.
@@ -76,7 +76,7 @@ export class Vault {
   }
 
   /** The coordinator's own environment stands in only for variables that the starter did lend. */
-  #fromStarter(rootId: string, { origin }: Source): Variables {
+  fromStarter(rootId: string, { origin }: Source): Variables {
     const variables: Variables = {};
     for (const name of origin.lent) {
       const value = this.#environment[name];

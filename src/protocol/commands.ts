@@ -42,6 +42,7 @@ export const schedule = z.strictObject({
   catchUp: z.enum(['once', 'skip', 'all']),
 });
 
+const reason = z.string().max(4096).optional();
 const onOrder = { workOrderId: id };
 const onOrderOrStep = { workOrderId: id, step: stepPath.optional() };
 /** The finished external steps that the human agrees to run again. A branch's name covers what is in it. */
@@ -89,7 +90,7 @@ export const command = z.discriminatedUnion('type', [
     repeat,
   }),
   z.strictObject({ type: z.literal('signal'), ...onOrder, name: id, data: z.json().optional() }),
-  z.strictObject({ type: z.literal('approve'), ...onOrderOrStep, note: note.optional() }),
+  z.strictObject({ type: z.literal('approve'), ...onOrderOrStep, note: note.optional(), repeat }),
   z.strictObject({ type: z.literal('reject'), ...onOrderOrStep, reason: note.min(1), repeat }),
   z.strictObject({ type: z.literal('answer'), ...onOrder, step: stepPath, value: z.json() }),
   z.strictObject({ type: z.literal('limit'), ...onOrderOrStep, perRun: z.boolean().optional(), limits }),
@@ -102,6 +103,19 @@ export const command = z.discriminatedUnion('type', [
     /** For an applied step whose `check` gave no output. */
     output: z.json().optional(),
   }),
+  /** Proposes and approves at once. */
+  z.strictObject({
+    type: z.literal('change'),
+    ...onOrder,
+    definition,
+    folder: origin.shape.folder,
+    reason,
+    repeat,
+  }),
+  /** Leaves it in the inbox as a gate, `@change.N`. */
+  z.strictObject({ type: z.literal('propose'), ...onOrder, definition, folder: origin.shape.folder, reason }),
+  /** Without `step`, for every agent step that has not finished. */
+  z.strictObject({ type: z.literal('replace'), ...onOrderOrStep, agent: id, model: id.optional(), reason }),
   z.strictObject({ type: z.literal('invalidate'), ...onOrder, reason: note.min(1) }),
   z.strictObject({ type: z.literal('enroll'), name: id }),
   /** Whether this installation's runs go without a sandbox when none is available. */

@@ -11,7 +11,7 @@ export const probeRequest = z.strictObject({
   agents: z
     .array(
       z.strictObject({
-        type: z.enum(['claude', 'codex', 'acp']),
+        type: z.enum(['claude', 'codex', 'acp', 'command']),
         argv: z.array(z.string()).optional(),
         /** Decides the provider of a program that has several. */
         model: z.string().optional(),

@@ -38,13 +38,15 @@ export const stepView = z.strictObject({
   childWorkOrderId: id.optional(),
   /** The run whose result was reused. */
   reusedFrom: id.optional(),
+  /** The revision of the plan that it ended under. */
+  planRevision: z.int().optional(),
 });
 export type StepView = z.infer<typeof stepView>;
 
 export const gateView = z.strictObject({
   step: z.string(),
   /** `ask` takes `answer`; the others take `approve` or `reject`. */
-  kind: z.enum(['approve', 'accept', 'ask']),
+  kind: z.enum(['approve', 'accept', 'ask', 'change']),
   text: z.string(),
   waitId: id,
   since: time,
@@ -94,6 +96,9 @@ export const workOrderView = z.strictObject({
     segmentId: id,
     predecessorRunId: id.optional(),
     planDigest: z.string(),
+    revision: z.int(),
+    /** A change that is approved, and waits for the steps that it replaces to settle. */
+    pendingChange: z.string().optional(),
     error: stepError.optional(),
   }),
   /** Nothing more will happen without a human or a signal. */
@@ -180,16 +185,26 @@ export const logView = z.strictObject({
 });
 export type LogView = z.infer<typeof logView>;
 
+const section = z.strictObject({
+  heading: z.string(),
+  text: z.string(),
+  format: z.literal('diff').optional(),
+});
+
 /** All that a human is shown for one decision. A decision stands only while this is unchanged. */
 export const material = z.strictObject({
   title: z.string(),
   /** Names the exact gate, hold or revision. */
   subject: z.string(),
   step: z.string().optional(),
-  sections: z.array(z.strictObject({ heading: z.string(), text: z.string() })),
+  sections: z.array(section),
+  /** To be shown too. They are no part of the digest, since they move while other steps go on. */
+  notes: z.array(section).optional(),
   diffs: z.array(diffView),
   /** Finished external steps that would run again; on a gate, if it is rejected. They need `repeat`. */
   repeats: z.array(z.string()),
+  /** Of a change, it is the approval that repeats them. */
+  repeatsIfApproved: z.literal(true).optional(),
   /** For `answer`. */
   schema: z.json().optional(),
 });

@@ -9,6 +9,11 @@ const MAX_NAME_LENGTH = 100;
 
 const stepRequest: z.ZodType<StepRequest> = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('budget') }),
+  z.strictObject({
+    type: z.literal('propose'),
+    steps: z.record(z.string(), z.json()),
+    reason: z.string().min(1).max(4096),
+  }),
   z.strictObject({ type: z.literal('ask'), question: z.string().min(1).max(16_384) }),
   z.strictObject({
     type: z.literal('unknownTool'),

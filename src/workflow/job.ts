@@ -30,7 +30,8 @@ export type Job =
       answers?: { question: string; answer: string }[];
     }
   /** Makes the private clone at `from`. A clone that is already whole is kept as it is. */
-  | { kind: 'clone'; from: string }
+  /** With `undo`, oldest first, it then saves the files under `ref` and takes those writes back. */
+  | { kind: 'clone'; from: string; undo?: { writes: Write[]; ref: string } }
   /** Commits what is unsaved in a private clone and brings its branch back. A directory is only read. */
   | { kind: 'result' }
   /** Runs `setup`, then `command`, in a fresh checkout of `commit`; without a commit, `command` in the workspace. */
@@ -48,6 +49,14 @@ export interface Manifest {
   error?: StepError;
   artifacts?: Artifact[];
   summary?: string;
+  /** Set when this is the step's own unfinished work, from the agent that it has been taken from. */
+  handover?: { from: string; log: string };
+}
+
+/** The files of a private clone before and after a step changed them, as git trees. */
+export interface Write {
+  before: string;
+  after: string;
 }
 
 /** An output that an expression named through `outputFile`: it must be at `path` before the step starts. */
@@ -75,6 +84,8 @@ export interface Evidence {
   session?: string;
   /** After `clone`, `result` and a writing agent, in a git workspace. After `clone`, `commit` is the base. */
   workspace?: TreeState;
+  /** After any step that changed the files of a private clone, however it ended. */
+  wrote?: Write;
 }
 
 export type Obstacle =

@@ -33,6 +33,8 @@ export interface WorkflowPlan {
   runLimits: Limits;
   restart: 'auto' | 'human' | { when: Expression };
   protect: string[];
+  /** `changes.auto`. */
+  autoChange?: Expression;
   /** Covers `limits`, `accept`, `changes` and the union of the steps' permissions. */
   contractDigest: string;
   /** The top level, with the workflow's `workspace` and `output`. */
@@ -78,6 +80,8 @@ export interface Permissions {
 interface StepBase {
   /** Steps that the engine adds have ids that start with `@`. A pass, a member and the top level have `''`. */
   id: string;
+  /** In a revised plan: what its results are stored under, in place of its position. */
+  slot?: string;
   /** Positions among the siblings. */
   needs: number[];
   /** Siblings that must end first without counting in the join. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { BIN, praxis } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
-import { scriptedAgent } from '../support/scripted-agent.ts';
+import { POST, scriptedAgent } from '../support/scripted-agent.ts';
 import { gatesOf, holdsOf, refusal, stepOf, World } from '../support/world.ts';
 
 const using = (name: string, rest: object = {}) => ({
@@ -100,12 +100,6 @@ describe('secrets', () => {
 });
 
 describe("an attempt's token", () => {
-  const POST = `
-    const post = (path, body, token = process.env.PRAXIS_TOKEN) => new Promise((done) => {
-      const options = { socketPath: process.env.PRAXIS_SOCKET, path: '/engine/v1' + path, method: 'POST', headers: { authorization: 'Bearer ' + token } };
-      require('node:http').request(options, (reply) => require('node:stream/consumers').json(reply).then(done)).end(JSON.stringify(body));
-    });`;
-
   test('cannot approve, raise a limit or read the home, by the command or the API, and each try is recorded', async (context) => {
     needs(context, 'bubblewrap');
     const world = await World.create();

@@ -10,3 +10,10 @@ export function scriptedAgent(body: string): { agents: object } {
     (async () => { ${body} })().then((output) => output === undefined || say({ type: 'result', output }));`;
   return { agents: { scripted: { command: [process.execPath, '-e', program] } } };
 }
+
+/** Defines `post(path, body, token)` in a scripted agent, for requests under its attempt's token. */
+export const POST = `
+    const post = (path, body, token = process.env.PRAXIS_TOKEN) => new Promise((done) => {
+      const options = { socketPath: process.env.PRAXIS_SOCKET, path: '/engine/v1' + path, method: 'POST', headers: { authorization: 'Bearer ' + token } };
+      require('node:http').request(options, (reply) => require('node:stream/consumers').json(reply).then(done)).end(JSON.stringify(body));
+    });`;

@@ -2,15 +2,17 @@
 
 import { textOf } from '../../workflow/evaluate.ts';
 import type { Json } from '../../workflow/vocabulary.ts';
+import { isFrozen } from '../change/fate.ts';
 import { redoneBy } from '../decide/gates.ts';
 import { dataProblem } from '../decide/waits.ts';
 import type { Decision } from '../events.ts';
 import type { Facts } from '../facts.ts';
-import { childKey, waitId } from '../names.ts';
+import { waitId } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
-import { outcomeAt } from '../outputs.ts';
+import { outcomeAt, partKeys } from '../outputs.ts';
 import type { Node } from '../state.ts';
-import { contains, currentRun, isQuestion, stopFromAbove } from '../tree.ts';
+import { contains, currentRun, isQuestion, sibling, stopFromAbove } from '../tree.ts';
+import { approveProposal, proposalMeant, rejectProposal } from './changes.ts';
 import {
   liveRoot,
   Refusal,
@@ -26,10 +28,21 @@ const MAX_SECTIONS = 200;
 const MAX_DIFFS = 50;
 
 export function isOpenGate(node: Node): boolean {
-  return node.phase === 'waiting' && node.gate !== undefined && !node.stopping && !stopFromAbove(node);
+  return (
+    node.phase === 'waiting' &&
+    node.gate !== undefined &&
+    !node.stopping &&
+    !stopFromAbove(node) &&
+    !isFrozen(node)
+  );
 }
 
-export function approve(context: CommandContext, command: OnOrder & { note?: string }): Ruling {
+export function approve(
+  context: CommandContext,
+  command: OnOrder & { note?: string; repeat?: string[] },
+): Ruling {
+  const proposal = proposalMeant(context, command);
+  if (proposal) return approveProposal(context, command, proposal);
   return decideGate(context, command, { verdict: 'approved', by: context.actor.name, note: command.note });
 }
 
@@ -37,6 +50,8 @@ export function reject(
   context: CommandContext,
   command: OnOrder & { reason: string; repeat?: string[] },
 ): Ruling {
+  const proposal = proposalMeant(context, command);
+  if (proposal) return rejectProposal(context, command, proposal);
   return decideGate(context, command, { verdict: 'rejected', by: context.actor.name, note: command.reason });
 }
 
@@ -95,7 +110,7 @@ function reviewGate({ tree, facts }: CommandContext, node: Node): Review {
   const shown =
     step.kind === 'accept' ? siblings.filter(isEvidence).map(({ position }) => position) : step.needs;
   const sections: Review['sections'] = [];
-  for (const position of shown) describe(facts, childKey(node.parent!.key, position), sections);
+  for (const position of shown) describe(facts, sibling(node, position).key, sections);
   const unseen = step.kind === 'accept' ? run.unseen : [];
   if (unseen.length > 0) {
     const text = unseen.map(({ clone, final }) => `${clone!.branch} at ${final?.commit}`).join('\n');
@@ -131,12 +146,8 @@ function describe(facts: Facts, key: string, sections: Review['sections']): void
   const { parts } = outcome;
   if (!parts) {
     sections.push({ heading: `${outcome.path} (${outcome.status})`, text: textFor(outcome) });
-  } else if ('pass' in parts) {
-    describe(facts, childKey(key, parts.pass), sections);
   } else {
-    const positions =
-      'steps' in parts ? parts.steps.map(([, position]) => position) : Array(parts.members).keys();
-    for (const position of positions) describe(facts, childKey(key, position), sections);
+    for (const part of partKeys(key, parts)) describe(facts, part, sections);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Event } from '../events.ts';
 import { isCovered } from '../names.ts';
+import { change, propose } from './changes.ts';
 import { cancel, pause, resume, signal, unschedule } from './control.ts';
 import { answer, approve, reject } from './gates.ts';
 import { limit } from './limit.ts';
@@ -22,6 +23,8 @@ const rules = {
   reject,
   answer,
   limit,
+  change,
+  propose,
 };
 
 type Rules = typeof rules;
@@ -56,7 +59,9 @@ export function decide(context: CommandContext, command: Command): { events: Eve
   requireApprover(review, name);
   const agreed = ('repeat' in command && command.repeat) || [];
   const unconfirmed =
-    command.type === 'approve' ? [] : (review.repeats ?? []).filter((path) => !isCovered(path, agreed));
+    command.type === (review.repeatsIfApproved ? 'reject' : 'approve')
+      ? []
+      : (review.repeats ?? []).filter((path) => !isCovered(path, agreed));
   if (unconfirmed.length > 0) {
     const flags = unconfirmed.map((path) => `--repeat ${path}`).join(' ');
     const message = `This runs ${unconfirmed.join(', ')} again, with outside effects that have already happened once. To agree, add: ${flags}`;

@@ -32,6 +32,7 @@ export const UNCONFINED_WARNING = {
 export interface Compiled {
   plan: Plan;
   planDigest: string;
+  definitionDigest: string;
   origin: Origin;
 }
 
@@ -83,7 +84,7 @@ function runStarted(
   given: Record<string, Json>,
   order?: WorkOrder,
 ): EventOf<'run.started'> {
-  const { plan, planDigest, origin } = compiled;
+  const { plan, planDigest, definitionDigest, origin } = compiled;
   const workOrderId = context.tree.id;
   const resolved = resolveInputs(plan.workflow.inputs, given);
   if ('problems' in resolved) throw new Refusal('INVALID_INPUT', resolved.problems.join('\n'));
@@ -97,7 +98,7 @@ function runStarted(
       runId,
       epoch: context.epoch,
       inputs,
-      source: { planDigest, origin },
+      source: { planDigest, definitionDigest, origin },
       branch,
     };
   } catch (error) {

@@ -44,8 +44,17 @@ interface Retry extends OnOrder {
 
 export function retry(context: CommandContext, command: Retry): Ruling {
   const { workOrderId, step } = command;
+  const root = liveRoot(context, command);
+  const left = [...context.tree.holds.values()].filter((at) => at.step === root.path + step);
+  // The change that replaced the step was a human's word on running it anew, and it is admitted afresh.
+  if (left.length > 0) {
+    return {
+      events: left.map(({ id }) => ({ type: 'hold.resolved', holdId: id, by: context.actor.name })),
+      message: `Released ${step}.`,
+    };
+  }
   const node = target(context, command);
-  const hold = node.holds?.values().next().value;
+  const hold = node.holds?.values().find(({ brakes, held }) => !brakes || held.has(node));
   if (!hold)
     throw new Refusal('WRONG_STATE', `${step} is not held. "praxis why ${workOrderId}" says what is.`);
   const by = context.actor.name;
@@ -83,7 +92,6 @@ export function retry(context: CommandContext, command: Retry): Ruling {
     return { events, message: `Gave ${step} ${more}.`, review: review(`Give ${step} ${more}?`) };
   }
   if (LOOK_AGAIN.includes(hold.reason)) return { events: [resolved], message };
-  const root = liveRoot(context, command);
   if (node.task) {
     if (!hold.node.error) {
       const repeats = [withoutIndices(step)];

@@ -17,6 +17,8 @@ export type RefusalCode =
   | 'NOT_AN_APPROVER'
   | 'REPEAT_UNCONFIRMED'
   | 'LIMIT_TOO_LOW'
+  | 'CONTRACT_CHANGED'
+  | 'STALE_PROPOSAL'
   | 'TOO_LARGE';
 
 export class Refusal extends Error {
@@ -45,10 +47,14 @@ export interface Review {
   title: string;
   subject: string;
   step?: string;
-  sections: { heading: string; text: string }[];
+  sections: { heading: string; text: string; format?: 'diff' }[];
+  /** Shown too, but the decision does not lapse when they move. */
+  notes?: Review['sections'];
   /** The steps whose workspaces' diffs are part of it, the deciding step's first. */
   diffs?: { node: Node; workspace: Workspace }[];
   repeats?: string[];
+  /** At a gate it is a rejection that repeats; of a change, the approval. */
+  repeatsIfApproved?: true;
   schema?: Json;
   approvers?: string[];
 }

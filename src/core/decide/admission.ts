@@ -2,6 +2,7 @@
 
 import type { TaskStep } from '../../workflow/plan.ts';
 import { formatAmount } from '../amounts.ts';
+import { isFrozen } from '../change/fate.ts';
 import type { Event, EventOf } from '../events.ts';
 import type { Context } from '../facts.ts';
 import {
@@ -18,7 +19,14 @@ import {
 } from '../ledger.ts';
 import { nameOf, nextAttemptId, nextHoldId, operationId } from '../names.ts';
 import { METERS, type Amounts, type Node } from '../state.ts';
-import { failurePolicy, isBraked, isEngineStep, isSummary, isWritingAgent, stopFromAbove } from '../tree.ts';
+import {
+  failurePolicy,
+  isBraked,
+  isEngineStep,
+  isSummary,
+  needsWorkspaceAlone,
+  stopFromAbove,
+} from '../tree.ts';
 import { giveUp, guarded } from './endings.ts';
 import { fromEarlierRun } from './reuse.ts';
 import { workOf, type Work } from './work.ts';
@@ -31,7 +39,8 @@ export type Admission =
 
 export function admit(context: Context, node: Node): Admission {
   const checking = node.task!.check === 'due';
-  if (isBraked(node) && !(checking && stopFromAbove(node))) return { events: [] };
+  if ((isBraked(node) && !(checking && stopFromAbove(node))) || (!checking && isFrozen(node)))
+    return { events: [] };
   const admission = guarded(context, node, () => admitTask(context, node, node.step as TaskStep, checking));
   return Array.isArray(admission) ? { events: admission } : admission;
 }
@@ -60,7 +69,11 @@ function admitTask(context: Context, node: Node, step: TaskStep, checking: boole
   };
   if (reserve && METERS.some((meter) => reserve[meter] > 0n)) started.reserve = figuresOf(reserve);
   if (checking) started.check = true;
-  if (work.handoffs.some(({ stored, artifacts }) => stored || artifacts?.length)) started.claims = true;
+  if (work.handoffs.some(({ stored, artifacts, handover }) => stored || artifacts?.length || handover))
+    started.claims = true;
+  const { revision, superseded } = node.run;
+  if (revision.number > 1) started.planRevision = revision.number;
+  if (superseded.size > 0) started.supersedes = superseded.get(node.path);
   return { events: [started], work };
 }
 
@@ -76,7 +89,7 @@ function fullFanOut(node: Node): object | undefined {
 
 function busyWorkspace({ workspace }: Node, step: TaskStep): object | undefined {
   if (step.permissions.access === 'none') return undefined;
-  return workspace.exclusive || (isWritingAgent(step) && workspace.users > 0) ? workspace : undefined;
+  return workspace.exclusive || (needsWorkspaceAlone(step) && workspace.users > 0) ? workspace : undefined;
 }
 
 /** A step with `maxCost` needs all of it. One that is metered as it goes needs any room at all. */

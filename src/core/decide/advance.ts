@@ -1,5 +1,7 @@
 // What a step does next by itself. The answer depends on the state alone, so asking twice is harmless.
 
+import { keep } from '../change/activation.ts';
+import { isFrozen } from '../change/fate.ts';
 import type { Event } from '../events.ts';
 import type { Context } from '../facts.ts';
 import { formatDuration } from '../../workflow/units.ts';
@@ -26,6 +28,8 @@ import { advanceWait } from './waits.ts';
 export function advance(context: Context, node: Node): Event[] {
   if (node.phase === 'ended') return isTopLevel(node) && !node.run.end ? closeRun(node) : [];
   if (node.phase === 'pending' && node.unmet > 0) return [];
+  const kept = node.phase === 'pending' && !isFrozen(node) && keep(context, node);
+  if (kept) return kept;
   const stopped = stopFromAbove(node);
   if (node.phase === 'running')
     return steer(context, node, stopped !== undefined || node.stopping !== undefined);
@@ -46,7 +50,7 @@ function proceed(context: Context, node: Node): Event[] {
   }
   switch (node.phase) {
     case 'pending':
-      return isBraked(node) ? [] : start(context, node);
+      return isBraked(node) || isFrozen(node) || awaitsRewind(context, node) ? [] : start(context, node);
     case 'judging':
       return judgeDecision(context, node);
     case 'waiting':
@@ -58,12 +62,21 @@ function proceed(context: Context, node: Node): Event[] {
   }
 }
 
+function awaitsRewind({ tree }: Context, { step, workspace }: Node): boolean {
+  return (
+    tree.undo.size > 0 &&
+    step.kind !== 'clone' &&
+    workspace.clone !== undefined &&
+    tree.undo.has(workspace.clone.name)
+  );
+}
+
 /** Pause and cancel reach a running step only as far as its `stop` rule allows. */
 function steer({ tree }: Context, node: Node, ending: boolean): Event[] {
   const attempt = node.task!.attempt!;
   const why: StopReason | undefined = ending
     ? 'cancel'
-    : isBraked(node) && isPaused(node)
+    : (isBraked(node) && isPaused(node)) || isFrozen(node)
       ? 'pause'
       : undefined;
   if (!why || attempt.stop || attempt.purpose === 'check') return [];

@@ -2,6 +2,8 @@
 
 import { schemaProblem } from '../../workflow/json-schema.ts';
 import type { BranchStep, EachStep, LoopStep } from '../../workflow/plan.ts';
+import { activate } from '../change/activation.ts';
+import { awaitsChange } from '../change/fate.ts';
 import type { Event } from '../events.ts';
 import type { Context } from '../facts.ts';
 import { isHeldAtLimit } from '../ledger.ts';
@@ -17,6 +19,8 @@ export function advanceInside(context: Context, node: Node): Event[] {
   const { step } = node;
   const { failure, open } = node.inside!;
   if (failure) return open === 0 ? giveUp(node, failure) : [];
+  const activation = node === node.run.root ? activate(context, node.run) : [];
+  if (activation.length > 0 || node.holds?.size || awaitsChange(node)) return activation;
   if (step.kind === 'each') return advanceEach(node, step);
   if (step.kind === 'schedule') return advanceSchedule(context, node, step);
   if (open > 0) return [];

@@ -83,15 +83,19 @@ export function fail(context: Context, node: Node, error: StepError, reason?: Ho
   );
 }
 
-/** Ends a step as failed, and with it each branch around it up to the first that continues. */
-export function giveUp(node: Node, error: StepError): Event[] {
+/** A failure ends each branch around it, up to the first that continues. */
+export function failingAround(node: Node, error: StepError): Event[] {
   const cause = { kind: error.kind, message: `${nameOf(node)} failed: ${error.message}` };
   const failing: Event[] = [];
   for (let at = node; !takesFailure(at) && !at.parent!.inside!.failure; at = at.parent!) {
     failing.push({ type: 'branch.failing', step: at.parent!.path, error: cause });
   }
+  return failing;
+}
+
+export function giveUp(node: Node, error: StepError): Event[] {
   const verdict = node.step.onFailure === 'continue' ? 'ran' : undefined;
-  return [...failing, ...end(node, 'failed', error, { verdict })];
+  return [...failingAround(node, error), ...end(node, 'failed', error, { verdict })];
 }
 
 function takesFailure(node: Node): boolean {

@@ -4,7 +4,7 @@ import type { AttemptResult } from '../../workflow/job.ts';
 import type { TaskStep } from '../../workflow/plan.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Event, Requeue } from '../events.ts';
-import type { Context } from '../facts.ts';
+import { outcomesAt, type Context } from '../facts.ts';
 import type { Node } from '../state.ts';
 import { effectOf, failurePolicy, sibling } from '../tree.ts';
 import { end, fail, giveUp, hold } from './endings.ts';
@@ -29,7 +29,8 @@ export function judgeAttempt(context: Context, node: Node, stoppedFromAbove: boo
   // An agent that has asked is not done, even if it ended before it could be stopped.
   if (question !== undefined)
     return isEnding ? requeue(node, 'stopped') : [{ type: 'gate.opened', step: node.path, text: question }];
-  if (result.end === 'succeeded') return [...reviseHandoff(node, step, result), ...end(node, 'succeeded')];
+  if (result.end === 'succeeded')
+    return [...reviseHandoff(context, node, step, result), ...end(node, 'succeeded')];
   // The stop under way ends it; nobody should be asked about work that is no longer wanted.
   if (isEnding) return requeue(node, 'stopped');
   if (result.end === 'failed') return judgeFailure(context, node, step, result);
@@ -52,10 +53,21 @@ function uncertaintyOf(node: Node, step: TaskStep): string {
   return `it ${stop === 'timeout' ? timeoutOf(step) : how}, so its outside effect may or may not have happened`;
 }
 
-function reviseHandoff(node: Node, step: TaskStep, { output }: AttemptResult): Event[] {
+function reviseHandoff({ facts }: Context, node: Node, step: TaskStep, { output }: AttemptResult): Event[] {
   if (step.kind !== 'agent' || step.summarizes === undefined || typeof output !== 'string') return [];
   const subject = sibling(node, step.summarizes);
-  return [{ type: 'handoff.revised', step: subject.path, revision: subject.revision + 1, summary: output }];
+  const outcome = outcomesAt(facts, [subject.key])[0];
+  return outcome
+    ? [
+        {
+          type: 'handoff.revised',
+          step: subject.path,
+          revision: subject.revision + 1,
+          summary: output,
+          outcome,
+        },
+      ]
+    : [];
 }
 
 function judgeFailure(

@@ -5,10 +5,9 @@ import type { InputFile, Job, Manifest } from '../../workflow/job.ts';
 import type { AgentStep, TaskStep } from '../../workflow/plan.ts';
 import type { TreeState } from '../../workflow/vocabulary.ts';
 import { outcomesAt, type Context } from '../facts.ts';
-import { childKey } from '../names.ts';
 import { present } from '../outputs.ts';
 import type { Node, Tree } from '../state.ts';
-import { effectOf, isEngineStep } from '../tree.ts';
+import { effectOf, isEngineStep, sibling } from '../tree.ts';
 import { Values } from '../values.ts';
 
 export interface Work {
@@ -22,15 +21,21 @@ export interface Work {
 
 export function workOf({ tree, facts }: Context, node: Node, step: TaskStep): Work {
   const values = new Values(facts, node);
-  const job = jobOf(node, step, values);
+  const job = jobOf(tree, node, step, values);
   const { files } = values;
   const fingerprint = node.task!.fingerprint ?? fingerprintOf(step, job, files);
-  const keys = step.needs.map((position) => childKey(node.parent!.key, position));
+  const keys = step.needs.map((position) => sibling(node, position).key);
   const handoffs = outcomesAt(facts, keys).map((found): Manifest => {
     const { handoff, path, status, output, stored, error, artifacts, summary } = present(found);
     const deliveryId = `${handoff.handoffId}.${handoff.revision}.d${node.instance}`;
     return { ...handoff, deliveryId, step: path, status, output, stored, error, artifacts, summary };
   });
+  const { handover } = node;
+  if (handover)
+    handoffs.push({
+      ...handover,
+      deliveryId: `${handover.handoffId}.${handover.revision}.d${node.instance}`,
+    });
   if (node.task!.check === 'due') {
     const env = job.kind === 'run' ? job.env : {};
     return { job: { kind: 'run', command: step.check!, env }, files, handoffs, fingerprint };
@@ -39,7 +44,7 @@ export function workOf({ tree, facts }: Context, node: Node, step: TaskStep): Wo
   return { job, files, handoffs, fingerprint, approved };
 }
 
-function jobOf(node: Node, step: TaskStep, values: Values): Job {
+function jobOf(tree: Tree, node: Node, step: TaskStep, values: Values): Job {
   switch (step.kind) {
     case 'run': {
       const env = Object.fromEntries(
@@ -69,8 +74,15 @@ function jobOf(node: Node, step: TaskStep, values: Values): Job {
         answers: node.task!.answers,
       };
     }
-    case 'clone':
-      return { kind: 'clone', from: node.workspace.clone!.from };
+    case 'clone': {
+      const { from, name } = node.workspace.clone!;
+      const writes = tree.undo.get(name);
+      return {
+        kind: 'clone',
+        from,
+        undo: writes && { writes, ref: `refs/praxis/stale/${name.replaceAll('.', '-')}/${node.instance}` },
+      };
+    }
     case 'result':
       return { kind: 'result' };
     case 'verify': {
@@ -82,8 +94,11 @@ function jobOf(node: Node, step: TaskStep, values: Values): Job {
 
 function sessionOf(node: Node, step: AgentStep, values: Values): Extract<Job, { kind: 'agent' }>['session'] {
   if (node.task!.session) return { id: node.task!.session, mode: 'resume' };
-  const earlier = step.continue && values.outcome(step.continue)?.session;
-  return earlier ? { id: earlier, mode: 'continue' } : undefined;
+  const earlier = step.continue && values.outcome(step.continue);
+  // An agent that has taken a step over cannot go on with its predecessor's conversation.
+  return earlier?.session && earlier.agent === step.agent
+    ? { id: earlier.session, mode: 'continue' }
+    : undefined;
 }
 
 /** Files count by what they hold, since their paths differ from run to run. */

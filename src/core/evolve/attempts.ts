@@ -1,9 +1,18 @@
+import type { AttemptResult } from '../../workflow/job.ts';
 import type { AttemptEvent, EventOf } from '../events.ts';
 import { account, amountsOf, countAttempt, markStuck, settle } from '../ledger.ts';
 import type { Attempt, Node } from '../state.ts';
-import { effectOf, isEngineStep, isSummary, isTask, isWritingAgent, lineage } from '../tree.ts';
+import {
+  effectOf,
+  isEngineStep,
+  isSummary,
+  isTask,
+  isWritingAgent,
+  lineage,
+  needsWorkspaceAlone,
+} from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
-import { nodeAt, setPhase } from './nodes.ts';
+import { nodeAt, setPhase, wakeAll } from './nodes.ts';
 
 function attemptOf({ tree }: Change, event: AttemptEvent): Attempt {
   return tree.running.get(event.attemptId)!;
@@ -13,7 +22,7 @@ function useWorkspace({ node, purpose }: Attempt, by: 1 | -1): void {
   const { step, workspace } = node;
   if (!isTask(step) || step.permissions.access === 'none') return;
   workspace.users += by;
-  if (purpose === 'work' && isWritingAgent(step)) workspace.exclusive = by === 1;
+  if (purpose === 'work' && needsWorkspaceAlone(step)) workspace.exclusive = by === 1;
 }
 
 /** Checks and the engine's own chores use up no `attempts` limit. */
@@ -37,6 +46,23 @@ function noteReach({ tree }: Change, node: Node): void {
   }
 }
 
+function noteFiles(change: Change, node: Node, result: AttemptResult): void {
+  const { writes, undo } = change.tree;
+  const { step, workspace, run } = node;
+  if (step.kind === 'result') workspace.final = result.workspace;
+  if (!workspace.clone) return;
+  if (step.kind === 'clone') {
+    workspace.base ??= result.workspace?.commit;
+    if (result.end === 'succeeded' && undo.delete(workspace.clone.name)) wakeAll(change, node.parent!);
+  } else if (result.wrote && !isInSchedule(node)) {
+    const write = { ...result.wrote, clone: workspace.clone.name, step: node.path };
+    writes.get(run.source.name)?.push(write) ?? writes.set(run.source.name, [write]);
+  }
+}
+
+/** A schedule cannot be changed, and lives long. */
+const isInSchedule = (node: Node): boolean => lineage(node).some(({ step }) => step.kind === 'schedule');
+
 function endAttempt(change: Change, event: EventOf<'attempt.ended'>): void {
   const attempt = attemptOf(change, event);
   const { node } = attempt;
@@ -59,8 +85,7 @@ function endAttempt(change: Change, event: EventOf<'attempt.ended'>): void {
   }
   task.last = { result, stop: attempt.stop };
   task.session = result.session ?? task.session;
-  if (node.step.kind === 'clone') node.workspace.base ??= result.workspace?.commit;
-  if (node.step.kind === 'result') node.workspace.final = result.workspace;
+  noteFiles(change, node, result);
   setPhase(change, node, 'judging');
 }
 
@@ -84,6 +109,7 @@ export const attemptEvolvers: Evolvers<AttemptEvent> = {
     node.gate = undefined;
     task.attempt = attempt;
     task.fingerprint = event.fingerprint;
+    if (event.supersedes) node.run.superseded.delete(node.path);
     if (event.reserve) account(attempt, amountsOf(event.reserve), attempt.used);
     count(attempt, 1);
     useWorkspace(attempt, 1);

@@ -1,20 +1,12 @@
 // The end of a step: its outcome, and what its dependents and its parent take from it.
 
+import { slotOf } from '../../workflow/change/slots.ts';
 import type { BranchStep } from '../../workflow/plan.ts';
 import type { EventOf } from '../events.ts';
-import { handoffId, operationId, withoutIndices } from '../names.ts';
+import { handoffId, handoffNumber, isWithin, operationId, withoutIndices } from '../names.ts';
 import type { Ending, Outcome } from '../outcome.ts';
 import type { Approval, Node, Tree } from '../state.ts';
-import {
-  effectOf,
-  isEngineStep,
-  isSummary,
-  isTask,
-  isTopLevel,
-  isUnseen,
-  lineage,
-  sibling,
-} from '../tree.ts';
+import { effectOf, isEngineStep, isTask, isTopLevel, isUnseen, lineage, sibling } from '../tree.ts';
 import { releaseFromHolds } from './holds.ts';
 import type { Change } from './index.ts';
 import { dropInside, nodeAt, setPhase } from './nodes.ts';
@@ -50,37 +42,60 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   for (const child of inside?.children.values() ?? []) absorb(node, child.ending!);
   if (inside?.tally) absorb(node, inside.tally);
   node.fresh ||= node.attempts > 0 && !isEngineStep(step);
-  node.ending = {
-    status: event.status,
-    verdict: event.verdict ?? VERDICTS[event.status],
-    error: event.error,
-    barrier: event.barrier,
-    unfulfilled: event.unfulfilled,
-    approval: node.approval,
-    fresh: node.fresh,
-  };
+  node.ending = endingOf(node, event);
   if (event.status === 'succeeded') noteSuccess(tree, node);
-  if (!isTopLevel(node)) {
-    const outcome = outcomeOf(change, node, event);
-    if (step.dependents.some((position) => isSummary(sibling(node, position).step))) node.outcome = outcome;
-    observer.recorded(node.key, outcome);
+  if (!isTopLevel(node)) observer.recorded(node.key, outcomeOf(change, node, event));
+  leave(change, node);
+}
+
+/** The stored outcome stays as it is, under the revision that made it. */
+export function keepStep(change: Change, event: EventOf<'step.kept'>): void {
+  const node = nodeAt(change, event.step);
+  const { workspace, run } = node;
+  const { handoffId: id, revision } = event.handoff;
+  inherit(node);
+  if (event.approval) node.approval = later(node.approval, { ...event.approval, workspace });
+  if (event.approval && node.step.kind === 'approve') workspace.seen = event.approval.seen.tree;
+  node.instance = node.handoff = handoffNumber(id);
+  node.revision = revision;
+  node.attempts = event.attempts;
+  for (const at of lineage(node)) {
+    if (at.redone) break;
+    at.cost += BigInt(event.cost);
   }
+  // A later redo must still know what it would repeat.
+  const name = withoutIndices(node.path);
+  for (const external of run.root.externals ?? []) {
+    if (isWithin(external, name)) noteExternal(node, external);
+  }
+  node.ending = endingOf(node, event);
+  leave(change, node);
+}
+
+function endingOf(node: Node, event: EventOf<'step.ended' | 'step.kept'>): Ending {
+  const { status, error, barrier, unfulfilled } = event;
+  const verdict = event.verdict ?? VERDICTS[status];
+  return { status, verdict, error, barrier, unfulfilled, approval: node.approval, fresh: node.fresh };
+}
+
+function leave(change: Change, node: Node): void {
   releaseFromHolds(change, node);
   node.wakeAt = undefined;
   node.task = undefined;
   node.consumed = undefined;
   setPhase(change, node, 'ended');
   dropInside(change, node);
-  if (inside) inside.items = undefined;
+  if (node.inside) node.inside.items = undefined;
   if (node.parent) tellNeighbours(change, node, node.parent);
+}
+
+function noteExternal(node: Node, name: string): void {
+  for (const at of lineage(node)) (at.externals ??= new Set()).add(name);
 }
 
 function noteSuccess(tree: Tree, node: Node): void {
   const { step, workspace } = node;
-  if (isTask(step) && effectOf(tree, step) === 'external') {
-    const name = withoutIndices(node.path);
-    for (const at of lineage(node)) (at.externals ??= new Set()).add(name);
-  }
+  if (isTask(step) && effectOf(tree, step) === 'external') noteExternal(node, withoutIndices(node.path));
   if (!isTopLevel(node) && workspace !== node.parent!.workspace && isUnseen(workspace)) {
     node.run.unseen = node.run.unseen.filter(({ clone }) => clone!.name !== workspace.clone!.name);
     node.run.unseen.push(workspace);
@@ -116,6 +131,8 @@ function outcomeOf({ tree, at }: Change, node: Node, event: EventOf<'step.ended'
     path: node.path,
     kind: node.step.kind,
     status: event.status,
+    planRevision: node.run.revision.number > 1 ? node.run.revision.number : undefined,
+    ending: storedEnding(node, event),
     attempts: node.attempts,
     cost: node.cost.toString(),
     startedAt: node.startedAt,
@@ -131,12 +148,26 @@ function outcomeOf({ tree, at }: Change, node: Node, event: EventOf<'step.ended'
     log: evidence?.log || undefined,
     error: event.error,
     artifacts: evidence?.artifacts,
+    agent: node.step.kind === 'agent' ? node.step.agent : undefined,
     session: evidence?.session ?? task?.session,
     item: node.item,
     clone: ownClone && { name: ownClone.name, branch: ownClone.branch, base: workspace.base },
     childWorkOrderId: node.inside?.child?.id,
     reusedFrom: event.reused?.runId,
   };
+}
+
+function storedEnding(
+  { approval, workspace, parent }: Node,
+  { verdict, barrier, unfulfilled }: EventOf<'step.ended'>,
+): Outcome['ending'] {
+  const isShared = approval?.workspace === workspace && workspace === parent!.workspace;
+  const seen = isShared
+    ? { instance: approval.instance, step: approval.step, seen: approval.seen }
+    : undefined;
+  return (verdict ?? barrier ?? unfulfilled ?? seen)
+    ? { verdict, barrier, unfulfilled, approval: seen }
+    : undefined;
 }
 
 function partsOf({ step, inside }: Node): Outcome['parts'] {
@@ -148,7 +179,11 @@ function partsOf({ step, inside }: Node): Outcome['parts'] {
   return step.kind === 'branch' ? stepsOf(step) : undefined;
 }
 
-function stepsOf({ steps, output }: BranchStep): Outcome['parts'] {
-  if (output) return undefined;
-  return { steps: steps.flatMap((child, position) => (isEngineStep(child) ? [] : [[child.id, position]])) };
+function stepsOf(branch: BranchStep): Outcome['parts'] {
+  if (branch.output) return undefined;
+  return {
+    steps: branch.steps.flatMap((child, position) =>
+      isEngineStep(child) ? [] : [[child.id, slotOf(branch, position)]],
+    ),
+  };
 }

@@ -1,7 +1,7 @@
 import type { HoldEvent, ScopeRef } from '../events.ts';
 import { ownScopes, parseLimits } from '../ledger.ts';
 import type { Hold, Node, Scope } from '../state.ts';
-import { isTopLevel } from '../tree.ts';
+import { subtree } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
 import { brake, nodeAt, setPhase, wakeAll } from './nodes.ts';
 
@@ -9,13 +9,14 @@ function scopeAt(change: Change, { owner, kind }: ScopeRef): Scope {
   return ownScopes(nodeAt(change, owner)).find((scope) => scope.kind === kind)!;
 }
 
-function isBrake({ reason }: Hold): boolean {
-  return reason === 'RESTART' || reason === 'CLOCK_UNCERTAIN';
+function brakeWith(change: Change, hold: Hold, node: Node): void {
+  Object.assign(hold, { node, brakes: true });
+  (node.holds ??= new Set()).add(hold);
+  brake(change, node, 1);
 }
 
 function keepBack(change: Change, hold: Hold, node: Node): void {
   (node.holds ??= new Set()).add(hold);
-  if (isBrake(hold)) return brake(change, node, 1);
   hold.held.add(node);
   if (node.phase !== 'held') node.heldFrom = node.phase;
   // The hold shows at once, while the step's `check` gathers evidence for it.
@@ -31,21 +32,49 @@ function forget(change: Change, hold: Hold): void {
   wakeAll(change, hold.limit.owner);
 }
 
+/** Returns the holds that this leaves with no step. */
+function detach(node: Node): Hold[] {
+  const holds = [...(node.holds ?? [])];
+  node.holds = undefined;
+  return holds.filter((hold) => {
+    hold.held.delete(node);
+    if (hold.node !== node) return false;
+    hold.brakes = false;
+    if (hold.held.size === 0) return true;
+    hold.node = hold.held.values().next().value!;
+    hold.step = undefined;
+    return false;
+  });
+}
+
 /** A hold goes when the last step that it keeps back does. */
 export function releaseFromHolds(change: Change, node: Node): void {
-  if (!node.holds) return;
-  for (const hold of node.holds) {
-    hold.held.delete(node);
-    if (hold.held.size === 0) forget(change, hold);
-    else if (hold.node === node) hold.node = hold.held.values().next().value!;
-  }
-  node.holds = undefined;
+  if (node.holds) for (const hold of detach(node)) forget(change, hold);
+}
+
+/** A change clears no hold. Gives the function that puts those of a replaced step on what takes its place. */
+export function orphanHolds(change: Change, old: Node): (anchor: Node) => void {
+  const orphans = subtree(old).flatMap(detach).toArray();
+  return (anchor) => {
+    for (const hold of orphans) {
+      hold.step ??= hold.node.path;
+      brakeWith(change, hold, anchor);
+    }
+  };
 }
 
 export const holdEvolvers: Evolvers<HoldEvent> = {
   'hold.raised'(change, { holdId, step, reason, message, error, limit }) {
     const node = nodeAt(change, step);
-    const hold: Hold = { id: holdId, reason, message, since: change.at, node, held: new Set() };
+    const hold: Hold = {
+      id: holdId,
+      reason,
+      message,
+      since: change.at,
+      node,
+      held: new Set(),
+      brakes: false,
+    };
     if (limit) {
       const scope = scopeAt(change, limit);
       hold.limit = {
@@ -62,7 +91,7 @@ export const holdEvolvers: Evolvers<HoldEvent> = {
     }
     change.tree.counters.hold++;
     change.tree.holds.set(holdId, hold);
-    keepBack(change, hold, node);
+    (reason === 'RESTART' || reason === 'CLOCK_UNCERTAIN' ? brakeWith : keepBack)(change, hold, node);
   },
 
   'hold.joined'(change, event) {
@@ -73,7 +102,7 @@ export const holdEvolvers: Evolvers<HoldEvent> = {
     const hold = change.tree.holds.get(event.holdId)!;
     forget(change, hold);
     hold.node.holds!.delete(hold);
-    if (isBrake(hold) && isTopLevel(hold.node)) brake(change, hold.node, -1);
+    if (hold.brakes) brake(change, hold.node, -1);
     for (const node of hold.held) {
       node.holds!.delete(hold);
       node.error = undefined;

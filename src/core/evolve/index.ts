@@ -3,6 +3,7 @@ import type { Event } from '../events.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Node, Tree, WorkOrder } from '../state.ts';
 import { attemptEvolvers } from './attempts.ts';
+import { changeEvolvers } from './changes.ts';
 import { holdEvolvers } from './holds.ts';
 import { orderEvolvers } from './orders.ts';
 import { stepEvolvers } from './steps.ts';
@@ -29,7 +30,13 @@ export type Evolvers<Events extends Event> = {
   [Type in Events['type']]: (change: Change, event: Extract<Events, { type: Type }>) => void;
 };
 
-const evolvers: Evolvers<Event> = { ...orderEvolvers, ...stepEvolvers, ...attemptEvolvers, ...holdEvolvers };
+const evolvers: Evolvers<Event> = {
+  ...orderEvolvers,
+  ...stepEvolvers,
+  ...attemptEvolvers,
+  ...holdEvolvers,
+  ...changeEvolvers,
+};
 
 export const EVENT_TYPES = Object.keys(evolvers) as Event['type'][];
 
@@ -47,6 +54,8 @@ export function emptyTree(id: string): Tree {
     unconfined: false,
     agentRan: false,
     written: new Set(),
+    writes: new Map(),
+    undo: new Map(),
     decided: new Map(),
   };
 }

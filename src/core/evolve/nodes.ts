@@ -5,7 +5,7 @@ import type { CloneNames } from '../events.ts';
 import { openScope, ownScopes } from '../ledger.ts';
 import { childKey, stepPath } from '../names.ts';
 import type { Load, Node, Phase, Run, Scope, Tree, Workspace } from '../state.ts';
-import { isTask, lineage, subtree } from '../tree.ts';
+import { isTask, lineage, sibling, subtree } from '../tree.ts';
 import type { Change } from './index.ts';
 
 interface Placement {
@@ -60,7 +60,7 @@ export function createNode({ tree, observer }: Change, step: Step, placement: Pl
 export function createChild(change: Change, parent: Node, step: Step, position: number): Node {
   const path = step.id ? stepPath(parent, step.id) : `${parent.path}[${position}]`;
   const { run, scope, workspace } = parent;
-  const key = childKey(parent.key, position);
+  const key = step.slot === undefined ? childKey(parent.key, position) : parent.key + step.slot;
   const node = createNode(change, step, { path, key, position, parent, run, scope, workspace });
   if (step.limits) {
     const name = ledgerName(node);
@@ -74,7 +74,9 @@ export function createChild(change: Change, parent: Node, step: Step, position: 
 
 /** Every pass of a loop gets the same name, so a loop cannot get around a limit inside it. */
 function ledgerName(node: Node): string {
-  return [...lineage(node)].map((at) => (at.parent?.step.kind === 'loop' ? '*' : at.position)).join('/');
+  return [...lineage(node)]
+    .map((at) => (at.parent?.step.kind === 'loop' ? '*' : at.step.id || at.position))
+    .join('/');
 }
 
 export function openInside(change: Change, node: Node, names: CloneNames | undefined): void {
@@ -109,6 +111,48 @@ export function dropInside({ tree }: Change, node: Node): void {
   node.inside.children.clear();
 }
 
+/** Takes a node out of its branch, with all that is below it. Nothing in it is running. */
+export function retire(change: Change, node: Node): void {
+  const siblings = node.parent!.inside!;
+  if (node.phase !== 'ended') siblings.open--;
+  siblings.redoing?.delete(node);
+  node.redone ||= node.phase !== 'pending';
+  for (const below of [...subtree(node)].toReversed()) {
+    below.wakeAt = undefined;
+    setPhase(change, below, 'ended');
+  }
+  dropInside(change, node);
+}
+
+/** The next occurrence of a retired step, which carries on its accounts. */
+export function succeed(change: Change, old: Node, step: Step, position: number): Node {
+  const node = createChild(change, old.parent!, step, position);
+  const { cost, attempts, handoff, revision, item, paused, feedback, redone, externals, touchedOutside } =
+    old;
+  Object.assign(node, {
+    cost,
+    attempts,
+    handoff,
+    revision,
+    item,
+    paused,
+    feedback,
+    redone,
+    externals,
+    touchedOutside,
+  });
+  node.brakes = paused ? 1 : 0;
+  // A step that someone canceled before it began stays canceled.
+  if (old.stopping?.outcome === 'cancel' && !old.ending) node.stopping = old.stopping;
+  return node;
+}
+
+export function recountNeeds({ observer }: Change, node: Node): void {
+  const before = [...node.step.needs, ...node.step.after];
+  node.unmet = before.filter((position) => sibling(node, position).phase !== 'ended').length;
+  observer.wake(node);
+}
+
 export function wakeAll({ observer }: Change, node: Node): void {
   for (const below of subtree(node)) if (below.phase !== 'ended') observer.wake(below);
 }
@@ -126,6 +170,9 @@ export function setPhase(change: Change, node: Node, phase: Phase): void {
   change.observer.touched(node.run.order);
   change.observer.wake(node);
   for (const gate of node.parent?.inside?.redoing ?? []) change.observer.wake(gate);
+  // An approved change may be waiting for this step to settle.
+  const top = change.tree.orders.get(change.tree.id)!.runs.at(-1)!;
+  if (top.proposals) change.observer.wake(top.root);
 }
 
 function loadOf(node: Node): Load | undefined {

@@ -20,6 +20,7 @@ function sourceOf(change: Change, order: WorkOrder, { source }: EventOf<'run.sta
   return {
     plan: change.plans.get(source.planDigest)!,
     planDigest: source.planDigest,
+    definitionDigest: source.definitionDigest,
     origin: source.origin,
     name,
     reusable: source.reuse ? order.runs.toReversed() : [],
@@ -42,6 +43,10 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   const run = { id: event.runId, number, order, source, workflow, inputs: event.inputs, segment: 1 } as Run;
   run.scopes = new Map();
   run.unseen = [];
+  run.revision = { number: 1, parentDigest: null };
+  run.proposed = 0;
+  run.proposals = undefined;
+  run.superseded = new Map();
   run.root = createNode(change, workflow.body, {
     path: owner ? `${owner.path}.` : '',
     key: owner ? owner.key : childKey('', number),
@@ -96,6 +101,7 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
     const run = currentRun(orderOf(change, event));
     run.end = { state: event.state, output: event.output ?? null, error: event.error };
     run.scopes.clear();
+    run.proposals = undefined;
     if (run.root.parent) change.observer.wake(run.root.parent);
   },
 

@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
 import { textOf } from '../../workflow/evaluate.ts';
 import type { StepEvent } from '../events.ts';
+import { handoffId, operationId } from '../names.ts';
 import type { Node } from '../state.ts';
 import { isTask, sibling } from '../tree.ts';
-import { endStep, inherit } from './endings.ts';
+import { remember } from './decisions.ts';
+import { endStep, inherit, keepStep } from './endings.ts';
 import { releaseFromHolds } from './holds.ts';
 import type { Change, Evolvers } from './index.ts';
 import {
@@ -12,31 +14,21 @@ import {
   dropInside,
   nodeAt,
   openInside,
+  recountNeeds,
+  retire,
   setPhase,
   startClocks,
+  succeed,
   wakeAll,
 } from './nodes.ts';
-import { handoffId } from '../names.ts';
 
-const MAX_REMEMBERED_DECISIONS = 256;
-
-function replace(change: Change, old: Node, feedback: string | undefined): Node {
-  const parent = old.parent!;
+function redo(change: Change, old: Node, feedback: string | undefined): Node {
   releaseFromHolds(change, old);
-  if (old.phase !== 'ended') parent.inside!.open--;
-  parent.inside!.redoing?.delete(old);
-  const started = old.phase !== 'pending';
-  old.wakeAt = undefined;
-  setPhase(change, old, 'ended');
-  dropInside(change, old);
-  if (started) change.observer.stale(old.key);
-  const node = createChild(change, parent, old.step, old.position);
-  const { cost, attempts, handoff, revision, item, paused, brakes, externals, touchedOutside } = old;
-  Object.assign(node, { cost, attempts, handoff, revision, item, paused, brakes, externals, touchedOutside });
-  node.redone = started || old.redone;
+  if (old.phase !== 'pending' || old.reopened) change.observer.stale(old.key);
+  if (old.attempts > 0 && old.instance > 0) old.run.superseded.set(old.path, operationId(change.tree, old));
+  retire(change, old);
+  const node = succeed(change, old, old.step, old.position);
   node.feedback = feedback ?? old.feedback;
-  // A step that someone canceled stays canceled.
-  if (old.stopping?.outcome === 'cancel' && !started) node.stopping = old.stopping;
   return node;
 }
 
@@ -130,19 +122,16 @@ export const stepEvolvers: Evolvers<StepEvent> = {
   'step.ended': endStep,
 
   'steps.reset'(change, event) {
-    const fresh = event.steps.map((path) => replace(change, nodeAt(change, path), event.feedback));
-    for (const node of fresh) {
-      const before = [...node.step.needs, ...node.step.after];
-      node.unmet = before.filter((position) => sibling(node, position).phase !== 'ended').length;
-      change.observer.wake(node);
-    }
+    const fresh = event.steps.map((path) => redo(change, nodeAt(change, path), event.feedback));
+    for (const node of fresh) recountNeeds(change, node);
   },
 
-  'handoff.revised'(change, { step, revision, summary }) {
+  'step.kept': keepStep,
+
+  'handoff.revised'(change, { step, revision, summary, outcome }) {
     const node = nodeAt(change, step);
     node.revision = revision;
-    node.outcome = { ...node.outcome!, summary, handoff: { ...node.outcome!.handoff, revision } };
-    change.observer.recorded(node.key, node.outcome);
+    change.observer.recorded(node.key, { ...outcome, summary, handoff: { ...outcome.handoff, revision } });
   },
 
   'loop.extended'(change, event) {
@@ -164,11 +153,8 @@ export const stepEvolvers: Evolvers<StepEvent> = {
 
   'gate.decided'(change, { step, decision, seen }) {
     const node = nodeAt(change, step);
-    const { decided } = change.tree;
     node.gate!.decision = decision;
-    decided.delete(step);
-    decided.set(step, { verdict: decision.verdict, by: decision.by });
-    if (decided.size > MAX_REMEMBERED_DECISIONS) decided.delete(decided.keys().next().value!);
+    remember(change.tree, step, decision);
     if (decision.verdict === 'approved') {
       const { workspace } = node;
       workspace.seen = seen?.tree ?? true;

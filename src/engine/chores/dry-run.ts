@@ -69,6 +69,7 @@ class Walk implements Observer, Facts {
       type: 'start',
       plan,
       planDigest: ID,
+      definitionDigest: ID,
       origin,
       inputs: request.inputs,
       unconfined: request.unconfined,
@@ -198,6 +199,10 @@ class Walk implements Observer, Facts {
 
   outcome(key: string): Outcome | null {
     return this.#outcomes.get(key) ?? null;
+  }
+
+  results(): [] {
+    return [];
   }
 
   content(): null {

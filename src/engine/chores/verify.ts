@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto';
 import { deserialize } from 'node:v8';
 import type { Observer } from '../../core/evolve/index.ts';
+import { isBelow } from '../../core/names.ts';
 import type { Outcome } from '../../core/outcome.ts';
 import type { WorkOrder } from '../../core/state.ts';
 import { dueAfter, isBraked, isLive } from '../../core/tree.ts';
@@ -41,7 +42,7 @@ class Expected implements Observer {
   }
 
   stale(key: string): void {
-    for (const [at, result] of this.results) if (at.startsWith(key)) result.stale = true;
+    for (const [at, result] of this.results) if (isBelow(at, key)) result.stale = true;
   }
 
   touched(order: WorkOrder): void {

@@ -7,7 +7,7 @@ import { localPath, repeatsIn } from '../../core/commands/ruling.ts';
 import { redoneBy } from '../../core/decide/gates.ts';
 import { most, usageOf } from '../../core/ledger.ts';
 import { waitId, withoutIndices } from '../../core/names.ts';
-import type { Hold, Node, Tree, WorkOrder } from '../../core/state.ts';
+import type { Hold, Node, Proposal, Tree, WorkOrder } from '../../core/state.ts';
 import { contains, currentRun, isQuestion, isTopLevel, lineage, subtree } from '../../core/tree.ts';
 import type { GateView, HoldView } from '../../protocol/views.ts';
 import { formatDuration, formatMoney } from '../../workflow/units.ts';
@@ -49,6 +49,18 @@ export function gateView(tree: Tree, order: WorkOrder, node: Node): GateView {
   return { step, kind, text: node.gate!.text, waitId: waitId(tree, node), since: node.gate!.since, commands };
 }
 
+export function proposalView({ id }: WorkOrder, { name, proposalId, by, reason, since }: Proposal): GateView {
+  const commands = [`praxis approve ${id} ${name}`, `praxis reject ${id} ${name} --reason TEXT`];
+  return {
+    step: name,
+    kind: 'change',
+    text: `${by.step ?? by.name} proposes a change: ${reason}`,
+    waitId: proposalId,
+    since,
+    commands,
+  };
+}
+
 export function holdView(tree: Tree, order: WorkOrder, hold: Hold, now: number): HoldView {
   const { id: holdId, reason, message, since, limit } = hold;
   const own = order.owner && subtree(currentRun(order).root).find(({ holds }) => holds?.has(hold));
@@ -56,7 +68,7 @@ export function holdView(tree: Tree, order: WorkOrder, hold: Hold, now: number):
   return {
     holdId,
     reason,
-    step: pathIn(order, node),
+    step: hold.step ?? pathIn(order, node),
     message,
     since,
     limit: limit && {
@@ -74,6 +86,12 @@ export function holdView(tree: Tree, order: WorkOrder, hold: Hold, now: number):
 function commandsFor(tree: Tree, order: WorkOrder, hold: Hold, node: Node, now: number): string[] {
   const step = pathIn(order, node) ?? '';
   const named = `${order.id} ${quote(step)}`;
+  if (hold.step !== undefined) {
+    return [
+      ...(hold.limit && hold.limit.scope.kind !== 'operation' ? [raiseCommand(hold, now)] : []),
+      `praxis retry ${order.id} ${quote(hold.step)}`,
+    ];
+  }
   switch (hold.reason) {
     case 'UNKNOWN_EFFECT':
       return [

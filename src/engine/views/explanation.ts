@@ -1,6 +1,8 @@
 // Why a work order or a step is as it is, and the command that moves it.
 
 import { quote } from 'shlex';
+import { unsettled } from '../../core/change/activation.ts';
+import { approvedChange } from '../../core/change/fate.ts';
 import { isRedoing } from '../../core/decide/gates.ts';
 import { isWithin } from '../../core/names.ts';
 import type { Node, Tree, WorkOrder } from '../../core/state.ts';
@@ -77,6 +79,13 @@ export function explainOrder(tree: Tree, order: WorkOrder, view: WorkOrderView):
   } else if (isPaused(root)) {
     reasons.push(
       reason('It is paused, so nothing new starts', `praxis resume ${root.paused ? order.id : tree.id}`),
+    );
+  }
+  const change = approvedChange(root.run);
+  if (change) {
+    const names = unsettled(root.run, change).map((node) => pathIn(order, node)!);
+    reasons.push(
+      reason(`${change.name} is approved, and takes effect once these have settled: ${listed(names)}`),
     );
   }
   return [...reasons, ...ofAttention(view), ...ofMotion(order, subtree(root).toArray())];

@@ -48,6 +48,12 @@ const LINES: { [Type in Event['type']]: (event: EventOf<Type>, step: string) => 
   'branch.failing': (event, step) => `${step} gives up: ${event.error.message}`,
   'step.ended': (event, step) =>
     `${step} ${event.reused ? `reused from ${event.reused.runId}` : event.status}${because(event.error?.message)}`,
+  'step.kept': (event, step) => `${step} is kept as ${event.status}`,
+  'change.proposed': (event) => `${event.by.step ?? event.by.name} proposed ${event.name}: ${event.reason}`,
+  'change.approved': (event) => `${event.by} approved ${event.name}`,
+  'change.rejected': (event) => `${event.by} rejected ${event.name}: ${event.reason}`,
+  'change.activated': (event) =>
+    `revision ${event.revision} took effect; results kept: ${event.kept.length}, stale: ${event.stale.length}`,
   'steps.reset': (event) => `${event.steps.join(', ')} will be redone${because(event.feedback)}`,
   'handoff.revised': (event, step) =>
     `the handoff of ${step} gained a summary, as revision ${event.revision}`,

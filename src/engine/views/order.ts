@@ -1,16 +1,27 @@
+import { approvedChange, isFrozen } from '../../core/change/fate.ts';
 import { usageOf } from '../../core/ledger.ts';
 import { segmentId } from '../../core/names.ts';
-import type { Scope, Tree, WorkOrder } from '../../core/state.ts';
-import { currentRun, isBraked, isPaused, stopFromAbove } from '../../core/tree.ts';
+import type { Node, Scope, Tree, WorkOrder } from '../../core/state.ts';
+import { currentRun, isBraked, isPaused, stopFromAbove, subtree } from '../../core/tree.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
 import type { Dimension } from '../../workflow/vocabulary.ts';
 import { workspacePath } from '../places.ts';
-import { gatesOf, gateView, holdsOf, holdView } from './attention.ts';
+import { gatesOf, gateView, holdsOf, holdView, proposalView } from './attention.ts';
+
+/** Ready steps that an approved change is about to replace do not start. */
+function canStart(root: Node): boolean {
+  return (
+    !approvedChange(root.run) ||
+    subtree(root).some(
+      (node) => node.phase === 'ready' && !isBraked(node) && (node.task!.check === 'due' || !isFrozen(node)),
+    )
+  );
+}
 
 function isExecuting(order: WorkOrder): boolean {
   const { root } = currentRun(order);
-  return root.loads.running > 0 || (root.loads.queued > 0 && !isBraked(root));
+  return root.loads.running > 0 || (root.loads.queued > 0 && !isBraked(root) && canStart(root));
 }
 
 export function isSettled(order: WorkOrder): boolean {
@@ -62,6 +73,9 @@ export function orderView(
   const { plan, planDigest, origin } = run.source;
   const { workspace } = run.root;
   const state = runState(order);
+  const proposals = [...(run.proposals?.values() ?? [])]
+    .filter(({ approvedBy }) => !approvedBy)
+    .map((proposal) => proposalView(order, proposal));
   return {
     workOrderId: order.id,
     parentWorkOrderId: order.owner?.run.order.id,
@@ -75,15 +89,19 @@ export function orderView(
       segmentId: segmentId(run),
       predecessorRunId: order.runs.at(-2)?.id,
       planDigest,
+      revision: run.revision.number,
+      pendingChange: approvedChange(run)?.name,
       error: run.end?.error,
     },
     settled: isSettled(order),
     gates: closure
       ? []
-      : gatesOf(tree, order)
-          .take(most)
-          .map((node) => gateView(tree, order, node))
-          .toArray(),
+      : [
+          ...gatesOf(tree, order)
+            .take(most)
+            .map((node) => gateView(tree, order, node)),
+          ...proposals,
+        ],
     holds: closure
       ? []
       : holdsOf(tree, order)

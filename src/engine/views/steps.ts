@@ -2,7 +2,7 @@
 
 import { isRedoing } from '../../core/decide/gates.ts';
 import { NotLoaded } from '../../core/facts.ts';
-import { operationId } from '../../core/names.ts';
+import { isBelow, operationId } from '../../core/names.ts';
 import type { Outcome } from '../../core/outcome.ts';
 import { outputOf, ValueError } from '../../core/outputs.ts';
 import type { Node, Tree } from '../../core/state.ts';
@@ -14,8 +14,8 @@ import type { Json, StepStatus } from '../../workflow/vocabulary.ts';
 export type Keyed = [key: string, view: StepView];
 
 function statusOf(node: Node, holding: Set<Node>): StepStatus {
-  if (node.phase === 'pending') return node.redone ? 'stale' : 'pending';
   if (node.holds?.size) return 'held';
+  if (node.phase === 'pending') return node.redone ? 'stale' : 'pending';
   if (node.phase === 'ready') return 'pending';
   if (node.loads.running > 0 || (node.loads.queued > 0 && !isPaused(node))) return 'running';
   return holding.has(node) ? 'held' : 'waiting';
@@ -41,8 +41,11 @@ export function waitingFor(node: Node): string | undefined {
 }
 
 function* liveBelow(node: Node, after: string): Generator<Node> {
-  for (const child of node.inside?.children.values() ?? []) {
-    if (child.phase === 'ended' || (child.key < after && !after.startsWith(child.key))) continue;
+  const children = [...(node.inside?.children.values() ?? [])];
+  // A step that has moved in the file keeps its place in the list.
+  if (node.run.revision.number > 1) children.sort((a, b) => (a.key < b.key ? -1 : 1));
+  for (const child of children) {
+    if (child.phase === 'ended' || (child.key < after && !isBelow(after, child.key))) continue;
     if (child.key > after && !isTopLevel(child)) yield child;
     yield* liveBelow(child, after);
   }
@@ -54,7 +57,9 @@ export function liveSteps(
   page: { after: string; limit: number },
   activityOf: (attemptId: string) => string | undefined,
 ): Keyed[] {
-  const holding = new Set(tree.holds.values().flatMap(({ held }) => held.values().flatMap(lineage)));
+  const holding = new Set(
+    tree.holds.values().flatMap(({ node, held }) => [node, ...held].values().flatMap(lineage)),
+  );
   const view = (node: Node): StepView => {
     const { task, workspace } = node;
     const last = node.phase === 'held' ? task?.last?.result : undefined;
@@ -109,6 +114,7 @@ export function endedSteps(rows: ResultRow[], pathPrefix: string): Keyed[] {
         item: outcome.item,
         childWorkOrderId: outcome.childWorkOrderId,
         reusedFrom: outcome.reusedFrom,
+        planRevision: outcome.planRevision ?? 1,
       },
     ];
   });

@@ -2,7 +2,16 @@
 
 import { Environment, type ASTNode } from '@marcbachmann/cel-js';
 
-export const VARIABLES = ['inputs', 'run', 'steps', 'previous', 'item', 'index', 'feedback'] as const;
+export const VARIABLES = [
+  'inputs',
+  'run',
+  'steps',
+  'previous',
+  'item',
+  'index',
+  'feedback',
+  'proposal',
+] as const;
 
 const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,

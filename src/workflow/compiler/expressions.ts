@@ -99,6 +99,9 @@ function checkUse(use: Use, scope: Scope, report: Report): void {
     }
     case 'run':
       return checkWord(keys[0], RUN_FIELDS, 'a field of `run`', report);
+    case 'proposal':
+      if (!scope.inChangeRule) return report('`proposal` exists only in `changes.auto`.');
+      return checkWord(keys[0], ['added', 'by', 'reason', 'revision'], 'a field of `proposal`', report);
     case 'item':
       if (!isInside('each')) report('`item` exists only in the steps under `each`. Move this there.');
       return;

@@ -253,6 +253,18 @@ export const workflowSchema = field.closed(
       'Limits for the work order. With agents, cost is $10 by default.',
     ),
     accept: key(accept, 'How the result is verified and accepted.'),
+    changes: key(
+      field.closed(
+        {
+          auto: key(
+            condition,
+            "Lets an agent's proposal through with no human, if it only adds steps within its own bounds.",
+          ),
+        },
+        'a map with `auto`',
+      ),
+      'Rules for changing the workflow while it runs.',
+    ),
     restart: key(
       field.either(
         [field.choice(['auto', 'human']), field.closed({ when: condition }, 'a map')],

@@ -9,7 +9,6 @@ export function notSupported(what: string, remedy: string): string {
 }
 
 export function explainWorkflowKey(key: string): string | undefined {
-  if (key === 'changes') return notSupported('`changes`', 'Remove it.');
   if (key === 'env')
     return '`env` does not apply to a whole workflow. Put it on each `run` step that needs it.';
   if (key === 'timeout')

@@ -44,6 +44,8 @@ export interface Scope {
   frame: Frame | undefined;
   defaults: WrittenPermissions;
   inClone: boolean;
+  /** In `changes.auto`, the one place with a `proposal`. */
+  inChangeRule?: true;
 }
 
 export function framesOf(scope: Scope): Frame[] {

@@ -58,7 +58,10 @@ export function compileWorkflow(
 
   const limits = workflowLimits(source, parent === undefined);
   const runLimits = limitsOf(written.limits?.perRun);
-  const { restart = 'auto', accept = {}, description } = written;
+  const { restart = 'auto', accept = {}, description, changes } = written;
+  const rule =
+    changes?.auto &&
+    compileBare(changes.auto, 'bool', { ...outer, inChangeRule: true }, site.at('changes', 'auto'));
   return {
     name: written.name ?? basename(site.file, extname(site.file)),
     ...(description && { description }),
@@ -70,7 +73,8 @@ export function compileWorkflow(
         ? restart
         : { when: compileBare(restart.when, 'bool', outer, site.at('restart', 'when')) },
     protect: written.protect ?? [],
-    contractDigest: digestOf({ limits, runLimits, accept, permissions: summarizeReach(reach) }),
+    ...(rule && { autoChange: rule }),
+    contractDigest: digestOf({ limits, runLimits, accept, changes, permissions: summarizeReach(reach) }),
     body: {
       ...unplaced(''),
       kind: 'branch',

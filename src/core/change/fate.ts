@@ -1,0 +1,55 @@
+// Which live nodes a change replaces.
+
+import { withoutIndices } from '../names.ts';
+import type { Node, Proposal, Run } from '../state.ts';
+import { lineage } from '../tree.ts';
+
+/** `reopen` starts a step with others in it again, around the results that are kept. */
+export type Fate = 'redo' | 'reopen' | 'stay';
+
+export function fateOf(node: Node, proposal: Proposal): Fate {
+  const { step, phase, inside } = node;
+  const name = withoutIndices(node.path);
+  if (proposal.replaces) return proposal.modified.includes(name) && phase !== 'ended' ? 'redo' : 'stay';
+  if (proposal.affected.has(name)) return 'redo';
+  if (!proposal.touched.has(name) || phase === 'pending') return 'stay';
+  if (phase !== 'open' || inside!.failure) return 'reopen';
+  const restarts =
+    step.kind === 'loop' && (inside!.open === 0 || (inside!.opened > 1 && proposal.restarted.has(name)));
+  return restarts ? 'reopen' : 'stay';
+}
+
+/** The outermost nodes that are not staying. A child work order goes or stays as a whole. */
+export function* replacedIn(node: Node, proposal: Proposal): Generator<Node> {
+  if (node.step.kind === 'workflow') return;
+  for (const child of node.inside?.children.values() ?? []) {
+    if (fateOf(child, proposal) === 'stay') yield* replacedIn(child, proposal);
+    else yield child;
+  }
+}
+
+export function approvedChange(run: Run): Proposal | undefined {
+  return run.proposals?.values().find(({ approvedBy }) => approvedBy !== undefined);
+}
+
+/** An approved change is about to replace it, so it starts nothing and is stopped if it may be. */
+export function isFrozen(node: Node): boolean {
+  const proposal = approvedChange(node.run);
+  return (
+    proposal !== undefined &&
+    lineage(node).some((at) => at !== at.run.root && fateOf(at, proposal) !== 'stay')
+  );
+}
+
+/** A branch stays open for a change that is approved, and for one that an agent in it has proposed. */
+export function awaitsChange(node: Node): boolean {
+  const { proposals, root } = node.run;
+  if (!proposals) return false;
+  const name = withoutIndices(node.path);
+  return proposals
+    .values()
+    .some(
+      ({ approvedBy, touched, by }) =>
+        by.branch === node.path || (approvedBy !== undefined && (node === root || touched.has(name))),
+    );
+}

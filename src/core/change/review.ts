@@ -1,0 +1,135 @@
+// What a human is shown of a change.
+
+import { outlineOf } from '../../workflow/change/outline.ts';
+import { formatMoney } from '../../workflow/units.ts';
+import { repeatsIn, type Review } from '../commands/ruling.ts';
+import type { Context } from '../facts.ts';
+import { isWithin, withoutIndices } from '../names.ts';
+import type { Proposal, Run } from '../state.ts';
+import { isTask, subtree } from '../tree.ts';
+import { replacedIn } from './fate.ts';
+import { isStalePath, sortResults, type Stored } from './impact.ts';
+
+const MAX_LINES = 500;
+
+const isWritten = (path: string): boolean => !/@(workspace|result)$/.test(path);
+
+function lines(texts: string[]): string {
+  const more = texts.length - MAX_LINES;
+  return [...texts.slice(0, MAX_LINES), ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
+}
+
+function described({ outcome: { path, status, cost } }: Stored): string {
+  return `${path} (${status}${cost === '0' ? '' : `, ${formatMoney(cost)}`})`;
+}
+
+/** Files are a dependency that the graph does not show. */
+function sharedWorkspaceWarning(run: Run, proposal: Proposal, kept: Stored[]): string {
+  const outlines = [run.workflow, proposal.plan.workflow].map(outlineOf);
+  const uses = (path: string, access: string[]): boolean =>
+    outlines.some(({ steps }) => {
+      const step = steps.get(path);
+      return (
+        step !== undefined &&
+        isTask(step) &&
+        !step.id.startsWith('@') &&
+        access.includes(step.permissions.access)
+      );
+    });
+  const writers = [...proposal.affected].filter((path) => uses(path, ['write']));
+  if (writers.length === 0 || proposal.replaces || !kept.some(({ outcome }) => isWritten(outcome.path)))
+    return '';
+  const files = run.source.plan.needsRepository
+    ? 'In a private clone, what the stale steps wrote is saved under a ref and taken back.'
+    : 'The workspace is your folder, so what the stale steps wrote stays in it.';
+  return `These write a workspace that kept steps have used, whose results may rest on those files: ${writers.slice(0, 20).join(', ')}.\n${files}`;
+}
+
+/** A loop's step repeats if any pass is stale, and a fan-out's if it is affected at all. */
+function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Stored[]): string[] {
+  if (proposal.replaces) return [];
+  const replaced = [...replacedIn(run.root, proposal)];
+  const live = repeatsIn(
+    tree,
+    replaced
+      .flatMap((node) => [...subtree(node)])
+      .filter(({ task, path }) => task && isStalePath(path, proposal)),
+    run.root,
+  );
+  const gone = new Set(
+    [
+      ...stale.map(({ outcome }) => outcome.path),
+      ...replaced.filter(({ inside }) => inside?.child).map(({ path }) => path),
+    ].map(withoutIndices),
+  );
+  const finished = [...(run.root.externals ?? [])].filter(
+    (name) => gone.has(name) || gone.values().some((outer) => isWithin(name, outer)),
+  );
+  const children = repeatsIn(
+    tree,
+    replaced.filter(({ inside }) => inside?.child),
+    run.root,
+  );
+  // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
+  const isDropped = (name: string): boolean =>
+    proposal.added.length === 0 && proposal.removed.some((path) => isWithin(name, path));
+  return [...new Set([...live, ...finished, ...children])].filter((name) => !isDropped(name)).toSorted();
+}
+
+export function reviewChange(context: Context, run: Run, proposal: Proposal): Review {
+  const { stale, kept } = sortResults(context, run, proposal);
+  const { added, removed, modified, affected, by, reason, replaces } = proposal;
+  const begun = replacedIn(run.root, proposal)
+    .flatMap(subtree)
+    .filter(
+      ({ inside, phase, attempts }) =>
+        !inside && phase !== 'ended' && (attempts > 0 || (phase !== 'pending' && phase !== 'ready')),
+    );
+  const redone = [
+    ...stale.filter(({ outcome }) => isWritten(outcome.path)).map(described),
+    ...begun.map(({ path }) => `${path} (under way)`),
+  ];
+  const unaffected = [...outlineOf(proposal.plan.workflow).steps.keys()].filter(
+    (path) => !affected.has(path) && !proposal.touched.has(path) && isWritten(path),
+  );
+  const holds = [...context.tree.holds.values()].map(
+    (hold) => `${hold.step ?? (hold.node.path || 'the run')}: ${hold.reason}`,
+  );
+  const userSteps = (paths: string[]): string =>
+    lines(paths.filter((path) => !/@(workspace|result|accept)/.test(path)));
+  const { spent, limits } = run.order.scope;
+  const sections: Review['sections'] = [
+    { heading: `Proposed by ${by.step ?? by.name}`, text: reason },
+    { heading: 'Definition', text: proposal.diff, format: 'diff' },
+    { heading: 'Added', text: userSteps(added) },
+    { heading: 'Removed', text: userSteps(removed) },
+    {
+      heading: replaces ? 'Replaced wherever they have not finished' : 'Edited or rewired',
+      text: userSteps(modified),
+    },
+    { heading: replaces ? 'Handed over' : 'Stale, to be redone unless removed', text: lines(redone) },
+    { heading: 'Kept: every result of', text: replaces ? 'each step that has finished' : lines(unaffected) },
+  ];
+  return {
+    title: replaces
+      ? `Replace the agent of ${userSteps(modified).replaceAll('\n', ', ')}?`
+      : `Change ${run.order.id} to revision ${run.revision.number + 1}?`,
+    subject: `${proposal.baseDigest} ${proposal.candidateDigest} ${proposal.planDigest}`,
+    sections: sections.filter(({ text }) => text),
+    // These move while unaffected steps go on, which must not keep a human from ever deciding.
+    notes: [
+      {
+        heading: 'Finished results that are kept',
+        text: lines(kept.filter(({ outcome }) => isWritten(outcome.path)).map(described)),
+      },
+      { heading: 'Warning', text: sharedWorkspaceWarning(run, proposal, kept) },
+      { heading: 'Holds, which stay', text: lines(holds) },
+      {
+        heading: 'Cost so far',
+        text: `${formatMoney(spent.cost)}${limits.cost === undefined ? '' : ` of ${formatMoney(limits.cost)}`}. Nothing is refunded.`,
+      },
+    ].filter(({ text }) => text),
+    repeats: repeatsOf(context, run, proposal, stale),
+    repeatsIfApproved: true,
+  };
+}
