@@ -44,10 +44,7 @@ test('Claude Code, confined, goes through a red pass, a green pass, a rejection,
   expect(server.requests[1]!.userText).toContain(PLAN);
   expect((await cli(['diff', id])).stdout).toContain('+export const add = (a, b) => a + b;');
 
-  const rejected = await cli(
-    ['reject', id, '--reason', 'Add a comment', '--repeat', 'fix', '--passphrase-stdin'],
-    PASSPHRASE,
-  );
+  const rejected = await cli(['reject', id, '--reason', 'Add a comment', '--passphrase-stdin'], PASSPHRASE);
   expect(rejected).toMatchObject({ code: 0 });
   const second = JSON.parse((await cli(['wait', id, '--json'])).stdout) as Status;
   expect(gatesOf(second)).toEqual(['review']);

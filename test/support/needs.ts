@@ -40,6 +40,14 @@ const requirements = {
     isMet: (): boolean => spawnSync('python3', ['-c', 'import venv, ensurepip']).status === 0,
     reason: 'python3 is not installed, or has no venv',
   },
+  cargo: {
+    isMet: (): boolean => spawnSync('cargo', ['--version']).status === 0,
+    reason: 'cargo is not installed',
+  },
+  ssh: {
+    isMet: (): boolean => spawnSync('ssh', ['-V']).status === 0,
+    reason: 'ssh is not installed',
+  },
   claude: agentProgram('claude', '@anthropic-ai/claude-code@2.1.358'),
   codex: agentProgram('codex', '@openai/codex@0.177.4'),
   gemini: agentProgram('gemini', '@google/gemini-cli@0.72.0'),

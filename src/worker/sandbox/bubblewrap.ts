@@ -75,6 +75,8 @@ function argumentsOf(path: string, mount: Mount): string[] {
       return ['--bind', mount.source, path];
     case 'link':
       return ['--symlink', mount.target, path];
+    case 'folder':
+      return ['--dir', path];
     case 'blank':
     case 'hidden':
       return ['--tmpfs', path];

@@ -8,6 +8,8 @@ import { isWithin } from '../process/programs.ts';
 export type Mount = (
   | { kind: 'read' | 'write'; source: string }
   | { kind: 'link'; target: string }
+  /** A plain folder within a `blank` one. */
+  | { kind: 'folder' }
   /** `blank` is an empty folder to write in; `hidden` is an empty folder that stays so. */
   | { kind: 'blank' | 'hidden' | 'dev' | 'proc' }
 ) & {
@@ -91,7 +93,10 @@ export class Mounts {
   ordered(): [path: string, mount: Mount][] {
     this.#pinParents();
     return [...this.#mounts]
-      .filter(([path, mount]) => !this.#hidesNothing(path, mount))
+      .flatMap(([path, mount]): [string, Mount][] => {
+        if (!this.#hidesNothing(path, mount)) return [[path, mount]];
+        return mount.kind === 'hidden' ? [[path, { kind: 'folder' }]] : [];
+      })
       .sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
