@@ -178,7 +178,11 @@ describe('effects and permissions', () => {
     [{ ...RUN, network: [] }, true, 'workspace'],
     [{ ...RUN, secrets: 'TOKEN', network: false }, true, 'external'],
     [{ ...RUN, effect: 'idempotent', retries: 2 }, false, 'idempotent'],
-    [READER, true, 'external'],
+    [READER, true, 'none'],
+    [{ agent: 'claude', prompt: 'Go' }, true, 'workspace'],
+    [{ agent: 'codex', prompt: 'Go' }, true, 'workspace'],
+    [{ agent: 'gemini', prompt: 'Go', maxCost: '$1' }, true, 'workspace'],
+    [{ ...READER, network: ['example.org'] }, true, 'external'],
     [{ agent: 'local', prompt: 'Go' }, true, 'workspace'],
   ])('%j with sandbox %s is %s', (step, sandbox, effect) => {
     expect(stepOf(planOf({ sandbox, agents, steps: { step } }), 'step')).toMatchObject({
