@@ -108,7 +108,8 @@ export type StepEvent = { step: string } & (
   | { type: 'gate.decided'; decision: Decision; seen?: TreeState }
 );
 
-export type Requeue = 'retry' | 'interrupted' | 'stopped' | 'quota' | 'due' | 'approved' | 'answered';
+export type Requeue =
+  'retry' | 'interrupted' | 'stopped' | 'quota' | 'disk' | 'due' | 'approved' | 'answered';
 
 export interface EndDetails {
   /** Absent when it follows from the status. */

@@ -1,7 +1,6 @@
 // Keeps the roots that have something to do in memory, and ties them to the commit loop and the workers.
 
 import { EventEmitter } from 'node:events';
-import { takeOver } from '../core/decide/recovery.ts';
 import type { Event } from '../core/events.ts';
 import type { Node } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
@@ -144,10 +143,7 @@ export class Coordinator implements Surroundings {
     await this.supervisor.sweep(live);
     this.adopt(live);
     live.wakeAll();
-    live.turn((context) => {
-      if (live.busy) live.apply(takeOver(context), context);
-      this.supervisor.reportLost(live, context);
-    });
+    live.turn((context) => this.supervisor.reportLost(live, context));
     // Its stored flags may be out of date even if nothing happened.
     this.changed(live);
     return live;

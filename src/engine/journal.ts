@@ -32,6 +32,13 @@ export async function* rowsAfter(store: Store, root: number, seq: number): Async
   }
 }
 
+function damaged({ id }: Tree, seq: number, how: 'altered' | 'missing'): PraxisError {
+  return new PraxisError(
+    'INTERNAL',
+    `Row ${seq} of the journal of ${id} is ${how}. Restore the home from a copy.`,
+  );
+}
+
 export class Journal {
   readonly root: number;
   tree: Tree;
@@ -48,7 +55,7 @@ export class Journal {
   }
 
   /** The latest snapshot, and the rows after it, each checked against the chain. */
-  static async load(store: Store, plans: Plans, { no, id }: RootRow): Promise<Journal> {
+  static async load(store: Store, plans: Plans, { no, id, seq }: RootRow): Promise<Journal> {
     const journal = new Journal(no, id);
     const snapshot = await store.snapshot(no, SNAPSHOT_VERSION);
     if (snapshot) {
@@ -58,6 +65,7 @@ export class Journal {
       journal.#snapshotBytes = snapshot.body.length;
     }
     for await (const row of rowsAfter(store, no, journal.#seq)) await journal.replay(row, plans, UNWATCHED);
+    journal.requireRowsTo(seq);
     return journal;
   }
 
@@ -65,11 +73,7 @@ export class Journal {
   async replay(row: JournalRow, plans: Plans, observer: Observer): Promise<void> {
     const { tree } = this;
     if (this.#advance(row.body).hash !== row.hash) {
-      const how = row.seq === this.#seq ? 'altered' : 'missing';
-      throw new PraxisError(
-        'INTERNAL',
-        `Row ${this.#seq} of the journal of ${tree.id} is ${how}. Restore the home from a copy.`,
-      );
+      throw damaged(tree, this.#seq, row.seq === this.#seq ? 'altered' : 'missing');
     }
     const pinned = new Map<string, Plan>();
     for (const [at, event] of entriesOf(row)) {
@@ -77,6 +81,11 @@ export class Journal {
       if (digest) pinned.set(digest, await plans.stored(digest));
       evolve({ tree, at, observer, plans: pinned }, event);
     }
+  }
+
+  /** The chain cannot show that its own last rows are gone, and forgetting them could repeat an effect. */
+  requireRowsTo(seq: number): void {
+    if (this.#seq < seq) throw damaged(this.tree, this.#seq + 1, 'missing');
   }
 
   /** The row that what is appended now will be in. */

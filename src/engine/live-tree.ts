@@ -2,7 +2,7 @@
 
 import FlatQueue from 'flatqueue';
 import { advance } from '../core/decide/advance.ts';
-import { checkClock, takeOver } from '../core/decide/recovery.ts';
+import { checkClock, newSegment, takeOver } from '../core/decide/recovery.ts';
 import type { Event } from '../core/events.ts';
 import { evolve, type Observer } from '../core/evolve/index.ts';
 import { NotLoaded, type Context, type Wanted } from '../core/facts.ts';
@@ -52,10 +52,12 @@ export class LiveTree implements Observer {
   readonly #timers = new FlatQueue<Node>();
   readonly #dueAt = new WeakMap<Node, number>();
   #stored: RootRow | undefined;
+  #justLoaded: boolean;
 
   constructor(around: Surroundings, journal: Journal, stored?: RootRow) {
     this.#around = around;
     this.#stored = stored;
+    this.#justLoaded = stored !== undefined;
     this.journal = journal;
     this.tree = journal.tree;
     this.facts = new FactCache(around.ports, journal.root);
@@ -92,10 +94,9 @@ export class LiveTree implements Observer {
     if (events.length === 0) return;
     const { tree } = this;
     const change = { tree, at: context.now, observer: this, plans };
-    const opening =
-      tree.epoch !== context.epoch && tree.orders.size > 0 && events[0]!.type !== 'segment.started';
+    const opening = events[0]!.type === 'segment.started' ? [] : newSegment(context);
     this.#around.changed(this);
-    for (const event of opening ? [...takeOver(context), ...events] : events) {
+    for (const event of opening.length > 0 ? [...opening, ...events] : events) {
       evolve(change, event);
       this.rows.note(event);
       this.#around.applied(this, event, this.journal.append(context.now, event));
@@ -107,6 +108,9 @@ export class LiveTree implements Observer {
     if (this.broken) return;
     const context = this.context();
     try {
+      // An idle tree waits with its new segment until it has something to record, so that reading it writes nothing.
+      if (this.#justLoaded && this.busy) this.apply(takeOver(context), context);
+      this.#justLoaded = false;
       this.apply(checkClock(context), context);
       decide?.(context);
       if (!this.loading) this.#drain(context);
@@ -191,8 +195,15 @@ export class LiveTree implements Observer {
       this.rows.seal(batch);
     }
     if (!this.loading) this.facts.trim(this.busy);
-    const row = { no: this.journal.root, id: this.tree.id, busy: this.busy, dueAt: this.#nextDue() };
-    if (row.busy !== this.#stored?.busy || row.dueAt !== this.#stored.dueAt) batch.roots.push(row);
+    const row = {
+      no: this.journal.root,
+      id: this.tree.id,
+      seq: this.journal.nextSeq - 1,
+      busy: this.busy,
+      dueAt: this.#nextDue(),
+    };
+    if (row.seq !== this.#stored?.seq || row.busy !== this.#stored.busy || row.dueAt !== this.#stored.dueAt)
+      batch.roots.push(row);
     this.#stored = row;
     return row.dueAt;
   }

@@ -23,6 +23,7 @@ export async function diffOf(
 ): Promise<DiffView | undefined> {
   const place = placeOf(ports.home, tree, run, workspace);
   const inspection = await ports.executor.inspect(place).catch((error: Error) => {
+    if (error instanceof PraxisError) throw error;
     throw new PraxisError(
       'WRONG_STATE',
       `The workspace ${place.workspace.path} cannot be read: ${error.message}`,

@@ -8,7 +8,7 @@ import { freeRoom } from '../core/ledger.ts';
 import { operationId } from '../core/names.ts';
 import type { Attempt, Node } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
-import type { Allowance, AttemptResult, Report, Task } from '../protocol/executor.ts';
+import type { Allowance, AttemptResult, Place, Report, Task } from '../protocol/executor.ts';
 import type { StepRequest, StepResults } from '../protocol/step-api.ts';
 import type { TaskStep } from '../workflow/plan.ts';
 import type { CommitLoop } from './commit-loop.ts';
@@ -26,6 +26,8 @@ interface Flight {
   live: LiveTree;
   attempt: Attempt;
   kind: SlotKind;
+  /** As it was at admission. What has been decided since may not be durable when the attempt leaves. */
+  place: Place;
   /** On the clock that does not count sleep. */
   startedAt: number;
   /** Its worker has been given it. */
@@ -89,6 +91,7 @@ export class Supervisor {
       live,
       attempt,
       kind,
+      place: placeOf(this.#ports.home, live.tree, node.run, node.workspace),
       startedAt: 0,
       sent: false,
       token: undefined,
@@ -197,7 +200,7 @@ export class Supervisor {
       workOrderId: node.run.order.id,
       step: node.path,
       job,
-      place: placeOf(home, tree, node.run, node.workspace),
+      place: flight.place,
       permissions: step.permissions,
       credentials,
       handoffs,

@@ -115,10 +115,10 @@ export class SqliteStore implements Store {
   }
 
   #writeDerived({ roots, snapshots, results, orders, notices, delivered }: Batch): void {
-    for (const { no, id, busy, dueAt } of roots) {
+    for (const { no, id, seq, busy, dueAt } of roots) {
       const upsert =
-        'INSERT INTO roots VALUES (?, ?, ?, ?) ON CONFLICT (no) DO UPDATE SET busy = excluded.busy, due_at = excluded.due_at';
-      this.#run(upsert, no, id, Number(busy), dueAt);
+        'INSERT INTO roots VALUES (?, ?, ?, ?, ?) ON CONFLICT (no) DO UPDATE SET seq = excluded.seq, busy = excluded.busy, due_at = excluded.due_at';
+      this.#run(upsert, no, id, seq, Number(busy), dueAt);
     }
     for (const { root, seq, hash, version, body } of snapshots) {
       this.#run('REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?)', root, seq, hash, version, body);
@@ -152,7 +152,7 @@ export class SqliteStore implements Store {
 
   async root(id: string): Promise<RootRow | undefined> {
     const row = this.#get<Stored<RootRow>>(
-      'SELECT no, id, busy, due_at AS dueAt FROM roots WHERE id = ?',
+      'SELECT no, id, seq, busy, due_at AS dueAt FROM roots WHERE id = ?',
       id,
     );
     return row && { ...row, busy: row.busy === 1 };

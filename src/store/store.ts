@@ -4,6 +4,8 @@ export interface RootRow {
   /** Keeps one tree's rows together. */
   no: number;
   id: string;
+  /** Its journal's last row, so that a lost end is noticed. */
+  seq: number;
   /** Has work to pick up when a coordinator starts. */
   busy: boolean;
   dueAt: number | null;

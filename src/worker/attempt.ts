@@ -27,6 +27,8 @@ export class Attempt {
   handoffs: Manifest[];
   allowance: Allowance | undefined;
   group: number | undefined;
+  /** A process of the step's own has been started. */
+  hasStarted = false;
   stopRequested = false;
   onStop: (() => void) | undefined;
   onExtend: (() => void) | undefined;

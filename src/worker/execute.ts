@@ -6,7 +6,7 @@ import { refuseWithoutSecrets } from '../protocol/worker-credentials.ts';
 import type { JobOf } from '../protocol/worker-messages.ts';
 import type { Attempt, Host } from './attempt.ts';
 import { runCommand } from './command.ts';
-import { messageOf, resultOf, unstarted } from './failure.ts';
+import { messageOf, resultBeforeStart, resultOf, unstarted } from './failure.ts';
 import { sessionsFolder } from './run-folder.ts';
 import { withRefusals } from './sandbox/refusals.ts';
 import { prepareInputs, type Inputs } from './store/inputs.ts';
@@ -16,7 +16,11 @@ import { scrubFiles } from './store/scrub.ts';
 const MAX_MESSAGE_CHARACTERS = 2000;
 
 export async function execute(attempt: Attempt): Promise<AttemptResult> {
-  const ending = refuseWithoutSecrets(attempt.task) ?? (await perform(attempt).catch(resultOf));
+  const ending =
+    refuseWithoutSecrets(attempt.task) ??
+    (await perform(attempt).catch((error: unknown) =>
+      (attempt.hasStarted ? resultOf : resultBeforeStart)(error),
+    ));
   const result = withRefusals(ending, attempt.refusals.since(0));
   const log = attempt.log.end();
   return { ...redactMessages(result, attempt.loan.secrets), ...(log !== '' && { log }) };

@@ -26,6 +26,16 @@ export function resultOf(error: unknown): AttemptResult {
   return error instanceof AttemptEnd ? error.result : failed('other', messageOf(error));
 }
 
+/** A program such as git reports it only in words. */
+export function isDiskFull(error: unknown): boolean {
+  return /ENOSPC|EDQUOT|No space left on device|quota exceeded/.test(messageOf(error));
+}
+
+/** For what goes wrong before any of the step's own code has run. */
+export function resultBeforeStart(error: unknown): AttemptResult {
+  return resultOf(isDiskFull(error) ? unstarted('DISK_FULL', 'the disk is full') : error);
+}
+
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException).code;
 }

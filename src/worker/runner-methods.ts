@@ -4,7 +4,7 @@ import { isGrant } from '../protocol/worker-credentials.ts';
 import type { Prepared, RunnerMethods } from '../protocol/worker-messages.ts';
 import type { Host } from './attempt.ts';
 import { prepare, requireWorkspace } from './execute.ts';
-import { resultOf } from './failure.ts';
+import { resultBeforeStart } from './failure.ts';
 import { equipWorker, type EquippedWorker } from './functions/equip-worker.ts';
 import { finishCall } from './functions/finish-call.ts';
 import { workerFolder } from './run-folder.ts';
@@ -49,6 +49,6 @@ export function runnerMethods(host: Host): RunnerMethods {
 function orResult<Value>(work: Promise<Value>): Promise<Prepared<Value>> {
   return work.then(
     (value) => ({ value }),
-    (error: unknown) => ({ result: resultOf(error) }),
+    (error: unknown) => ({ result: resultBeforeStart(error) }),
   );
 }

@@ -83,6 +83,7 @@ export async function startStepProcess(attempt: Attempt, command: StepCommand): 
   }
   try {
     attempt.throwIfStopped();
+    attempt.hasStarted = true;
     const tree = new ProcessTree({ ...command, launch, confined: place.confined, markers: attempt.markers });
     if (release) tree.ended.then(release, release);
     if (tree.pid === undefined) await tree.ended;

@@ -78,7 +78,12 @@ export interface Evidence {
 }
 
 export type Obstacle =
-  'CREDENTIAL_REQUIRED' | 'SANDBOX_UNAVAILABLE' | 'WORKSPACE_MISSING' | 'ARTIFACT_MISMATCH' | 'TREE_CHANGED';
+  | 'CREDENTIAL_REQUIRED'
+  | 'SANDBOX_UNAVAILABLE'
+  | 'WORKSPACE_MISSING'
+  | 'ARTIFACT_MISMATCH'
+  | 'TREE_CHANGED'
+  | 'DISK_FULL';
 
 /** How an attempt ended. It is reported only once the attempt's processes are gone and its files are durable. */
 export type AttemptResult = Evidence &

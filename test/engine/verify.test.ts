@@ -51,7 +51,7 @@ describe('verify', () => {
       [
         'journal',
         'DELETE FROM journal WHERE seq = (SELECT max(seq) FROM journal)',
-        /stored view .* differs from the journal in view.acceptance/,
+        /^Row \d+ of the journal .* is missing/,
       ],
       [
         'plans',

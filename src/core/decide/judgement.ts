@@ -12,6 +12,7 @@ import { end, fail, giveUp, hold } from './endings.ts';
 const MAX_DEATHS = 5;
 const FIRST_BACK_OFF_MS = 1000;
 const MAX_BACK_OFF_MS = 5 * 60_000;
+const DISK_WAIT_MS = 10_000;
 const QUOTA_WAIT_MS = { least: 1000, unknown: 5 * 60_000 };
 
 type Ended<End extends AttemptResult['end']> = Extract<AttemptResult, { end: End }>;
@@ -78,6 +79,7 @@ function retryOrFail(context: Context, node: Node, step: TaskStep, error: Ended<
 }
 
 function judgeObstacle(context: Context, node: Node, { obstacle, message }: Ended<'unstarted'>): Event[] {
+  if (obstacle === 'DISK_FULL') return requeue(node, 'disk', context.now + DISK_WAIT_MS);
   if (obstacle === 'TREE_CHANGED') {
     const text = `The files have changed since ${node.approval!.step} was approved. Run ${node.path} on them?`;
     return [{ type: 'gate.opened', step: node.path, text }];

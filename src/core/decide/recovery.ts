@@ -16,9 +16,17 @@ const isHeldFor = (node: Node, reason: string): boolean =>
   node.holds?.values().some((at) => at.reason === reason) ?? false;
 
 /** The new segment is recorded before anything is dispatched under the new epoch. */
+export function newSegment({ tree, epoch }: Context): Event[] {
+  return tree.epoch === epoch || tree.orders.size === 0 || currentRun(rootOrder(tree)).end
+    ? []
+    : [{ type: 'segment.started', epoch }];
+}
+
+/** Each run that was executing goes on or is held, by its `restart` rule. */
 export function takeOver(context: Context): Event[] {
-  const { tree, epoch } = context;
-  if (tree.epoch === epoch || currentRun(rootOrder(tree)).end) return [];
+  const { tree } = context;
+  const segment = newSegment(context);
+  if (segment.length === 0) return [];
   const roots = [...tree.orders.values()].map((order) => currentRun(order).root);
   const held = roots.filter(
     (root) => wasExecuting(root) && !isHeldFor(root, 'RESTART') && !mayContinue(context, root),
@@ -26,7 +34,7 @@ export function takeOver(context: Context): Event[] {
   const message =
     'the coordinator restarted while it was executing, and its "restart" rule leaves going on to a human';
   return [
-    { type: 'segment.started', epoch },
+    ...segment,
     ...held.map(({ path }, at): Event => ({
       type: 'hold.raised',
       holdId: nextHoldId(tree, at),

@@ -68,8 +68,7 @@ export async function verifyRoot(
           expected.invalidated.set(event.workOrderId, event.reason);
       }
     }
-    if (journal.nextSeq <= (snapshot?.seq ?? 1))
-      problems.push(`Row ${journal.nextSeq} of the journal is missing.`);
+    journal.requireRowsTo(root.seq);
     problems.push(...(await resultProblems(store, root.no, expected)));
     problems.push(...(await orderProblems(store, home, journal, expected)), ...wakeProblems(root, journal));
   } catch (error) {

@@ -1,5 +1,6 @@
 // The coordinator's side of the runner, the trusted worker that starts shells, agents and git.
 
+import { PraxisError } from '../../protocol/errors.ts';
 import type { Allowance, Place, Report, Task } from '../../protocol/executor.ts';
 import type { FromRunner, RunnerMethods, RunnerSettings, ToRunner } from '../../protocol/worker-messages.ts';
 import type { WorkerKit } from './kit.ts';
@@ -107,7 +108,8 @@ export class Runner {
     const message = this.#closing
       ? 'Praxis was shut down.'
       : `The worker ${reason}. ${this.#process.lastWords}`.trim();
-    for (const reply of this.#requests.values()) reply.reject(new Error(message));
+    for (const reply of this.#requests.values())
+      reply.reject(new PraxisError('UNAVAILABLE', `${message} Try again.`));
     this.#requests.clear();
     for (const attempt of this.#attempts.values()) {
       attempt.report({ type: 'ended', result: { end: 'interrupted', message } });

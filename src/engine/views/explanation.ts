@@ -89,7 +89,7 @@ function ofMotion(order: WorkOrder, nodes: Node[]): Reason[] {
   const waiting = nodes.filter(
     (node) =>
       node.phase !== 'ended' &&
-      !isTopLevel(node) &&
+      node !== currentRun(order).root &&
       (node.paused || (node.phase !== 'held' && (node.awaits || node.wakeAt || isRedoing(node)))),
   );
   const reasons = waiting.slice(0, MAX_NAMED).map((node) => ofWaiting(order, node));
@@ -107,6 +107,8 @@ function ofMotion(order: WorkOrder, nodes: Node[]): Reason[] {
 function ofWaiting(order: WorkOrder, node: Node): Reason {
   const { awaits } = node;
   const path = pathIn(order, node)!;
+  if (node.paused && isTopLevel(node))
+    return reason(`The child at ${path} is paused`, `praxis resume ${node.run.order.id}`);
   if (node.paused) return reason(`${path} is paused`, `praxis resume ${order.id} ${quote(path)}`);
   const text = `${path} ${waitingFor(node)}`;
   if (!awaits) return reason(text);

@@ -14,6 +14,7 @@ const REQUEUED = {
   interrupted: 'was interrupted, and starts again',
   stopped: 'was stopped',
   quota: "waits for its provider's quota",
+  disk: 'finds the disk full, and tries again',
   due: 'is due again',
   approved: 'may go ahead',
   answered: 'goes on with its answer',

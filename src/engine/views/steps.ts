@@ -35,9 +35,9 @@ export function waitingFor(node: Node): string | undefined {
   if (wakeAt === undefined) return undefined;
   const result = task?.last?.result;
   const until = new Date(wakeAt).toISOString();
-  return result?.end === 'failed'
-    ? `tries again at ${until}: ${result.error.message}`
-    : `waits until ${until}`;
+  const cause =
+    result?.end === 'failed' ? result.error.message : result?.end === 'unstarted' && result.message;
+  return cause ? `tries again at ${until}: ${cause}` : `waits until ${until}`;
 }
 
 function* liveBelow(node: Node, after: string): Generator<Node> {

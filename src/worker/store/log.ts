@@ -1,6 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { codeOf } from '../failure.ts';
 import { Redactor } from './redactor.ts';
 
 const TAIL_BYTES = 16 * 1024;
@@ -18,6 +19,7 @@ export class AttemptLog {
   #tail: Buffer = Buffer.alloc(0);
   #activityTimer: NodeJS.Timeout | undefined;
   #ended = false;
+  #loss: string | undefined;
 
   constructor(file: string, secrets: string[], onActivity: (text: string) => void) {
     this.#file = file;
@@ -50,7 +52,7 @@ export class AttemptLog {
     clearTimeout(this.#activityTimer);
     if (this.#descriptor !== undefined && !this.#ended) closeSync(this.#descriptor);
     this.#ended = true;
-    return this.tail;
+    return this.tail + (this.#loss ?? '');
   }
 
   #redactorOf(stream: string): Redactor {
@@ -69,8 +71,9 @@ export class AttemptLog {
         this.#descriptor = openSync(this.#file, 'a', 0o600);
       }
       writeFileSync(this.#descriptor, bytes);
-    } catch {
+    } catch (error) {
       // A full disk must not cut a step short in the middle of its effect. The tail is still reported.
+      this.#loss ??= `\n[Part of this log could not be stored: ${codeOf(error)}]\n`;
     }
   }
 
