@@ -10,6 +10,9 @@ import type { Node, Tree } from '../state.ts';
 import { effectOf, isEngineStep, sibling } from '../tree.ts';
 import { Values } from '../values.ts';
 
+const HANDOVER_NOTE =
+  '\n\nYou take this task over from another agent, whose unfinished work is in the workspace. Its last words are among your handoffs, in $PRAXIS_HANDOFF.';
+
 export interface Work {
   job: Job;
   files: InputFile[];
@@ -62,7 +65,7 @@ function jobOf(tree: Tree, node: Node, step: TaskStep, values: Values): Job {
       return { kind: 'call', module: step.module, export: step.export, input: values.value(step.with) };
     case 'agent': {
       const { program, model, tools, trust } = step;
-      const prompt = values.pieces(step.prompt);
+      const prompt = [...values.pieces(step.prompt), ...(node.handover ? [HANDOVER_NOTE] : [])];
       return {
         kind: 'agent',
         program,

@@ -60,8 +60,9 @@ export function keepStep(change: Change, event: EventOf<'step.kept'>): void {
   node.revision = revision;
   node.attempts = event.attempts;
   for (const at of lineage(node)) {
-    if (at.redone) break;
-    at.cost += BigInt(event.cost);
+    // From the step that was opened again upwards, the cost is still counted.
+    if (!at.redone) at.cost += BigInt(event.cost);
+    if (at.redone || at.reopened) break;
   }
   // A later redo must still know what it would repeat.
   const name = withoutIndices(node.path);

@@ -25,7 +25,7 @@ export async function prepareInputs(home: HomeLayout, task: Task): Promise<Input
   for (const { path, content } of task.files) {
     await replaceFile(path, (draft) => writeFile(draft, bytesOf(home, content), { mode: 0o400 }));
   }
-  if (handed.length === 0) return { handoffs: task.handoffs, received: false };
+  if (handed.length === 0) return { handoffs: task.handoffs, received: task.handoffs.some(({ handover }) => handover) };
 
   const pathOf = ({ digest }: StoredFile): string =>
     task.place.confined
