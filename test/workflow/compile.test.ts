@@ -166,7 +166,7 @@ describe('loops and fan-outs', () => {
 });
 
 describe('effects and permissions', () => {
-  const agents = { local: { command: ['node', 'agent.mjs'] } };
+  const agents = { local: { command: ['node', 'agent.mjs'] }, gemini: { acp: ['gemini', '--acp'] } };
 
   test.each([
     [RUN, false, 'external'],

@@ -52,20 +52,20 @@ export class FilteringProxy extends Server {
     const upstream = upstreamFor(target, isHttp, this.#options.variables);
     // A proxy elsewhere cannot reach this machine's loopback, and may know names that are unknown here.
     const isLocal = upstream === undefined || isLoopback(canonicalHost(upstream.hostname) ?? '');
-    const addresses = isLocal ? await this.#resolve(target) : [];
+    const addresses = isLocal ? await this.#resolve(target, upstream !== undefined) : [];
     if (request.socket.destroyed) throw new RequestError('The step has gone.', 400);
     if (upstream) return { upstreamProxyUrl: upstream.href };
     if (addresses.length === 0) throw new RequestError(`The host ${target.host} was not found.`, 502);
     return { dnsLookup: answering(addresses) };
   }
 
-  /** Empty for a name that is not known. */
-  async #resolve(target: Target): Promise<LookupAddress[]> {
+  /** Empty for a name that is not known. Another proxy could pick any address, so for it all must pass. */
+  async #resolve(target: Target, allMustPass: boolean): Promise<LookupAddress[]> {
     const found = await lookup(target.host, { all: true }).catch(() => []);
     const allowed = found.filter(({ address }) => this.#options.hosts.allowsAddress(address, target.port));
-    const [first] = found;
-    if (first && allowed.length === 0) {
-      this.#refuse(target, `, which leads to ${first.address}`, { host: first.address, port: target.port });
+    const closed = found.find((each) => !allowed.includes(each))?.address;
+    if (closed !== undefined && (allMustPass || allowed.length === 0)) {
+      this.#refuse(target, `, which leads to ${closed}`, { host: closed, port: target.port });
     }
     return allowed;
   }
