@@ -1,7 +1,6 @@
 // Commands: each applies once, and a human's only while what they were shown still stands.
 
 import { hash } from 'node:crypto';
-import canonicalize from 'canonicalize';
 import type { Access, Verified } from '../access/access.ts';
 import { decide, requireApprover, reviewOf, type Command as CoreCommand } from '../core/commands/index.ts';
 import type { Compiled } from '../core/commands/orders.ts';
@@ -37,7 +36,7 @@ interface Loaded {
   row?: OrderRow;
 }
 
-const digestOf = (material: Material): string => hash('sha256', canonicalize(material)!);
+const digestOf = (material: Material): string => hash('sha256', JSON.stringify(material));
 const withoutDiffs = (review: Review | undefined): string => JSON.stringify({ ...review, diffs: undefined });
 
 function stale(): PraxisError {
