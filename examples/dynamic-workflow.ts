@@ -18,8 +18,18 @@ const base: WorkflowDefinition = {
   limitsDigest: demonstrationDigest('limits'),
   acceptanceDigest: demonstrationDigest('acceptance'),
   tasks: [
-    { taskId: 'implement', materialDigest: demonstrationDigest('implement'), agentId: 'coder', dependsOn: [] },
-    { taskId: 'verify', materialDigest: demonstrationDigest('verify'), agentId: 'tester', dependsOn: ['implement'] },
+    {
+      taskId: 'implement',
+      materialDigest: demonstrationDigest('implement'),
+      agentId: 'coder',
+      dependsOn: [],
+    },
+    {
+      taskId: 'verify',
+      materialDigest: demonstrationDigest('verify'),
+      agentId: 'tester',
+      dependsOn: ['implement'],
+    },
   ],
 };
 
@@ -27,7 +37,12 @@ const baseDigest = workflowDefinitionDigest(base);
 const candidate = structuredClone(base);
 candidate.revision = base.revision + 1;
 candidate.parentDigest = baseDigest;
-candidate.tasks.push({ taskId: 'lint', materialDigest: demonstrationDigest('lint'), agentId: 'tester', dependsOn: ['implement'] });
+candidate.tasks.push({
+  taskId: 'lint',
+  materialDigest: demonstrationDigest('lint'),
+  agentId: 'tester',
+  dependsOn: ['implement'],
+});
 candidate.tasks.find((task) => task.taskId === 'verify')!.dependsOn = ['lint'];
 
 const { proposal: _, ...review } = preflightWorkflowChange(base, {

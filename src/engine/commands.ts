@@ -1,7 +1,6 @@
 // Commands: each applies once, and a human's only while what they were shown still stands.
 
 import { hash } from 'node:crypto';
-import canonicalize from 'canonicalize';
 import type { Access, Verified } from '../access/access.ts';
 import { decide, requireApprover, reviewOf, type Command as CoreCommand } from '../core/commands/index.ts';
 import type { Actor, Review } from '../core/commands/ruling.ts';
@@ -26,7 +25,7 @@ const OPERATOR = 'operator';
 export type EngineRequest = CommandRequest & { command: Exclude<Command, { type: 'stop' }> };
 
 const digestOf = (material: Material): string =>
-  hash('sha256', canonicalize({ ...material, notes: undefined })!);
+  hash('sha256', JSON.stringify({ ...material, notes: undefined }));
 const withoutDiffs = (review: Review | undefined): string =>
   JSON.stringify({ ...review, diffs: undefined, notes: undefined });
 

@@ -172,7 +172,7 @@ async function loadReplacement(
 async function requireAble(
   { ports, vault }: Coordinator,
   { source, order }: Run,
-  { agent, program }: AgentStep,
+  { agent, program, model }: AgentStep,
   given: Credentials,
 ): Promise<void> {
   const { env, folder } = source.origin;
@@ -183,7 +183,7 @@ async function requireAble(
   const request = {
     env,
     credentials: { ...vault.fromStarter(order.id, source), ...given },
-    agents: [{ type: program.type, argv }],
+    agents: [{ ...program, argv, model }],
     thorough: false,
   };
   const { values } = await vault.trySources(request);

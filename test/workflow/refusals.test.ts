@@ -74,7 +74,8 @@ test.each<[object, string]>([
   [{ steps: { constructor: RUN } }, 'reserved name'],
   [JSON.parse('{"steps":{"__proto__":{"run":"true"}}}') as object, 'cannot be a key'],
   [{ steps: { a: { ...RUN, needs: 'b' }, b: { ...RUN, needs: 'a' } } }, 'cycle: a → b → a'],
-  [{ changes: { auto: true } }, 'not supported'],
+  [{ changes: { auto: 'proposal.size < 5' } }, 'not a field of `proposal`'],
+  [{ output: '${{ proposal.by }}' }, 'only in `changes.auto`'],
   [{ agents: { other: { acp: ['other'], command: ['other'] } } }, 'either `command` or `acp`'],
   [{ agents: { claude: { command: ['x'] } } }, 'built in'],
   [
