@@ -24,5 +24,7 @@ for source in "$tarball" "git+file://$checkout"; do
     await praxis.stop();
     await praxis.close();
     assert.equal(status.steps[0].output, 'hi');"
+  cp node_modules/praxis-engine/examples/dynamic-workflow.ts example.mts
+  node example.mts | tr -d ' \n' | grep -F '"affected":["lint","verify"],"unaffected":["implement"],"activation":"NOT_AUTHORIZED"' >/dev/null
   echo "The demo, a shipped workflow and the library work when installed from ${source##*/}."
 done
