@@ -1,0 +1,32 @@
+// What a run of many histories has to reach before its silence means anything.
+
+import { EVENT_TYPES } from '../../src/core/evolve/index.ts';
+import { HOLD_REASONS } from '../../src/workflow/vocabulary.ts';
+import { WHIMS } from './people/commands.ts';
+import { CRASH_POINTS } from './world/surroundings.ts';
+
+const REQUIRED = [
+  ...EVENT_TYPES.map((type) => `event ${type}`),
+  ...HOLD_REASONS.map((reason) => `hold ${reason}`),
+  ...Object.keys(WHIMS).map((type) => `command ${type}`),
+  ...CRASH_POINTS.map((point) => `crash ${point}`),
+  'commit failed before landing',
+  'commit failed after landing',
+  'fenced',
+  'graceful stop',
+  'clock back',
+  'clock forward',
+  'snapshot',
+];
+
+export class Coverage {
+  readonly counts = new Map<string, number>(REQUIRED.map((kind) => [kind, 0]));
+
+  get unreached(): string[] {
+    return REQUIRED.filter((kind) => this.counts.get(kind) === 0);
+  }
+
+  add(reached: ReadonlyMap<string, number>): void {
+    for (const [kind, count] of reached) this.counts.set(kind, (this.counts.get(kind) ?? 0) + count);
+  }
+}

@@ -1,0 +1,162 @@
+// Talks to the engine as the command line does: it sends again what got no answer, and proves a human on demand.
+
+import type { EngineRequest } from '../../../src/engine/commands.ts';
+import type { Engine } from '../../../src/engine/engine.ts';
+import { commandRequest, type Command, type Proof } from '../../../src/protocol/commands.ts';
+import { PraxisError, type ErrorCode } from '../../../src/protocol/errors.ts';
+import type { Query, QueryResults } from '../../../src/protocol/queries.ts';
+import type { Challenge } from '../../../src/protocol/views.ts';
+import type { Reply } from '../oracles/oracle.ts';
+import { SECRET_NAME } from '../workflows/blueprint.ts';
+import { ConnectionLost, type Machine } from '../world/machine.ts';
+import { SECRET_VALUE } from '../world/outside.ts';
+import type { Surroundings } from '../world/surroundings.ts';
+
+export const PASSPHRASE = 'correct horse';
+const CREDENTIALS = { [SECRET_NAME]: SECRET_VALUE, ANTHROPIC_API_KEY: SECRET_VALUE };
+const RESEND_AFTER_MS = 700;
+const MAX_LOOKS = 3;
+const LOOK_AGAIN = new Set<ErrorCode>(['CHALLENGE_INVALID', 'STALE_MATERIAL', 'VERIFICATION_FAILED']);
+
+export type Answer<Result> = { result: Result } | Exclude<Reply, { result: unknown }>;
+
+/** The chance of each. */
+export interface Manners {
+  sendsTwice: number;
+  forgetsCredentials: number;
+  /** Leaves out the agreement to repeat finished external steps. */
+  withholdsRepeat: number;
+  /** Takes seconds over a decision, in which the world moves on. */
+  dithers: number;
+}
+
+export const CAREFUL: Manners = { sendsTwice: 0, forgetsCredentials: 0, withholdsRepeat: 0, dithers: 0 };
+export const CARELESS: Manners = {
+  sendsTwice: 0.1,
+  forgetsCredentials: 0.3,
+  withholdsRepeat: 0.1,
+  dithers: 0.2,
+};
+
+/** The command carries its request's id wherever it has room for it, so that the journal shows what applied. */
+function marked(command: Command, requestId: string): Command {
+  if (command.type === 'signal') return { ...command, data: requestId };
+  return command.type === 'start' ? { ...command, inputs: { ...command.inputs, tag: requestId } } : command;
+}
+
+export class Client {
+  manners = CAREFUL;
+  readonly acknowledged: EngineRequest[] = [];
+  readonly #around: Surroundings;
+  readonly #machine: Machine;
+  #requests = 0;
+  #session: string | undefined;
+
+  constructor(around: Surroundings, machine: Machine) {
+    this.#around = around;
+    this.#machine = machine;
+  }
+
+  newRequestId(): string {
+    return `request${++this.#requests}`;
+  }
+
+  /** Every decision is first tried without a human, which must be refused. */
+  async give(unmarked: Command): Promise<Reply> {
+    if (unmarked.type === 'stop') return this.#stop(unmarked.force ?? false);
+    const requestId = this.newRequestId();
+    const command = marked(unmarked, requestId) as EngineRequest['command'];
+    const credentials = this.#around.random.chance(this.manners.forgetsCredentials) ? undefined : CREDENTIALS;
+    let reply = await this.send({ requestId, command, credentials });
+    for (let looks = 0; looks < MAX_LOOKS && 'refusal' in reply; looks++) {
+      if (looks === 0 ? reply.refusal !== 'HUMAN_REQUIRED' : !LOOK_AGAIN.has(reply.refusal)) break;
+      reply = await this.#decide({ requestId, command, credentials }, looks === 0);
+    }
+    return reply;
+  }
+
+  async send(request: EngineRequest): Promise<Reply> {
+    const copies = this.#around.random.chance(this.manners.sendsTwice) ? [request, request] : [request];
+    const replies = await Promise.all(copies.map((copy) => this.#deliver(copy)));
+    return replies.find((reply) => 'result' in reply) ?? replies[0]!;
+  }
+
+  challenge(command: Command): Promise<Answer<Challenge>> {
+    return this.#call((engine) => engine.challenge(command));
+  }
+
+  query<Asked extends Query>(query: Asked): Promise<Answer<QueryResults[Asked['type']]>> {
+    const signal = (): AbortSignal => new AbortController().signal;
+    return this.#call((engine) => engine.query(query, signal) as Promise<QueryResults[Asked['type']]>);
+  }
+
+  async #stop(force: boolean): Promise<Reply> {
+    const stopped = await this.#machine.stop(force);
+    if (!stopped) return { refusal: 'UNAVAILABLE', message: 'It ended in another way.' };
+    this.#around.witness.note('command stop');
+    return { result: { message: 'Stopped.' } };
+  }
+
+  async #decide(plain: EngineRequest, mayUseSession: boolean): Promise<Reply> {
+    const { random, timeline, witness } = this.#around;
+    const answer = await this.challenge(plain.command);
+    if ('refusal' in answer) return answer;
+    const challenge = answer.result;
+    await timeline.sleep(random.between(0, random.chance(this.manners.dithers) ? 4000 : 50));
+    const command = this.#agreeing(plain.command, challenge);
+    const request = { ...plain, command, proof: this.#proof(command, challenge, mayUseSession) };
+    witness.words.set(challenge.challengeId, { request, challenge });
+    return this.send(request);
+  }
+
+  #agreeing(command: EngineRequest['command'], { material }: Challenge): EngineRequest['command'] {
+    if (command.type !== 'retry' && command.type !== 'reject' && command.type !== 'rerun') return command;
+    const agrees = material.repeats.length > 0 && !this.#around.random.chance(this.manners.withholdsRepeat);
+    return agrees ? { ...command, repeat: material.repeats } : command;
+  }
+
+  #proof(command: Command, { challengeId }: Challenge, mayUseSession: boolean): Proof {
+    if (command.type === 'enroll') return { challengeId, passphrase: PASSPHRASE, newPassphrase: PASSPHRASE };
+    return mayUseSession && this.#session
+      ? { challengeId, session: this.#session }
+      : { challengeId, passphrase: PASSPHRASE };
+  }
+
+  async #deliver(request: EngineRequest): Promise<Reply> {
+    const { witness } = this.#around;
+    const { requestId, command } = request;
+    const onTheWire = JSON.stringify(request);
+    witness.tell('sent', request);
+    const reply = await this.#call((engine) => {
+      witness.trace(`> ${requestId}`, command);
+      return engine.command(commandRequest.parse(JSON.parse(onTheWire)) as EngineRequest);
+    });
+    if ('result' in reply) {
+      witness.note(`command ${command.type}`, `${requestId}: ${reply.result.message}`);
+      this.acknowledged.push(request);
+      this.#session = reply.result.session ?? this.#session;
+    } else {
+      witness.note(`refusal ${reply.refusal}`, `${requestId}: ${reply.message}`);
+    }
+    witness.tell('replied', request, reply);
+    return reply;
+  }
+
+  async #call<Result>(use: (engine: Engine) => Promise<Result>): Promise<Answer<Result>> {
+    for (;;) {
+      try {
+        return { result: await this.#machine.call(use) };
+      } catch (error) {
+        const refusal =
+          error instanceof ConnectionLost
+            ? 'UNAVAILABLE'
+            : error instanceof PraxisError
+              ? error.code
+              : 'INTERNAL';
+        if (refusal === 'INTERNAL') this.#around.witness.tell('faulted', error);
+        if (refusal !== 'UNAVAILABLE') return { refusal, message: String(error) };
+      }
+      await this.#around.timeline.sleep(RESEND_AFTER_MS);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+// Every command of the protocol, as someone might give it on a whim. A new one is one more entry here.
+
+import type { Command, CommandOf } from '../../../src/protocol/commands.ts';
+import type { Limits } from '../../../src/workflow/vocabulary.ts';
+import type { Blueprint, Bounds } from '../workflows/blueprint.ts';
+import { drawBounds, OWNER, revise, SIGNALS } from '../workflows/generate.ts';
+import type { Scene } from './scene.ts';
+
+type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type'>;
+
+interface Whim<Type extends Command['type']> {
+  weight: number;
+  /** Undefined when there is nothing to aim it at. */
+  draw(scene: Scene): Fields<Type> | undefined;
+}
+
+const MAX_ROOTS = 3;
+
+const aimed = <Aim extends object, const Rest extends object>(
+  aim: Aim | undefined,
+  rest: Rest,
+): (Aim & Rest) | undefined => aim && { ...aim, ...rest };
+
+function limitsOf(bounds: Bounds): Limits {
+  return Object.fromEntries(Object.entries(bounds).map(([name, amount]) => [name, String(amount)]));
+}
+
+function drawStart(scene: Scene): Fields<'start'> | undefined {
+  const { random, roots } = scene;
+  if (roots.length >= MAX_ROOTS) return undefined;
+  const blueprint = scene.newBlueprint(roots.length === 0 ? 9 : 4);
+  const files = scene.files(blueprint, blueprint, random.chance(0.93));
+  return { ...files, inputs: { flag: random.chance(0.6) }, unconfined: random.maybe(0.05, () => true) };
+}
+
+function drawSchedule(scene: Scene): Fields<'schedule'> | undefined {
+  const { random, roots, now } = scene;
+  if (roots.length >= MAX_ROOTS) return undefined;
+  const timing = random.of(
+    { everyMs: random.between(10, 40) * 1000 },
+    { everyMs: 25_000 },
+    { at: now + random.between(-1000, 15_000) },
+    { cron: '* * * * *', timeZone: 'UTC' },
+  );
+  const schedule = {
+    timing,
+    overlap: random.of('skip', 'queue', 'allow'),
+    catchUp: random.of('once', 'skip', 'all'),
+  };
+  const child = scene.newBlueprint(2);
+  const limits = random.maybe(0.4, () => drawBounds(random)) ?? {};
+  const standing = standingOrder(child, limits, schedule.overlap === 'allow');
+  return { ...scene.files(child, standing), inputs: {}, schedule, limits: limitsOf(limits) };
+}
+
+export function standingOrder(tick: Blueprint, limits: Bounds, overlaps: boolean): Blueprint {
+  return { limits, steps: [{ kind: 'schedule', id: 'tick', child: tick, overlaps }] };
+}
+
+function drawRerun(scene: Scene): Fields<'rerun'> | undefined {
+  const { random } = scene;
+  const root = scene.root(({ order }) => order.runEnded && !order.closed);
+  const isRevised = root && root.blueprint.steps[0]!.kind !== 'schedule' && random.chance(0.4);
+  const replacement = isRevised ? scene.files(revise(random, root.blueprint)) : undefined;
+  return aimed(root && scene.order(root), { replacement, reuse: random.chance(0.6) });
+}
+
+function drawLimit(scene: Scene): Fields<'limit'> | undefined {
+  const { random } = scene;
+  const limits = limitsOf(random.chance(0.1) ? { reserve: 200_000 } : drawBounds(random));
+  return aimed(scene.orderOrStep(), { limits, perRun: random.chance(0.2) });
+}
+
+function drawReconcile(scene: Scene): Fields<'reconcile'> | undefined {
+  const target = scene.held('UNKNOWN_EFFECT');
+  const applied = scene.random.chance(0.5);
+  return target && { workOrderId: target.workOrderId, steps: [target.step], applied, note: 'I looked' };
+}
+
+function drawRetry(scene: Scene): Fields<'retry'> | undefined {
+  const { random } = scene;
+  const target = random.chance(0.5)
+    ? scene.held('LIMIT')
+    : scene.held('STEP_FAILED', 'LOOP_EXHAUSTED', 'UNKNOWN_EFFECT');
+  return aimed(target, { fromReserve: random.chance(0.7), passes: random.of(2, undefined) });
+}
+
+export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
+  start: { weight: 1.5, draw: drawStart },
+  schedule: { weight: 0.4, draw: drawSchedule },
+  rerun: { weight: 3, draw: drawRerun },
+  pause: { weight: 2, draw: (scene) => scene.orderOrStep() },
+  resume: {
+    weight: 2,
+    draw: (scene) => aimed(scene.orderOrStep(), { unconfined: scene.random.chance(0.05) }),
+  },
+  cancel: { weight: 0.8, draw: (scene) => scene.orderOrStep() },
+  unschedule: { weight: 0.2, draw: (scene) => scene.order() },
+  retry: { weight: 3, draw: drawRetry },
+  signal: { weight: 1.5, draw: (scene) => aimed(scene.order(), { name: scene.random.among(SIGNALS)! }) },
+  approve: { weight: 1, draw: (scene) => (scene.random.chance(0.8) ? scene.gate() : scene.order()) },
+  reject: { weight: 4, draw: (scene) => aimed(scene.gate(), { reason: 'not like this' }) },
+  answer: {
+    weight: 0.5,
+    draw: (scene) => aimed(scene.gate(), { value: scene.random.of<string | number>('this', 7) }),
+  },
+  limit: { weight: 1, draw: drawLimit },
+  reconcile: { weight: 2, draw: drawReconcile },
+  invalidate: {
+    weight: 0.5,
+    draw: (scene) =>
+      aimed(scene.order(scene.root(({ order }) => order.closed === 'COMPLETED')), { reason: 'wrong' }),
+  },
+  enroll: { weight: 0.1, draw: () => ({ name: OWNER }) },
+  waive: { weight: 0.2, draw: ({ random }) => ({ unconfined: random.chance(0.7) }) },
+  stop: { weight: 0.7, draw: ({ random }) => ({ force: random.chance(0.4) }) },
+};
+
+const WEIGHTS = Object.fromEntries(Object.entries(WHIMS).map(([type, { weight }]) => [type, weight]));
+
+export function drawCommand(
+  scene: Scene,
+  type = scene.random.weighted(WEIGHTS) as Command['type'],
+): Command | undefined {
+  const fields = WHIMS[type].draw(scene);
+  return fields && ({ type, ...fields } as Command);
+}

@@ -1,0 +1,64 @@
+// What steps work on and leave behind. It outlives every coordinator.
+
+import type { Files } from '../../../src/engine/ports.ts';
+import type { Place, StoredFile, TreeState } from '../../../src/protocol/executor.ts';
+import type { Process } from './process.ts';
+import type { Surroundings } from './surroundings.ts';
+
+export const REPOSITORIES = '/repositories/';
+export const SECRET_VALUE = 'a-borrowed-secret';
+
+/** An agent's progress, which it picks up when it is resumed. */
+export interface Conversation {
+  id: string;
+  callsLeft: number;
+  acted: boolean;
+}
+
+export class Outside implements Files {
+  /** By attempt, also those whose coordinator is gone. */
+  readonly processes = new Map<string, Process>();
+  readonly conversations = new Map<string, Conversation>();
+  readonly #around: Surroundings;
+  /** How often each workspace has changed, by its path. */
+  readonly #versions = new Map<string, number>();
+  readonly #contents = new Map<string, string>();
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  /** Undefined outside git. */
+  treeOf({ workspace }: Place): TreeState | undefined {
+    const { type, path } = workspace;
+    if (type === 'directory' && !path.startsWith(REPOSITORIES)) return undefined;
+    const version = this.#versions.get(path) ?? 0;
+    this.#versions.set(path, version);
+    return { tree: `${path}@${version}`, commit: `commit${version}` };
+  }
+
+  edit(path: string): void {
+    this.#versions.set(path, (this.#versions.get(path) ?? 0) + 1);
+  }
+
+  editAnywhere(): void {
+    const path = this.#around.random.among([...this.#versions.keys()]);
+    if (path !== undefined) this.edit(path);
+  }
+
+  keep(text: string): StoredFile {
+    const digest = `digest${this.#contents.size}`;
+    this.#contents.set(digest, text);
+    return { digest, size: text.length };
+  }
+
+  async content(digest: string): Promise<string | null> {
+    const { random, climate, timeline } = this.#around;
+    await timeline.sleep(random.between(0, 20));
+    return random.chance(climate.troubles.obstacle) ? null : (this.#contents.get(digest) ?? null);
+  }
+
+  async size(path: string): Promise<number | undefined> {
+    return this.#around.random.maybe(0.5, () => path.length);
+  }
+}
