@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { DUMMY_KEY, REAL_PROGRAMS, replies } from '../support/agent-programs.ts';
-import type { ModelReply } from '../support/model-server.ts';
+import { startModelServer, type ModelReply } from '../support/model-server.ts';
 import { needs } from '../support/needs.ts';
 import { agentRig, costs, SLOWLY, STEP_TOKEN, stepSocket } from './agent-rig.ts';
 import { errorOf, handoff, isTicking, read, STUBBORN_TICKER, write } from './harness.ts';
@@ -197,6 +197,18 @@ describe.for(REAL_PROGRAMS)('$name', { timeout: 240_000 }, (agent) => {
     expect(result).toMatchObject({ end: 'failed', error: { kind } });
     expect(result.usage).toEqual('status' in reply ? usageOf(0) : undefined);
     expect(server.requests.length).toBeLessThanOrEqual(4);
+  });
+
+  test('fails at no cost when its provider is down', async () => {
+    const { bench, start } = await agentRig(agent, replies());
+    const gone = await startModelServer(replies());
+    await gone.close();
+    const credentials = { [agent.keyVariable]: DUMMY_KEY, [agent.urlVariable]: gone.url };
+    const result = await start({}, { credentials, place: { ...bench.place, confined: false } }).result;
+    expect([errorOf(result), result.usage]).toEqual([
+      expect.stringMatching(/^agent: .*refused/i),
+      usageOf(0),
+    ]);
   });
 
   test('fails as quota on HTTP 429, and takes up its task afterwards', async () => {

@@ -5,6 +5,7 @@ import type { Attempt } from '../attempt.ts';
 import { failed } from '../failure.ts';
 import type { Exit, ProcessTree } from '../process/process-tree.ts';
 import { STOP_GRACE_MS } from '../step-process.ts';
+import { TOOL_NAMES } from '../step-tools/launch.ts';
 import { endedEarly, type AgentRequest, type Conversation } from './adapter.ts';
 import type { Relay } from './relay/relay.ts';
 import type { Setback } from './relay/setbacks.ts';
@@ -75,22 +76,31 @@ export class SupervisedConversation implements Conversation {
     return this.#relay ? this.#relay.calls > 0 : this.#turn.hasActed;
   }
 
+  get #isMidEffect(): boolean {
+    const isOwn = (name: string): boolean => TOOL_NAMES.some((own) => name.endsWith(own));
+    const ordered = this.#relay?.orderedTools ?? [];
+    // Codex may call a tool of Praxis from inside its scripting tool.
+    return this.#turn.isMidEffect || (!this.#turn.isInOwnTool && !ordered.every(isOwn));
+  }
+
   #review(): void {
-    const { session, isInOwnTool } = this.#turn;
+    const { session, isInOwnTool, isMidEffect } = this.#turn;
     // Before a reply, the program may not have saved even the prompt, and a fresh start loses nothing.
     if (session !== undefined && this.#session === undefined && this.#hasWorked) {
       this.#session = this.#attempt.redact(session);
       this.#attempt.report({ type: 'session', id: this.#session });
     }
+    // A program's word that a tool has ended can come after its next call.
+    const isStill = isInOwnTool || (this.#relay?.isHolding === true && !isMidEffect);
     if (this.#relay?.isHopeless) this.#interrupt(this.#relay.setback);
-    else if (this.#windDown && (this.#relay?.isHolding || isInOwnTool)) this.#interrupt();
+    else if (this.#windDown && isStill) this.#interrupt();
   }
 
   #interrupt(setback?: Setback): void {
-    const { ending, isMidEffect, effectsBegun } = this.#turn;
+    const { ending, effectsBegun } = this.#turn;
     if (this.#halt) return;
     if (ending !== undefined) return this.#tree.stop(STOP_GRACE_MS, () => {});
-    this.#halt = { isMidEffect, effectsBegun, setback };
+    this.#halt = { isMidEffect: this.#isMidEffect, effectsBegun, setback };
     this.#tree.stop(STOP_GRACE_MS, () => this.#dialogue.interrupt());
   }
 
@@ -98,7 +108,9 @@ export class SupervisedConversation implements Conversation {
     const { ending, answer, effectsBegun } = this.#turn;
     const halt = this.#halt;
     if (halt && !halt.setback) {
-      return { end: 'stopped', midEffect: halt.isMidEffect || effectsBegun > halt.effectsBegun };
+      // The relay knows of a tool before it starts. Without one, the program's word may come late.
+      const beganLate = !this.#relay && effectsBegun > halt.effectsBegun;
+      return { end: 'stopped', midEffect: halt.isMidEffect || beganLate };
     }
     const title = titleOf(this.#program);
     if (ending === undefined && !halt) return endedEarly(this.#attempt, exit, title);

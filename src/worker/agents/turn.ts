@@ -72,6 +72,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
 
   endTool(id: string): void {
     this.#running.delete(id);
+    this.emit('change');
   }
 
   end(ending: 'completed' | Setback): void {

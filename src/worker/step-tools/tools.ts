@@ -32,7 +32,8 @@ export const TOOLS: Record<(typeof TOOL_NAMES)[number], Tool> = {
   read_handoffs: tool(
     'Reads what the steps before this one handed over: their status, output, summary and the paths of their artifacts.',
     {},
-    () => readFile(variable('PRAXIS_HANDOFF'), 'utf8'),
+    // Gemini CLI fails on a result that is a JSON list.
+    async () => `{"handoffs":${await readFile(variable('PRAXIS_HANDOFF'), 'utf8')}}`,
   ),
   read_budget: tool('Reads what has been spent, and what is left under the tightest limit.', {}, async () => {
     const { spent, remaining } = await askEngine({ type: 'budget' });

@@ -85,8 +85,8 @@ export class AcpDialogue implements Dialogue {
   }
 
   interrupt(): void {
-    const { tree } = this.#parts;
-    if (this.#cancel) this.#cancel().catch(() => tree.kill());
+    const { tree, profile } = this.#parts;
+    if (this.#cancel && !profile.forgetsOnCancel) this.#cancel().catch(() => tree.kill());
     else tree.kill();
   }
 

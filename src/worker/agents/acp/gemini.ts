@@ -2,7 +2,7 @@
 
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SERVER_NAME } from '../../step-tools/launch.ts';
+import { SERVER_NAME, TOOL_NAMES } from '../../step-tools/launch.ts';
 import type { AgentRequest } from '../adapter.ts';
 import { Relay, STAND_IN_KEY } from '../relay/relay.ts';
 import { lendLoginFile, requireLogin, untrustedFolders } from '../surroundings.ts';
@@ -53,6 +53,7 @@ export async function geminiProfile(request: AgentRequest, history: string): Pro
     hosts: isSubscription ? REFRESH_HOSTS : [],
     relay,
     setsModel: true,
+    forgetsOnCancel: true,
     mount(mounts) {
       lendLoginFile(mounts, login);
       for (const folder of untrusted) mounts.hide(folder);
@@ -70,14 +71,13 @@ function settings(isSubscription: boolean): object {
 }
 
 function toolPolicy({ attempt, job }: AgentRequest): string {
-  const rule = (match: string, decision: string, priority: number): string =>
-    `[[rule]]\n${match}\ndecision = "${decision}"\npriority = ${priority}\n`;
-  const servers = job.trust && !job.tools ? '*' : SERVER_NAME;
-  return [
-    rule('toolName = "*"', 'deny', 900),
-    rule(`toolName = "*"\nmcpName = "${servers}"`, 'allow', 901),
-    ...chooseToolNames(attempt.task, job.tools, TOOLBOX).map((name) =>
-      rule(`toolName = "${name}"`, 'allow', 901),
-    ),
-  ].join('\n');
+  const rule = (tool: string, decision: string, priority: number): string =>
+    `[[rule]]\ntoolName = "${tool}"\ndecision = "${decision}"\npriority = ${priority}\n`;
+  const allowed = [
+    ...chooseToolNames(attempt.task, job.tools, TOOLBOX),
+    // Over ACP, a rule that names an MCP server has its tools offered, but not run.
+    ...TOOL_NAMES.map((name) => `mcp_${SERVER_NAME}_${name}`),
+    ...(job.trust && !job.tools ? ['mcp_*'] : []),
+  ];
+  return [rule('*', 'deny', 900), ...allowed.map((name) => rule(name, 'allow', 901))].join('\n');
 }

@@ -9,5 +9,7 @@ export interface Profile {
   relay?: Relay;
   /** The step's `model` has been passed on here, and need not be offered over the protocol. */
   setsModel?: boolean;
+  /** It drops a canceled prompt from its saved history, with all the work since, so it is killed instead. */
+  forgetsOnCancel?: boolean;
   mount?(mounts: Mounts): void;
 }

@@ -5,9 +5,8 @@ import { SERVER_NAME, TOOL_NAMES } from '../../step-tools/launch.ts';
 import type { Turn } from '../turn.ts';
 import type { OwnFigures } from './own-figures.ts';
 
-/** The protocol does not say which server a tool is from, but each program puts that in the title. */
-const TOOL = `(${TOOL_NAMES.join('|')})`;
-const OWN_TITLE = new RegExp(`^((mcp_+)?${SERVER_NAME}_+${TOOL}|${TOOL} \\(${SERVER_NAME} MCP Server\\))$`);
+/** The protocol does not name a tool. OpenCode has the name for a title, and Gemini CLI starts the id with it. */
+const OWN_NAME = new RegExp(`^(mcp_+)?${SERVER_NAME}_+(${TOOL_NAMES.join('|')})($|[_-])`);
 
 export class UpdateReader {
   readonly #turn: Turn;
@@ -45,7 +44,10 @@ export class UpdateReader {
     const isOver = status === 'completed' || status === 'failed';
     if (!this.#titles.has(id)) {
       this.#titles.set(id, '');
-      this.#turn.beginTool(id, (kind ?? 'other') === 'other' && OWN_TITLE.test(title ?? ''));
+      this.#turn.beginTool(
+        id,
+        (kind ?? 'other') === 'other' && [id, title ?? ''].some((name) => OWN_NAME.test(name)),
+      );
     }
     // A tool that is still pending may be known by its bare name only.
     if (title && status !== 'pending' && this.#titles.get(id) !== title) {

@@ -185,8 +185,7 @@ export class ClaudeConversation implements Conversation {
 
   #onResult(result: ResultEvent): void {
     this.#transcript.result = result;
-    // A request that the provider refused costs nothing.
-    if (result.terminal_reason === 'api_error') this.#requestSent = false;
+    if (this.#transcript.wasTurnedAway) this.#requestSent = false;
     if (result.model_usage_since_last_result) this.#meter.settleRun(result.model_usage_since_last_result);
     else this.#meter.settleSession(result.modelUsage ?? {});
     this.#control.close();

@@ -6,6 +6,7 @@ import type { AttemptLog } from '../../store/log.ts';
 import { LOGIN_REMEDIES } from '../logins.ts';
 import type { ContentBlock, ResultEvent } from './events.ts';
 
+const NEVER_CONNECTED = /ECONNREFUSED|ConnectionRefused|ENOTFOUND|EAI_AGAIN/;
 const TOOL_SUBJECTS = ['command', 'file_path', 'pattern', 'url', 'query', 'description'];
 
 export class Transcript {
@@ -40,6 +41,13 @@ export class Transcript {
       return { end: 'succeeded', output: JSON.stringify(answerOf(result.structured_output)) };
     }
     return { end: 'succeeded', output: (completed ? result.result : undefined) ?? this.#lastText };
+  }
+
+  /** The provider refused the last request, or never got it, which costs nothing. A dropped line may. */
+  get wasTurnedAway(): boolean {
+    const { terminal_reason: reason, api_error_status: status, result: said = '' } = this.result ?? {};
+    const isUnsent = this.#errorCode === 'authentication_failed' || NEVER_CONNECTED.test(said);
+    return reason === 'api_error' && (typeof status === 'number' || isUnsent);
   }
 
   get hitCeiling(): boolean {

@@ -8,6 +8,8 @@ export interface Reading {
   usage?: Record<string, unknown>;
   /** `whole` once the model has finished; `failed` when the provider gives up in mid-stream. */
   end?: 'whole' | 'failed';
+  /** The tools that the model calls. */
+  tools: string[];
 }
 
 interface Payload {
@@ -16,7 +18,9 @@ interface Payload {
   modelVersion?: string;
   usage?: Reading['usage'];
   usageMetadata?: Reading['usage'];
-  candidates?: { finishReason?: string }[];
+  candidates?: { finishReason?: string; content?: { parts?: { functionCall?: { name: string } }[] } }[];
+  content_block?: { type: string; name?: string };
+  item?: { type: string; name?: string };
   message?: Payload;
   response?: Payload;
 }
@@ -41,7 +45,9 @@ const STREAM_ENDS: Record<string, Reading['end']> = {
 /** A reply that is not streamed is its own last event. */
 function readEvent(payload: Payload, reply: Payload): Reading {
   const isWholeReply = (payload.type ?? 'message') === 'message' && payload.usage !== undefined;
+  const { type = '', name = type } = payload.content_block ?? payload.item ?? {};
   return {
+    tools: /^tool_use$|_call$/.test(type) ? [name] : [],
     model: reply.model,
     usage: reply.usage,
     end: isWholeReply ? 'whole' : STREAM_ENDS[payload.type ?? ''],
@@ -69,7 +75,9 @@ export const DIALECTS: Record<Provider, Dialect> = {
       // A subscription's API wraps the same reply.
       const { modelVersion, usageMetadata, candidates } = payload.response ?? payload;
       const isLast = candidates?.some(({ finishReason }) => finishReason);
-      return { model: modelVersion, usage: usageMetadata, end: isLast ? 'whole' : undefined };
+      const parts = candidates?.flatMap(({ content }) => content?.parts ?? []) ?? [];
+      const tools = parts.flatMap(({ functionCall }) => functionCall?.name ?? []);
+      return { tools, model: modelVersion, usage: usageMetadata, end: isLast ? 'whole' : undefined };
     },
   },
 };

@@ -10,6 +10,7 @@ import { DIALECTS, type Reading } from './dialects.ts';
 const BYTES_PER_TOKEN = 3;
 
 export class ModelCall {
+  readonly tools = new Set<string>();
   readonly #provider: Provider;
   readonly #requestBytes: number;
   readonly #decoder = new StringDecoder();
@@ -56,9 +57,10 @@ export class ModelCall {
 
   #read(text: string): void {
     this.#plainReply = undefined;
-    const { model, usage, end } = DIALECTS[this.#provider].read(parse(text));
+    const { model, usage, end, tools } = DIALECTS[this.#provider].read(parse(text));
     if (typeof model === 'string' && model !== '') this.#model = model;
     for (const [name, count] of Object.entries(usage ?? {})) if (count !== null) this.#usage[name] = count;
+    for (const name of tools) this.tools.add(name);
     this.#end ??= end;
   }
 }

@@ -49,6 +49,8 @@ export class Relay extends EventEmitter<{ change: [] }> {
   readonly #waiting: Exchange[] = [];
   readonly #spent: Spend = { cost: 0n, tokens: 0n };
   #current: Promise<void> | undefined;
+  /** The last call, until the program comes back for another. */
+  #unanswered: ModelCall | undefined;
   #setbacksInARow = 0;
   #lastWasExact = true;
 
@@ -91,6 +93,11 @@ export class Relay extends EventEmitter<{ change: [] }> {
     return this.#waiting.length > 0 && this.#current === undefined;
   }
 
+  /** The tools that the program may be running. It can start one before it says so. */
+  get orderedTools(): string[] {
+    return [...(this.#unanswered?.tools ?? [])];
+  }
+
   get isHopeless(): boolean {
     const wait = (this.setback?.retryAt ?? 0) - Date.now();
     return this.#setbacksInARow >= MAX_SETBACKS_IN_A_ROW || wait > LONGEST_WAIT_MS;
@@ -129,6 +136,7 @@ export class Relay extends EventEmitter<{ change: [] }> {
     const exchange = { incoming, response, url, body: await buffer(incoming) };
     const { calls, free } = DIALECTS[this.#route.provider];
     if (incoming.method === 'POST' && calls.test(url.pathname)) {
+      this.#unanswered = undefined;
       this.#waiting.push(exchange);
       this.proceed();
       if (this.isHolding) this.emit('change');
@@ -141,6 +149,7 @@ export class Relay extends EventEmitter<{ change: [] }> {
 
   async #meter(exchange: Exchange): Promise<void> {
     const call = new ModelCall(this.#route.provider, exchange.url.pathname, exchange.body);
+    this.#unanswered = call;
     this.setback = await this.#forward(exchange, (chunk) => call.push(chunk));
     if (!this.setback) {
       const { cost, tokens, whole, exact } = call.settle(this.#attempt.host.prices);
