@@ -42,6 +42,7 @@ describe.for(REAL_PROGRAMS)('$name', { timeout: 240_000 }, (agent) => {
     expect(result).toMatchObject({ end: 'succeeded', output: 'done', usage: usageOf(2) });
     expect(costs(step)).toEqual([callCost, 2 * callCost]);
     expect(result.log).toContain('done\n');
+    expect(result.log).not.toContain('The sandbox refused');
     expect(server.requests.map(({ model }) => model)).toEqual(Array(2).fill(agent.model.split('/').at(-1)));
     expect(bench.git(['log', '--format=%s', '--name-only', 'main..praxis/work'])).toBe('Mine\n\nb.txt');
     expect(readdirSync(bench.userHome)).toEqual(['.gitconfig']);

@@ -1,8 +1,9 @@
 // OpenCode, with folders of its own and one provider, behind the relay if that knows the provider.
 
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { METERED_PROVIDERS, type Provider } from '../../../protocol/executor.ts';
+import { findProgram } from '../../process/programs.ts';
 import { SERVER_NAME } from '../../step-tools/launch.ts';
 import type { AgentRequest } from '../adapter.ts';
 import { OPENAI_API } from '../codex/adapter.ts';
@@ -28,6 +29,8 @@ const TOOLBOX: Toolbox = {
   web: ['webfetch', 'websearch'],
 };
 
+const NEED_RIPGREP = ['glob', 'grep'];
+const PLUGIN_KIT_LOCK = { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } };
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE'];
 
 export async function opencodeProfile(request: AgentRequest, history: string): Promise<Profile> {
@@ -79,13 +82,23 @@ async function connect(request: AgentRequest): Promise<{ provider: string; optio
   return { provider, options: { baseURL: relay.url + version, apiKey: STAND_IN_KEY }, relay };
 }
 
+/** It downloads ripgrep when that is missing, which a sandbox does not allow. */
+function usableTools({ attempt: { task }, job }: AgentRequest): string[] {
+  const names = chooseToolNames(task, job.tools, TOOLBOX);
+  if (!task.place.confined || findProgram('rg', task.place.env)) return names;
+  if (job.tools?.some((name) => NEED_RIPGREP.includes(name))) {
+    throw new Error("OpenCode's `glob` and `grep` need ripgrep. Install it, so that `rg` is in your PATH.");
+  }
+  return names.filter((name) => !NEED_RIPGREP.includes(name));
+}
+
 /** The last rule that matches wins. */
-function permissions({ attempt, job }: AgentRequest): Record<string, string> {
-  const names = chooseToolNames(attempt.task, job.tools, TOOLBOX);
+function permissions(request: AgentRequest): Record<string, string> {
+  const { job } = request;
   // The tools of an MCP server are named SERVER_TOOL.
   const servers = job.trust && !job.tools ? '*_*' : `${SERVER_NAME}_*`;
   // The sandbox decides which folders can be reached.
-  const allowed = [...names, servers, 'external_directory', 'doom_loop'];
+  const allowed = [...usableTools(request), servers, 'external_directory', 'doom_loop'];
   return { '*': 'deny', ...Object.fromEntries(allowed.map((name) => [name, 'allow'])) };
 }
 
@@ -100,7 +113,9 @@ function instructionFiles(request: AgentRequest): string[] {
 
 function privateFolders({ attempt, scratch }: AgentRequest): Record<string, string> {
   const folder = (name: string): string => join(scratch, 'opencode', name);
-  mkdirSync(folder('config'), { recursive: true });
+  // It would download its plugin kit into this folder at each start, unless that seems to be installed.
+  mkdirSync(folder('config/opencode/node_modules'), { recursive: true });
+  writeFileSync(folder('config/opencode/package-lock.json'), JSON.stringify(PLUGIN_KIT_LOCK));
   // Its shell inherits these variables, and git and gh must still find the user's settings.
   for (const name of ['git', 'gh']) {
     symlinkSync(join(attempt.task.place.env.HOME ?? '/', '.config', name), join(folder('config'), name));

@@ -52,7 +52,7 @@ export class UpdateReader {
     // A tool that is still pending may be known by its bare name only.
     if (title && status !== 'pending' && this.#titles.get(id) !== title) {
       this.#titles.set(id, title);
-      this.#turn.note(`Tool: ${title}`);
+      this.#turn.note(`${kind ?? 'tool'}: ${title}`);
     }
     if (!isOver) return;
     this.#turn.endTool(id);
