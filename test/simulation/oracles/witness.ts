@@ -19,6 +19,8 @@ export interface WitnessOptions {
   /** The only oracle to ask. */
   oracle?: OracleName;
   trace?: (line: string) => void;
+  /** Sees what the oracles see. */
+  onlooker?: Partial<Sightings>;
 }
 
 const oneLine = (value: unknown): string =>
@@ -38,7 +40,7 @@ export class Witness {
   readonly #trace: WitnessOptions['trace'];
   readonly #watchers: Partial<Sightings>[];
 
-  constructor(timeline: Timeline, climate: Climate, { oracle: only, trace }: WitnessOptions) {
+  constructor(timeline: Timeline, climate: Climate, { oracle: only, trace, onlooker }: WitnessOptions) {
     this.#timeline = timeline;
     this.#trace = trace;
     this.#watchers = (only ? [only] : (Object.keys(ORACLES) as OracleName[])).map((oracle) =>
@@ -51,6 +53,7 @@ export class Witness {
         defer: (check) => this.deferred.push(check),
       }),
     );
+    if (onlooker) this.#watchers.push(onlooker);
   }
 
   tell<Name extends keyof Sightings>(name: Name, ...sighting: Parameters<Sightings[Name]>): void {
