@@ -99,6 +99,5 @@ accept:
   # Praxis runs the tests once more itself, in a fresh checkout of the result.
   checks: { tests: *test }
 
-output:
-  branch: ${{ run.branch }}
-  pullRequest: "${{ inputs.pr ? steps.pr.output : '' }}"
+# The pull request's address, if there is one.
+output: "${{ inputs.pr ? steps.pr.output : '' }}"

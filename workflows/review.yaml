@@ -31,7 +31,7 @@ steps:
     env:
       BASE: ${{ inputs.base }}
     run: |
-      top=$(git rev-parse --show-toplevel)
+      top=$(git rev-parse --show-toplevel) || { echo "Run this in a git repository." >&2; exit 1; }
       cd "$top"
       for name in "$BASE" origin/HEAD origin/main origin/master main master HEAD; do
         [ -n "$name" ] || continue

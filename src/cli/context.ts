@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Praxis, Work } from '../client/client.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Status, WorkOrderView } from '../protocol/views.ts';
+import { badUsage } from './failure.ts';
 
 /** What every command is given. The client starts a coordinator only when it is first used. */
 export interface Context {
@@ -15,6 +16,8 @@ function isUnused({ home, isInStep }: Praxis): boolean {
 }
 
 export function existingWork({ praxis }: Context, id: string): Work {
+  // An unset shell variable arrives as this.
+  if (id === '') throw badUsage('The id of the work order is empty. "praxis list" shows the ids.');
   if (isUnused(praxis)) {
     const message = `There is no work order ${id}: nothing has run in ${praxis.home.root}. Start one with: praxis run FILE`;
     throw new PraxisError('NOT_FOUND', message);

@@ -2,6 +2,7 @@
 
 import { isAbsolute } from 'node:path';
 import { isOnPath, isProgram } from '../client/pin-agents.ts';
+import { hasUncommittedEdits } from '../client/pin-project.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
 import type { AgentStep } from '../workflow/plan.ts';
@@ -30,6 +31,11 @@ export async function preflight(
   );
   agents.forEach(requireOwnProgram);
   const rows = [...settingRows(workflow.settings), ...(await loginRows(context, workflow, agents))];
+  if (workflow.settings && workflow.plan.needsRepository && hasUncommittedEdits(workflow.source.origin.cwd))
+    rows.push([
+      dim('From'),
+      yellow('your last commit. Your uncommitted edits are left out, and left alone.'),
+    ]);
   if (rows.length === 0) return;
   // After `--detach`, stdout holds the id alone.
   print(`${columns(rows).join('\n')}\n`, context.json || flags.detach ? process.stderr : process.stdout);

@@ -100,7 +100,17 @@ export function givenInputs(schemas: Record<string, Json>, pairs: string[]): Rec
       pair,
       'an input, such as -i issue=42',
     );
-    return [name!, parseInputText(Object.hasOwn(schemas, name!) ? schemas[name!] : undefined, text)];
+    const schema = Object.hasOwn(schemas, name!) ? schemas[name!] : undefined;
+    const value = parseInputText(schema, text);
+    if (isMap(schema) && typeof schema.const === 'string' && schema.const !== value) {
+      const remedy =
+        'Edit the file; or, to rerun a shipped workflow with another, give its name after the id.';
+      throw new PraxisError(
+        'INVALID_INPUT',
+        `The workflow fixes the input ${quote(name!)} at ${quote(schema.const)}. ${remedy}`,
+      );
+    }
+    return [name!, value];
   });
   return Object.fromEntries(entries);
 }

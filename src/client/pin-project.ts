@@ -32,6 +32,11 @@ export function detectProject(cwd: string): Project {
   };
 }
 
+/** Whether tracked files differ from the last commit, which is where a clone starts. */
+export function hasUncommittedEdits(cwd: string): boolean {
+  return Boolean(git(cwd, '--no-optional-locks', 'status', '--porcelain', '--untracked-files=no'));
+}
+
 function asFolder(name: string): string {
   return `${name}/`;
 }

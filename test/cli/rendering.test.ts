@@ -68,6 +68,7 @@ describe('text from outside', () => {
 
   test('stays text in Markdown', () => {
     expect(literal('![x](http://e) <b>\n# a|b')).toBe('\\!\\[x\\](http\\://e) \\<b\\> \\# a\\|b');
+    expect(literal('3.6s')).toBe('3.6s');
     expect(literal('1. first')).toBe('1\\. first');
     expect(code('a`b')).toBe('`` a`b ``');
     expect(codeBlock('```\n# out')).toBe('````text\n```\n# out\n````');

@@ -31,6 +31,7 @@ test.for<[string, RegExp]>([
   ['schedule add hello.yaml', /Say when/],
   ['schedule add hello.yaml --cron @daily --tz Mars/Olympus', /not a time zone/],
   ['demo', /--yes/],
+  ['wait ', /id .* is empty/],
   ['run fxi', /Did you mean `fix`/],
   ['run fix', /-i issue=/],
   ['run fix -i issue=x -i agent=cluade', /Did you mean `claude`/],

@@ -48,6 +48,7 @@ test(
     const finished = [...tickets.keys()].filter((at) => at !== STUCK && at !== COSTLY);
     for (const at of finished)
       expect(git(world.cwd, 'show', `praxis/${id}-tickets-${at}:ticket`)).toBe(`T${at}`);
+    expect((await cli(['diff', id])).stderr).toContain(`praxis diff ${id} 'tickets[19]'`);
     const { stdout: report } = await cli(['report', id]);
     for (const text of [
       '$4.69',

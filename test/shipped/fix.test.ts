@@ -48,7 +48,8 @@ test(
     const done = parsed(await cli(['wait', id, '--json']));
     expect(done).toMatchObject({
       disposition: 'COMPLETED',
-      output: { branch: `praxis/${id}`, pullRequest: '' },
+      workspace: { branch: `praxis/${id}` },
+      output: '',
     });
     expect(statuses(done)).toMatchObject({ push: 'skipped', pr: 'skipped', '@accept.tests': 'succeeded' });
     expect(git(world.cwd, 'show', `praxis/${id}:add.mjs`)).toBe(
@@ -92,7 +93,7 @@ test(
     ]);
     expect(done).toMatchObject({
       disposition: 'COMPLETED',
-      output: { pullRequest: forge.pullRequests[0]!.url },
+      output: forge.pullRequests[0]!.url,
     });
     expect(git(remote, 'rev-parse', `praxis/${id}`)).toBe(done.acceptance!.commit);
     expect(git(remote, 'ls-tree', '--name-only', `praxis/${id}`)).not.toContain('canary');
@@ -122,7 +123,7 @@ test.for([
     expect(forge.pullRequests).toMatchObject([{ baseRefName: 'main' }]);
     expect(done).toMatchObject({
       disposition: 'COMPLETED',
-      output: { pullRequest: forge.pullRequests[0]!.url },
+      output: forge.pullRequests[0]!.url,
     });
   },
 );

@@ -149,12 +149,17 @@ test('a copy takes the place of the shipped workflow, and one in another spellin
   await here.praxis(['init', 'fix', '-i', 'test=make one']);
   const file = join(here.cwd, '.praxis/workflows/fix.yaml');
   writeFileSync(file, readFileSync(file, 'utf8').replace('make one', 'make two'));
+  expect(await here.praxis(['run', 'fix', '-i', 'issue=x', '-i', 'test=make three'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/`test` at `make two`\. Edit the file/),
+  });
   const { stdout } = await here.praxis(['run', 'fix', '-i', 'issue=x', '--dry-run']);
   expect(stdout).toMatch(/fix\[0\]\.test.*\n +make two[^]*@accept\.tests.*\n +make two/);
 });
 
 test('a rerun of a shipped workflow keeps the settings that it is not given anew', async (context) => {
-  const { cli } = await codingWorld(context, () => ({ text: 'Unused.' }));
+  const { world, cli } = await codingWorld(context, () => ({ text: 'Unused.' }));
+  world.write('add.mjs', '// edited\n');
   const first = parsed(
     await cli(['run', 'fix', '-i', 'issue=x', '-i', 'install=exit 3', '-i', 'test=make mine', '--json']),
   );
@@ -163,6 +168,6 @@ test('a rerun of a shipped workflow keeps the settings that it is not given anew
     ['rerun', first.workOrderId, 'fix', '-i', 'install=exit 4', '--passphrase-stdin', '--json'],
     PASSPHRASE,
   );
-  expect(again.stderr).toMatch(/Install +exit 4\nTest +make mine/);
+  expect(again.stderr).toMatch(/Install +exit 4\nTest +make mine[^]*uncommitted edits are left out/);
   expect(stepOf(parsed(again), '@setup').error?.message).toContain('4');
 });

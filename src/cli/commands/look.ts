@@ -1,10 +1,11 @@
 // The commands that only read.
 
+import { quote } from 'shlex';
 import type { HistoryEntry } from '../../protocol/views.ts';
 import { existingWork, listWorkOrders, wholeStatus, type Context } from '../context.ts';
 import { print, terminalWidth, type Outcome } from '../output.ts';
 import { CUT_NOTICE, paintDiff } from '../render/material.ts';
-import { renderExplanation, renderList, renderStatus } from '../render/work-order.ts';
+import { commandLines, renderExplanation, renderList, renderStatus } from '../render/work-order.ts';
 import { oneLine } from '../text/escape.ts';
 import { localTime } from '../text/format.ts';
 import { dim } from '../text/style.ts';
@@ -44,8 +45,17 @@ export async function diff(context: Context, id: string, step?: string): Promise
   // A pipe gets the patch exactly, so that `git apply` can take it.
   if (process.stdout.isTTY) print(paintDiff(view.diff) || 'No changes.');
   else process.stdout.write(view.diff);
+  if (view.diff === '' && step === undefined) print(await otherBranches(context, id), process.stderr);
   if (view.truncated) print(CUT_NOTICE, process.stderr);
   return { json: view };
+}
+
+/** Where the work is, when it is not in the work order's own workspace. */
+async function otherBranches(context: Context, id: string): Promise<string> {
+  const { steps, workspace } = await wholeStatus(existingWork(context, id));
+  const others = steps.filter(({ branch }) => branch !== undefined && branch !== workspace?.branch);
+  const commands = others.map(({ path }) => `praxis diff ${id} ${quote(path)}`);
+  return commands.length > 0 ? `These steps work on branches of their own:\n${commandLines(commands)}` : '';
 }
 
 export async function history(context: Context, id: string): Promise<Outcome> {

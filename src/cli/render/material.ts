@@ -10,13 +10,23 @@ export const CUT_NOTICE = 'This diff was cut at the size limit. The workspace ho
 export function renderMaterial(material: Material, repeatsHeading: string): string {
   const repeats = material.repeats.map((path) => `  ${visible(path)}`);
   return paragraphs(
-    lines(bold(visible(material.title)), dim(visible(phrases(material.step, material.subject)))),
+    lines(
+      bold(visible(material.title)),
+      dim(visible(phrases(material.step, ...subjectParts(material.subject)))),
+    ),
     ...material.sections.map(({ heading, text }) =>
       quoted(visible(heading), visible(text.replace(/\n$/, ''))),
     ),
     ...material.diffs.map(renderChanges),
     repeats.length > 0 && lines(yellow(repeatsHeading), ...repeats),
   );
+}
+
+/** The subject of a start or a rerun ends with the plan's digest and the inputs. */
+function subjectParts(subject: string): string[] {
+  const [, run, digest, inputs] = /^(?:(\S+) )?([\da-f]{64}) (\{.*\})$/s.exec(subject) ?? [];
+  if (!digest) return [subject];
+  return [run ?? '', `plan ${digest}`, inputs === '{}' ? '' : `inputs ${inputs}`];
 }
 
 /** The margin keeps a step's text from passing for a heading or a prompt of ours. */

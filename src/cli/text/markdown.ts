@@ -4,7 +4,7 @@ import { oneLine, readable } from './escape.ts';
 export function literal(text: string): string {
   return oneLine(text)
     .replace(/[\\`*_[\]<>|~&#!@]|\$(?!\d)|:(?=\/\/)|(?<=www)\./gi, '\\$&')
-    .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&');
+    .replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/, '\\$&');
 }
 
 export function code(text: string): string {
