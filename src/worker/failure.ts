@@ -28,6 +28,9 @@ export function resultOf(error: unknown): AttemptResult {
 
 /** A program such as git reports it only in words. */
 export function isDiskFull(error: unknown): boolean {
+  // Its reason is known, and may quote the same code: the limit on namespaces gives ENOSPC too.
+  if (error instanceof AttemptEnd && error.result.end === 'unstarted')
+    return error.result.obstacle === 'DISK_FULL';
   return /ENOSPC|EDQUOT|No space left on device|quota exceeded/.test(messageOf(error));
 }
 

@@ -1,5 +1,4 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { globSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { startModelServer } from '../support/model-server.ts';
 import { needs } from '../support/needs.ts';
@@ -38,9 +37,7 @@ test('a listed port of loopback is reached directly, and no other, with or witho
   expect(errorOf(status, 'proxied')).toContain(`\`network: [127.0.0.1:${other.port}]\` allows it`);
   expect(errorOf(status, 'portless')).toContain(`\`network: [localhost:${other.port}]\` allows it`);
   expect(errorOf(status, 'privileged')).toContain('higher port');
-  expect(readdirSync(join(machine.world.home, 'sandbox')).filter((name) => /^network/.test(name))).toEqual(
-    [],
-  );
+  expect(globSync('runs/**/gateways/*', { cwd: machine.world.home })).toEqual([]);
 });
 
 test('a host that is not listed is refused, and the log and the error name the key', async () => {

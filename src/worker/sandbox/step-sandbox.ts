@@ -80,7 +80,7 @@ export async function confineStep(
   };
   try {
     if (gateway) {
-      if (sandbox.hasNamespaces) await gateway.listenOnSockets(join(host.home.root, 'sandbox'), mounts);
+      if (sandbox.hasNamespaces) await gateway.listenOnSockets(join(place.folder, 'gateways'), mounts);
       else await gateway.listenOnLoopback();
       inner = gateway.route(inner, grant?.sshCommand);
     }
