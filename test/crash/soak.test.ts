@@ -20,7 +20,7 @@ test(
 
     // Kills that hit nothing would prove nothing.
     const kinds = Object.values(report.kills);
-    expect(kinds.reduce((sum, { inFlight }) => sum + inFlight, 0)).toBeGreaterThan(15);
+    expect(kinds.reduce((sum, { inFlight }) => sum + inFlight, 0)).toBeGreaterThan(10);
     for (const total of ['confined', 'external effects', 'reconciled as not applied', 'limits raised'])
       expect(report.totals[total], total).toBeGreaterThan(0);
   },

@@ -9,8 +9,8 @@ const files = {
   'steps.mjs': `import { appendFileSync, existsSync } from 'node:fs';
     import { setTimeout } from 'node:timers/promises';
     export const quick = () => 'done';
-    export async function slow(name) {
-      appendFileSync(name.ledger, process.pid + '\\n');
+    export async function slow({ ledger }) {
+      appendFileSync(ledger, process.pid + '\\n');
       while (!existsSync('go')) await setTimeout(20);
     }`,
 };
