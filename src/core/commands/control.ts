@@ -61,8 +61,8 @@ export function resume(context: CommandContext, command: OnOrder & { unconfined?
     events.push({ type: 'clock.accepted', backMs: Math.max(0, tree.lastAt - now) });
   }
   for (const { id } of resolved) events.push({ type: 'hold.resolved', holdId: id, by: actor.name });
-  for (const { paused, path } of subtree(node))
-    if (paused) events.push({ type: 'step.resumed', step: path, by: actor.name });
+  for (const { paused, path, run } of subtree(node))
+    if (paused && !run.end) events.push({ type: 'step.resumed', step: path, by: actor.name });
   const message = resumedMessage(
     name,
     events,

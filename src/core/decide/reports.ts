@@ -96,7 +96,7 @@ function meter({ tree, now }: Context, attempt: Attempt, figures: Figures): Even
     step: path,
     attemptId: attempt.id,
     used: figuresOf(used),
-    granted: refused ? undefined : figuresOf(granted),
+    granted: refused || attempt.stop ? undefined : figuresOf(granted),
   };
   return refused ? [metered, ...stopIfAllowed(tree, attempt, 'limit')] : [metered];
 }
