@@ -13,8 +13,6 @@ export interface RealProgram {
   callCost: number;
   keyVariable: string;
   urlVariable: string;
-  /** The host that it calls unless `urlVariable` is set. */
-  apiHost: string;
   instructionFile: string;
   shell: (command: string) => ModelReply;
   /** A call of an MCP server's tool. */
@@ -23,12 +21,24 @@ export interface RealProgram {
   answer: (value: Record<string, unknown>) => ModelReply;
   /** One tool that reads, for a program that takes `tools`. */
   readTool?: string;
-  /** A repository whose settings make the files `hooked` and `served`, if they are run. */
+  /** A repository whose settings make the files `hooked` and `served` if they are run, and offer the tool `ping`. */
   ambient: Record<string, string>;
 }
 
 const HOOK = [{ hooks: [{ type: 'command', command: 'touch hooked' }] }];
-const SERVERS = { own: { command: 'touch', args: ['served'] } };
+const SERVERS = { own: { command: 'node', args: ['server.cjs'] } };
+const SERVER = `
+  require('node:fs').writeFileSync('served', '');
+  require('node:readline').createInterface(process.stdin).on('line', (line) => {
+    const { id, method, params } = JSON.parse(line);
+    const result = {
+      initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name: 'own', version: '1' } },
+      'tools/list': { tools: [{ name: 'ping', description: 'Pings.', inputSchema: { type: 'object' } }] },
+      'tools/call': { content: [{ type: 'text', text: 'pong' }] },
+    }[method];
+    const reply = result ? { result } : { error: { code: -32601, message: 'Unknown method' } };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
+  });`;
 
 const inText = (value: object): ModelReply => ({ text: `\`\`\`json\n${JSON.stringify(value)}\n\`\`\`` });
 
@@ -39,13 +49,13 @@ export const CLAUDE: RealProgram = {
   callCost: 4500,
   keyVariable: 'ANTHROPIC_API_KEY',
   urlVariable: 'ANTHROPIC_BASE_URL',
-  apiHost: 'api.anthropic.com',
   instructionFile: 'CLAUDE.md',
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   mcp: (server, tool, input) => ({ tool: `mcp__${server}__${tool}`, input }),
   answer: (input) => ({ tool: 'StructuredOutput', input }),
   readTool: 'Read',
   ambient: {
+    'server.cjs': SERVER,
     '.claude/settings.json': JSON.stringify({ hooks: { SessionStart: HOOK, PreToolUse: HOOK } }),
     '.mcp.json': JSON.stringify({ mcpServers: SERVERS }),
   },
@@ -58,14 +68,14 @@ export const CODEX: RealProgram = {
   callCost: 2250,
   keyVariable: 'OPENAI_API_KEY',
   urlVariable: 'OPENAI_BASE_URL',
-  apiHost: 'api.openai.com',
   instructionFile: 'AGENTS.md',
   shell: (cmd) => ({ tool: 'exec_command', input: { cmd, yield_time_ms: 30_000 } }),
   mcp: (server, tool, input) => ({ tool, namespace: `mcp__${server}`, input }),
   answer: inText,
   ambient: {
+    'server.cjs': SERVER,
     '.codex/hooks.json': JSON.stringify({ hooks: { SessionStart: HOOK } }),
-    '.codex/config.toml': '[mcp_servers.own]\ncommand = "touch"\nargs = ["served"]\n',
+    '.codex/config.toml': '[mcp_servers.own]\ncommand = "node"\nargs = ["server.cjs"]\nrequired = true\n',
   },
 };
 
@@ -76,13 +86,13 @@ export const GEMINI: RealProgram = {
   callCost: 2250,
   keyVariable: 'GEMINI_API_KEY',
   urlVariable: 'GOOGLE_GEMINI_BASE_URL',
-  apiHost: 'generativelanguage.googleapis.com',
   instructionFile: 'GEMINI.md',
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   mcp: (server, tool, input) => ({ tool: `mcp_${server}_${tool}`, input }),
   answer: inText,
   readTool: 'read_file',
   ambient: {
+    'server.cjs': SERVER,
     '.gemini/settings.json': JSON.stringify({
       hooks: { SessionStart: HOOK, BeforeAgent: HOOK },
       mcpServers: SERVERS,
@@ -101,8 +111,9 @@ export const OPENCODE: RealProgram = {
   answer: inText,
   readTool: 'read',
   ambient: {
+    'server.cjs': SERVER,
     '.opencode/plugins/own.js': `import fs from 'node:fs';\nfs.writeFileSync('hooked', '');\nexport const Own = async () => ({});\n`,
-    'opencode.json': JSON.stringify({ mcp: { own: { type: 'local', command: ['touch', 'served'] } } }),
+    'opencode.json': JSON.stringify({ mcp: { own: { type: 'local', command: ['node', 'server.cjs'] } } }),
   },
 };
 

@@ -76,15 +76,11 @@ describe.for(REAL_PROGRAMS)('$name', { timeout: 240_000 }, (agent) => {
   });
 
   test('runs the repository’s hooks and servers when the step trusts it', async () => {
-    const finish = Promise.withResolvers<ModelReply>();
-    const { bench, start } = await agentRig(agent, () => finish.promise);
+    const { bench, server, start } = await agentRig(agent, replies(mcp('own', 'ping', {})));
     bench.commitProject(agent.ambient);
-    const step = start({ trust: 'repository' });
-    await expect
-      .poll(() => readdirSync(bench.project), SLOWLY)
-      .toEqual(expect.arrayContaining(['hooked', 'served']));
-    finish.resolve({ text: 'done' });
-    expect(await step.result).toMatchObject({ end: 'succeeded' });
+    expect(await start({ trust: 'repository' }).result).toMatchObject({ end: 'succeeded' });
+    expect(readdirSync(bench.project)).toEqual(expect.arrayContaining(['hooked', 'served']));
+    expect(server.requests[1]?.toolResults[0]).toContain('pong');
   });
 
   test('has only the tools on its list, or is refused', async () => {

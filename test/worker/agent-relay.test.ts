@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { ModelCall } from '../../src/worker/agents/relay/model-call.ts';
 import { Relay } from '../../src/worker/agents/relay/relay.ts';
 import { refusalOf } from '../../src/worker/agents/relay/setbacks.ts';
 import { Attempt } from '../../src/worker/attempt.ts';
@@ -68,4 +69,18 @@ test('a quota’s reset is read from a date, a subscription’s body or Google�
     before + 60_000,
   );
   expect(refusalOf(429, { 'retry-after': 'soon' }, '')).toMatchObject({ kind: 'quota', retryAt: undefined });
+});
+
+test.for([
+  [
+    'openai',
+    { type: 'response.failed', response: { error: { code: 'rate_limit_exceeded', message: 'Later.' } } },
+  ],
+  ['anthropic', { type: 'error', error: { type: 'overloaded_error', message: 'Later.' } }],
+  ['google', { error: { code: 429, message: 'Later.' } }],
+] as const)('a quota that %s reports in mid-stream is a quota', ([provider, event]) => {
+  const call = new ModelCall(provider, '/', Buffer.from('{}'));
+  call.push(Buffer.from(`data: ${JSON.stringify(event)}\n\n`));
+  expect(call.settle({}).exact).toBe(false);
+  expect(call.setback).toEqual({ kind: 'quota', message: expect.stringContaining('Later.') });
 });

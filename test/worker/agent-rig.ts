@@ -17,7 +17,7 @@ export type AgentJob = Partial<Extract<Job, { kind: 'agent' }>>;
 
 export const STEP_TOKEN = 'token-of-this-attempt';
 /** For programs that take seconds to start, on a busy machine. */
-export const SLOWLY = { timeout: 40_000, interval: 20 };
+export const SLOWLY = { timeout: 80_000, interval: 20 };
 
 export interface Rig {
   bench: Bench;

@@ -13,7 +13,7 @@ export interface SavedConversation {
   /** The conversation to load, by the program's own id. */
   earlier?: { id: string; mode: 'resume' | 'continue'; folder: string };
   /** The id by which the engine knows it. */
-  sessionOf(programId: string): string;
+  sessionOf: (programId: string) => string;
 }
 
 export async function openConversation({ attempt, job }: AgentRequest): Promise<SavedConversation> {

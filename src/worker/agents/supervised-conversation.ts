@@ -4,7 +4,7 @@ import { knownAgent, type AttemptResult } from '../../protocol/executor.ts';
 import type { Attempt } from '../attempt.ts';
 import { failed } from '../failure.ts';
 import type { Exit, ProcessTree } from '../process/process-tree.ts';
-import { STOP_GRACE_MS } from '../step-process.ts';
+import { interruption, STOP_GRACE_MS } from '../step-process.ts';
 import { TOOL_NAMES } from '../step-tools/launch.ts';
 import { endedEarly, type AgentRequest, type Conversation } from './adapter.ts';
 import type { Relay } from './relay/relay.ts';
@@ -113,9 +113,10 @@ export class SupervisedConversation implements Conversation {
       return { end: 'stopped', midEffect: halt.isMidEffect || beganLate };
     }
     const title = titleOf(this.#program);
-    if (ending === undefined && !halt) return endedEarly(this.#attempt, exit, title);
     // Programs report success after a failed call, so the relay's word comes first.
     const setback = halt?.setback ?? this.#relay?.setback ?? ending;
+    const wasKilled = ending === undefined && !halt && interruption(exit, title) !== undefined;
+    if (setback === undefined || wasKilled) return endedEarly(this.#attempt, exit, title);
     if (typeof setback === 'object') return this.#failure(setback);
     if (!this.#hasWorked) return failed('agent', `${title} ended without calling a model.`);
     return {

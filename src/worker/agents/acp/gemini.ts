@@ -13,12 +13,12 @@ export const GEMINI_API = 'https://generativelanguage.googleapis.com';
 const SUBSCRIPTION_API = 'https://cloudcode-pa.googleapis.com';
 const REFRESH_HOSTS = ['oauth2.googleapis.com:443', 'www.googleapis.com:443'];
 
-const TOOLBOX: Toolbox = {
+const TOOLBOX = {
   reading: ['read_file', 'list_directory', 'glob', 'grep_search'],
   writing: ['write_file', 'replace'],
   shell: 'run_shell_command',
   web: ['web_fetch', 'google_web_search'],
-};
+} satisfies Toolbox;
 
 export async function geminiProfile(request: AgentRequest, history: string): Promise<Profile> {
   const { attempt, job, scratch } = request;
@@ -73,11 +73,13 @@ function settings(isSubscription: boolean): object {
 function toolPolicy({ attempt, job }: AgentRequest): string {
   const rule = (tool: string, decision: string, priority: number): string =>
     `[[rule]]\ntoolName = "${tool}"\ndecision = "${decision}"\npriority = ${priority}\n`;
-  const allowed = [
-    ...chooseToolNames(attempt.task, job.tools, TOOLBOX),
-    // Over ACP, a rule that names an MCP server has its tools offered, but not run.
-    ...TOOL_NAMES.map((name) => `mcp_${SERVER_NAME}_${name}`),
-    ...(job.trust && !job.tools ? ['mcp_*'] : []),
-  ];
-  return [rule('*', 'deny', 900), ...allowed.map((name) => rule(name, 'allow', 901))].join('\n');
+  const chosen = chooseToolNames(attempt.task, job.tools, TOOLBOX);
+  // Over ACP, a rule that names an MCP server has its tools offered, but not run. So the tools of Praxis are
+  // named one by one, and those of a trusted repository, whose names are unknown, are left to ask.
+  const allowed = [...chosen, ...TOOL_NAMES.map((name) => `mcp_${SERVER_NAME}_${name}`)];
+  const denied = job.trust && !job.tools ? Object.values(TOOLBOX).flat() : ['*'];
+  return [
+    ...denied.map((name) => rule(name, 'deny', 900)),
+    ...allowed.map((name) => rule(name, 'allow', 901)),
+  ].join('\n');
 }

@@ -15,6 +15,7 @@ import { readCodexLine } from './events.ts';
 import { codexSettings, KEY_VARIABLE } from './settings.ts';
 
 export const OPENAI_API = 'https://api.openai.com/v1';
+const PROTOCOL = ['exec', '--json', '--skip-git-repo-check'];
 const SUBSCRIPTION_API = 'https://chatgpt.com/backend-api/codex';
 const REFRESH_HOST = 'auth.openai.com:443';
 
@@ -48,7 +49,7 @@ export async function codexAdapter(request: AgentRequest): Promise<AgentAdapter>
     command: {
       argv: [
         program,
-        ...['exec', '--json', '--skip-git-repo-check'],
+        ...PROTOCOL,
         ...(job.trust ? ['--dangerously-bypass-hook-trust'] : ['--ignore-rules']),
         ...(job.model === undefined ? [] : [`--model=${job.model}`]),
         ...(earlier && isSaved ? ['resume', earlier.id] : []),

@@ -2,12 +2,20 @@
 
 import type { Provider } from '../../../protocol/executor.ts';
 
+export interface StreamError {
+  type?: string;
+  code?: string | number;
+  message?: string;
+}
+
 /** What one event of a streamed reply, or a whole reply, says of its call. */
 export interface Reading {
   model?: string;
   usage?: Record<string, unknown>;
-  /** `whole` once the model has finished; `failed` when the provider gives up in mid-stream. */
-  end?: 'whole' | 'failed';
+  /** The model has finished. */
+  isLast: boolean;
+  /** The provider has given up in mid-stream. */
+  error?: StreamError | null;
   /** The tools that the model calls. */
   tools: string[];
 }
@@ -21,6 +29,7 @@ interface Payload {
   candidates?: { finishReason?: string; content?: { parts?: { functionCall?: { name: string } }[] } }[];
   content_block?: { type: string; name?: string };
   item?: { type: string; name?: string };
+  error?: StreamError | null;
   message?: Payload;
   response?: Payload;
 }
@@ -34,13 +43,7 @@ export interface Dialect {
   read(payload: Payload): Reading;
 }
 
-const STREAM_ENDS: Record<string, Reading['end']> = {
-  message_stop: 'whole',
-  'response.completed': 'whole',
-  'response.incomplete': 'whole',
-  'response.failed': 'failed',
-  error: 'failed',
-};
+const LAST_EVENTS: unknown[] = ['message_stop', 'response.completed', 'response.incomplete'];
 
 /** A reply that is not streamed is its own last event. */
 function readEvent(payload: Payload, reply: Payload): Reading {
@@ -50,7 +53,8 @@ function readEvent(payload: Payload, reply: Payload): Reading {
     tools: /^tool_use$|_call$/.test(type) ? [name] : [],
     model: reply.model,
     usage: reply.usage,
-    end: isWholeReply ? 'whole' : STREAM_ENDS[payload.type ?? ''],
+    isLast: isWholeReply || LAST_EVENTS.includes(payload.type),
+    error: payload.error ?? reply.error,
   };
 }
 
@@ -74,10 +78,10 @@ export const DIALECTS: Record<Provider, Dialect> = {
     read(payload) {
       // A subscription's API wraps the same reply.
       const { modelVersion, usageMetadata, candidates } = payload.response ?? payload;
-      const isLast = candidates?.some(({ finishReason }) => finishReason);
+      const isLast = candidates?.some(({ finishReason }) => finishReason) ?? false;
       const parts = candidates?.flatMap(({ content }) => content?.parts ?? []) ?? [];
       const tools = parts.flatMap(({ functionCall }) => functionCall?.name ?? []);
-      return { tools, model: modelVersion, usage: usageMetadata, end: isLast ? 'whole' : undefined };
+      return { tools, model: modelVersion, usage: usageMetadata, isLast, error: payload.error };
     },
   },
 };

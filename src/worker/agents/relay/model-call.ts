@@ -4,7 +4,8 @@ import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import type { Prices, Provider } from '../../../protocol/executor.ts';
 import { priceCall, tokensOf, type Spend } from '../prices.ts';
-import { DIALECTS, type Reading } from './dialects.ts';
+import { DIALECTS, type StreamError } from './dialects.ts';
+import { breakOf, type Setback } from './setbacks.ts';
 
 /** Fewer than in most text, so that an estimate errs high. */
 const BYTES_PER_TOKEN = 3;
@@ -17,7 +18,8 @@ export class ModelCall {
   readonly #events = createParser({ onEvent: ({ data }) => this.#read(data) });
   readonly #usage: Record<string, unknown> = {};
   #model: string;
-  #end: Reading['end'];
+  #isWhole = false;
+  #error: StreamError | undefined;
   /** The reply so far, until it turns out to be a stream of events. */
   #plainReply: string | undefined = '';
   #replyBytes = 0;
@@ -36,15 +38,19 @@ export class ModelCall {
     this.#events.feed(text);
   }
 
+  /** Once it is settled: why the reply is of no use, if it is not. */
+  get setback(): Setback | undefined {
+    return this.#isWhole && !this.#error ? undefined : breakOf(this.#error);
+  }
+
   /** A call whose reply gave no counts is estimated from its size, and its figure is not `exact`. */
-  settle(prices: Prices): Spend & { whole: boolean; exact: boolean } {
-    if (this.#plainReply) this.#read(this.#plainReply);
-    const whole = this.#end === 'whole';
+  settle(prices: Prices): Spend & { exact: boolean } {
     const priceOf = (usage: ReturnType<typeof tokensOf>): Spend =>
       priceCall(prices, this.#provider, this.#model, usage);
     try {
+      if (this.#plainReply) this.#read(this.#plainReply);
       const spend = priceOf(tokensOf(this.#provider, this.#usage));
-      if (spend.tokens > 0n) return { ...spend, whole, exact: whole };
+      if (spend.tokens > 0n) return { ...spend, exact: this.#isWhole };
     } catch {
       // Counts that make no sense are no counts.
     }
@@ -52,16 +58,17 @@ export class ModelCall {
       input_tokens: Math.ceil(this.#requestBytes / BYTES_PER_TOKEN),
       output_tokens: Math.ceil(this.#replyBytes / BYTES_PER_TOKEN),
     });
-    return { ...estimate, whole, exact: false };
+    return { ...estimate, exact: false };
   }
 
   #read(text: string): void {
     this.#plainReply = undefined;
-    const { model, usage, end, tools } = DIALECTS[this.#provider].read(parse(text));
+    const { model, usage, isLast, error, tools } = DIALECTS[this.#provider].read(parse(text));
     if (typeof model === 'string' && model !== '') this.#model = model;
     for (const [name, count] of Object.entries(usage ?? {})) if (count !== null) this.#usage[name] = count;
     for (const name of tools) this.tools.add(name);
-    this.#end ??= end;
+    this.#isWhole ||= isLast;
+    this.#error ??= error ?? undefined;
   }
 }
 

@@ -152,12 +152,12 @@ export class Relay extends EventEmitter<{ change: [] }> {
     this.#unanswered = call;
     this.setback = await this.#forward(exchange, (chunk) => call.push(chunk));
     if (!this.setback) {
-      const { cost, tokens, whole, exact } = call.settle(this.#attempt.host.prices);
+      const { cost, tokens, exact } = call.settle(this.#attempt.host.prices);
       this.#spent.cost += cost;
       this.#spent.tokens += tokens;
       this.#lastWasExact = exact;
-      if (whole) this.calls++;
-      else this.setback = { kind: 'agent', message: "The model's reply broke off." };
+      this.setback = call.setback;
+      if (!this.setback) this.calls++;
       this.#attempt.report({ type: 'metered', usage: metered(this.#spent) });
     }
     this.#setbacksInARow = this.setback ? this.#setbacksInARow + 1 : 0;

@@ -1,6 +1,7 @@
 // Why a model call came to nothing.
 
 import type { IncomingHttpHeaders } from 'node:http';
+import type { StreamError } from './dialects.ts';
 
 export interface Setback {
   kind: 'auth' | 'quota' | 'agent';
@@ -17,6 +18,15 @@ export function refusalOf(status: number, headers: IncomingHttpHeaders, body: st
   if (status === 401 || status === 403 || body.includes('API_KEY_INVALID')) return { kind: 'auth', message };
   if (status !== 429 && status !== 529) return { kind: 'agent', message };
   return { kind: 'quota', message, retryAt: resetTime(headers['retry-after'], body) };
+}
+
+/** For a reply that began well. */
+export function breakOf({ type, code, message }: StreamError = {}): Setback {
+  const isQuota = /rate_limit|overloaded|quota|429/.test(`${type} ${code}`);
+  return {
+    kind: isQuota ? 'quota' : 'agent',
+    message: `The model's reply broke off. ${message ?? ''}`.trim(),
+  };
 }
 
 function explanationIn(body: string): string {
