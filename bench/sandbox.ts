@@ -1,12 +1,14 @@
-// What a sandbox adds to one step, by the size of the user's home. Run it with `node bench/sandbox.ts`.
+// What a sandbox adds to one step, by the size of the user's home. It measures the build in dist.
 
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createExecutor } from '../src/host/executor.ts';
 import type { Task } from '../src/protocol/executor.ts';
 import { homeLayout } from '../src/protocol/home.ts';
+
+const built = new URL('../dist/host/executor.js', import.meta.url).href;
+const { createExecutor } = (await import(built)) as typeof import('../src/host/executor.ts');
 
 const ROUNDS = 41;
 const STORES = ['.ssh', '.aws', '.gnupg', '.docker', '.claude', '.kube'];
@@ -64,20 +66,25 @@ function time(task: Task): Promise<number> {
   });
 }
 
-async function measure(name: string, ...how: Parameters<typeof taskFor>): Promise<void> {
-  const times: number[] = [];
-  for (let round = 0; round < ROUNDS; round++) times.push(await time(taskFor(...how)));
-  times.sort((a, b) => a - b);
-  const [best = 0, median = 0] = [times[0], times[ROUNDS >> 1]];
-  console.log(`${name.padEnd(28)} median ${median.toFixed(1)} ms, best ${best.toFixed(1)} ms`);
-}
+const cases: { name: string; how: Parameters<typeof taskFor> }[] = [
+  { name: 'unconfined', how: [userHome(0), false, false] },
+  ...[0, 30, 60, 120, 1000].map((entries): (typeof cases)[number] => ({
+    name: `home of ${entries} entries`,
+    how: [userHome(entries), true, false],
+  })),
+  { name: 'empty home, list of hosts', how: [userHome(0), true, ['listed.test']] },
+];
 
 try {
-  await measure('unconfined', userHome(0), false, false);
-  for (const entries of [0, 30, 60, 120, 400, 1000]) {
-    await measure(`home of ${entries} entries`, userHome(entries), true, false);
+  // The cases take turns, so that other work on the machine weighs on all alike.
+  const times = cases.map((): number[] => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, { how }] of cases.entries()) times[index]!.push(await time(taskFor(...how)));
   }
-  await measure('empty home, list of hosts', userHome(0), true, ['listed.test']);
+  for (const [index, { name }] of cases.entries()) {
+    const sorted = times[index]!.sort((a, b) => a - b).map((ms) => ms.toFixed(0));
+    console.log(`${name.padEnd(28)} best ${sorted[0]} ms, median ${sorted[ROUNDS >> 1]} ms`);
+  }
 } finally {
   await executor.close();
   rmSync(root, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 // Which of a run's borrowed variables one step may have.
 
-import { LENT_VARIABLES, type AttemptResult, type Permissions, type Task } from './executor.ts';
+import { LENT_VARIABLES, type AttemptResult, type Task } from './executor.ts';
 
 const SECRET_NAME = /KEY|TOKEN/;
 

@@ -21,6 +21,19 @@ const SOCKETS_INSIDE = '/dev/praxis-network';
 /** Starts the forwarder, without the pipes of a function worker, and becomes the step once it listens. */
 const START_FORWARDER = `forwarder=$1; shift; [ "$(eval "$forwarder" </dev/null 3>&- 4>&- &)" = ready ] && exec "$@"`;
 
+const PROXY_VARIABLES = [
+  'HTTP_PROXY',
+  'HTTPS_PROXY',
+  'http_proxy',
+  'https_proxy',
+  // These outrank a proxy in the tools' own settings, which the sandbox cannot reach.
+  'npm_config_proxy',
+  'npm_config_https_proxy',
+  'CARGO_HTTP_PROXY',
+  'YARN_HTTP_PROXY',
+  'YARN_HTTPS_PROXY',
+];
+
 export class Gateway {
   readonly #proxy: FilteringProxy;
   readonly #services: LoopbackService[];
@@ -106,14 +119,8 @@ export class Gateway {
     const proxy = `http://127.0.0.1:${this.#proxyPort}`;
     const direct = new Set(['localhost', '127.0.0.1', '::1', ...this.#services.map(({ host }) => host)]);
     const tunnel = bareNode([...workerArguments.tunnel, String(this.#proxyPort)]).replaceAll('%', '%%');
-    const proxyNames = [
-      ...['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'],
-      // These outrank a proxy in the tools' own settings, which the sandbox cannot reach.
-      ...['npm_config_proxy', 'npm_config_https_proxy', 'CARGO_HTTP_PROXY'],
-      ...['YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'],
-    ];
     return {
-      ...Object.fromEntries(proxyNames.map((name) => [name, proxy])),
+      ...Object.fromEntries(PROXY_VARIABLES.map((name) => [name, proxy])),
       NO_PROXY: [...direct].join(','),
       no_proxy: [...direct].join(','),
       NODE_USE_ENV_PROXY: '1',
