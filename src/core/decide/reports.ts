@@ -84,9 +84,11 @@ function meter({ tree, now }: Context, attempt: Attempt, figures: Figures): Even
   const granted = { ...attempt.granted };
   let refused = false;
   for (const name of METERS) {
-    if (granted[name] === 0n || used[name] < granted[name] || attempt.stop) continue;
+    if (used[name] < granted[name] || attempt.stop) continue;
     const unrecorded = used[name] - most(granted[name], attempt.used[name]);
     const free = freeRoom(scope, name, attempt.fromReserve, 'nothing');
+    // It was admitted with no such limit. An agent is bound by one that has been set since.
+    if (granted[name] === 0n && (free === undefined || attempt.node.step.kind !== 'agent')) continue;
     const slice = sliceOf(name, free === undefined ? undefined : most(free - unrecorded, 0n));
     if (slice === 0n || isPastDeadline(scope, now)) refused = true;
     else granted[name] = used[name] + slice;
