@@ -94,12 +94,7 @@ function fingerprintOf(step: TaskStep, job: Job, files: InputFile[]): string {
   return hash('sha256', step.digest + material, 'base64url');
 }
 
-/** An agent's line to its own provider publishes nothing, so it alone does not call for a second approval. */
 function reachesOutside(tree: Tree, step: TaskStep): boolean {
   const effect = effectOf(tree, step);
-  if (isEngineStep(step) || (effect !== 'external' && effect !== 'idempotent')) return false;
-  const { network, secrets, write } = step.permissions;
-  const onlyProvider =
-    !tree.unconfined && !step.effectDeclared && !network && secrets.length + write.length === 0;
-  return !(step.kind === 'agent' && onlyProvider);
+  return !isEngineStep(step) && (effect === 'external' || effect === 'idempotent');
 }
