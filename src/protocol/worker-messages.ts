@@ -11,6 +11,7 @@ import type {
   Prices,
   Report,
   Task,
+  Write,
 } from './executor.ts';
 import type { Probe, ProbeRequest } from './probe.ts';
 
@@ -35,6 +36,18 @@ export interface SweepTarget {
 }
 
 export type JobOf<Kind extends Job['kind']> = Extract<Job, { kind: Kind }>;
+
+/** Whether a change may have to take back what this attempt does to the files. */
+export function writesClone({ job, place, permissions }: Task): boolean {
+  const isUsers = job.kind === 'run' || job.kind === 'call' || job.kind === 'agent';
+  return isUsers && place.workspace.type === 'branch' && permissions.access === 'write';
+}
+
+export interface Noted {
+  wrote?: Write;
+  /** For the step's log. */
+  problem?: string;
+}
 
 export type Heartbeat = { type: 'ping' };
 
@@ -65,6 +78,8 @@ export interface RunnerMethods {
   prepareCall(task: Task): Promise<Prepared<{ handoffs: Manifest[]; received: boolean }>>;
   /** Redacts, validates and stores what a function left. The result's `log` is to be added to the call's. */
   finishCall(task: Task, workerId: string, outcome: CallOutcome, startedAt: number): Promise<AttemptResult>;
+  /** Before and after a function that writes a private clone. */
+  noteWrites(task: Task, edge: 'begin' | 'end'): Promise<Noted>;
   /** Gives a worker its grants and its sandbox. */
   equipWorker(task: Task, workerId: string, launch: Launch): Promise<Prepared<Equipped>>;
   /** Clears up after an equipped worker that has ended. */

@@ -29,6 +29,8 @@ export class Attempt {
   group: number | undefined;
   /** A process of the step's own has been started. */
   hasStarted = false;
+  /** What it writes is being noted, which has to be closed however it ends. */
+  isNoted = false;
   stopRequested = false;
   onStop: (() => void) | undefined;
   onExtend: (() => void) | undefined;

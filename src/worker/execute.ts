@@ -1,9 +1,9 @@
 // Takes one attempt from its checks to its result. Git, agents and the sandbox are loaded when first used.
 
 import { existsSync } from 'node:fs';
-import type { AttemptResult, Place, Task } from '../protocol/executor.ts';
+import type { AttemptResult, Place, Task, Write } from '../protocol/executor.ts';
 import { refuseWithoutSecrets } from '../protocol/worker-credentials.ts';
-import type { JobOf } from '../protocol/worker-messages.ts';
+import { writesClone, type JobOf } from '../protocol/worker-messages.ts';
 import type { Attempt, Host } from './attempt.ts';
 import { runCommand } from './command.ts';
 import { messageOf, resultBeforeStart, resultOf, unstarted } from './failure.ts';
@@ -22,17 +22,32 @@ export async function execute(attempt: Attempt): Promise<AttemptResult> {
       (attempt.hasStarted ? resultOf : resultBeforeStart)(error),
     ));
   const result = withRefusals(ending, attempt.refusals.since(0));
+  const wrote = attempt.isNoted ? await note(attempt, 'end') : undefined;
   const log = attempt.log.end();
-  return { ...redactMessages(result, attempt.loan.secrets), ...(log !== '' && { log }) };
+  return {
+    ...redactMessages(result, attempt.loan.secrets),
+    ...(wrote && { wrote }),
+    ...(log !== '' && { log }),
+  };
+}
+
+async function note(attempt: Attempt, edge: 'begin' | 'end'): Promise<Write | undefined> {
+  attempt.isNoted = true;
+  const { wrote, problem } = await (
+    await import('./git/writes.ts')
+  ).noteWrites(attempt.host, attempt.task, edge);
+  if (problem) attempt.log.line(problem);
+  return wrote;
 }
 
 async function perform(attempt: Attempt): Promise<AttemptResult> {
   const { job } = attempt.task;
-  if (job.kind === 'clone') return (await import('./git/clone.ts')).createClone(attempt, job.from);
+  if (job.kind === 'clone') return (await import('./git/clone.ts')).createClone(attempt, job);
 
   const inputs = await prepare(attempt.host, attempt.task);
   attempt.handoffs = inputs.handoffs;
   if (inputs.received) attempt.report({ type: 'received' });
+  if (writesClone(attempt.task)) await note(attempt, 'begin');
   switch (job.kind) {
     case 'run':
       return runCommand(attempt, job);

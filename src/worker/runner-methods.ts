@@ -24,6 +24,9 @@ export function runnerMethods(host: Host): RunnerMethods {
       return (await import('./probe.ts')).probe(request);
     },
     prepareCall: (task) => orResult(prepare(host, task)),
+    async noteWrites(task, edge) {
+      return (await import('./git/writes.ts')).noteWrites(host, task, edge);
+    },
     finishCall(task, workerId, outcome, startedAt) {
       const worker = workers.get(workerId);
       if (!worker && task.permissions.secrets.some(isGrant)) {

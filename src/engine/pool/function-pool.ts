@@ -1,9 +1,15 @@
 // Runs `call` steps. A plain call goes straight to a function worker and back; the runner is asked only
 // when there are files, secrets or a schema to deal with.
 
-import type { AttemptResult, Report, Task } from '../../protocol/executor.ts';
+import type { AttemptResult, Report, Task, Write } from '../../protocol/executor.ts';
 import { isGrant, loanFor, refuseWithoutSecrets } from '../../protocol/worker-credentials.ts';
-import type { CallOutcome, Equipped, JobOf, Launch } from '../../protocol/worker-messages.ts';
+import {
+  writesClone,
+  type CallOutcome,
+  type Equipped,
+  type JobOf,
+  type Launch,
+} from '../../protocol/worker-messages.ts';
 import { FunctionWorker, type Call } from './function-worker.ts';
 import type { WorkerKit } from './kit.ts';
 import { forRunner, type Runner } from './runner.ts';
@@ -40,7 +46,7 @@ export class FunctionPool {
     this.#calls.set(task.attemptId, call);
     const refusal = task.permissions.secrets.length > 0 ? refuseWithoutSecrets(task) : undefined;
     if (refusal) this.#endSoon(call, refusal);
-    else if (needsPreparing(task)) this.#guard(call, this.#prepare(call));
+    else if (needsPreparing(task) || writesClone(task)) this.#guard(call, this.#prepare(call));
     else this.#place(call);
   }
 
@@ -75,7 +81,15 @@ export class FunctionPool {
     if ('result' in prepared) return this.#end(call, prepared.result);
     if (prepared.value.received) call.report({ type: 'received' });
     call.handoffs = prepared.value.handoffs;
+    if (writesClone(call.task)) await this.#note(call, 'begin');
     this.#place(call);
+  }
+
+  async #note(call: Call, edge: 'begin' | 'end'): Promise<Write | undefined> {
+    call.isNoted = true;
+    const { wrote, problem } = await this.#options.runner().request('noteWrites', forRunner(call.task), edge);
+    if (problem) call.worker?.log(call, 'sandbox', Buffer.from(`${problem}\n`));
+    return wrote;
   }
 
   #place(call: Call): void {
@@ -183,9 +197,17 @@ export class FunctionPool {
 
   #end(call: Call, result: AttemptResult): void {
     if (!this.#calls.delete(call.task.attemptId)) return;
-    const log = call.log?.end();
-    call.report({ type: 'ended', result: log ? { ...result, log } : result });
+    if (!call.isNoted || this.#closed) return reportEnd(call, result);
+    // Without the runner the result still stands, and a retry would cover this attempt's writes.
+    void this.#note(call, 'end')
+      .catch(() => undefined)
+      .then((wrote) => reportEnd(call, wrote ? { ...result, wrote } : result));
   }
+}
+
+function reportEnd(call: Call, result: AttemptResult): void {
+  const log = call.log?.end();
+  call.report({ type: 'ended', result: log ? { ...result, log } : result });
 }
 
 function needsEquipping({ place, permissions }: Task): boolean {

@@ -21,6 +21,8 @@ export interface Call {
   /** Heartbeats since the call was asked to stop. */
   stopBeats?: number;
   startedAt?: number;
+  /** The runner is noting what it writes. */
+  isNoted?: boolean;
   log?: CallLog;
   worker?: FunctionWorker;
 }

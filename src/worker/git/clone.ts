@@ -3,7 +3,9 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { AttemptResult, Place } from '../../protocol/executor.ts';
+import type { JobOf } from '../../protocol/worker-messages.ts';
 import type { Attempt } from '../attempt.ts';
+import { requireWorkspace } from '../execute.ts';
 import { GIT_CONTROLS, protectedPaths } from '../sandbox/protection.ts';
 import { requireSandbox } from '../sandbox/sandbox.ts';
 import { removeTree } from '../store/step-files.ts';
@@ -14,8 +16,8 @@ import { identityOf, initBorrower, repositoryOf, type Repository } from './repos
 
 const BASE_KEY = 'praxis.base';
 
-export async function createClone({ task }: Attempt, from: string): Promise<AttemptResult> {
-  const { place } = task;
+export async function createClone(attempt: Attempt, { from, undo }: JobOf<'clone'>): Promise<AttemptResult> {
+  const { place } = attempt.task;
   const clone = place.workspace;
   // What the clone's settings hold depends on whether it is confined, so that is settled first.
   if (place.confined) await requireSandbox(place);
@@ -23,9 +25,12 @@ export async function createClone({ task }: Attempt, from: string): Promise<Atte
   if (clone.type !== 'branch' || !source) throw new Error('This workspace is not a private clone.');
 
   const settings = join(clone.path, '.git', 'config');
+  // A new clone would lack whatever the kept steps had not committed.
+  if (undo) requireWorkspace(place);
   const commit = existsSync(settings)
     ? await source.git.text(['config', '--file', settings, BASE_KEY])
     : await build(source, place, clone, from);
+  if (undo) await (await import('./rewind.ts')).rewind(attempt, source, clone, undo);
   const tree = await source.git.text(['rev-parse', `${commit}^{tree}`]);
   return { end: 'succeeded', workspace: { commit, tree } };
 }

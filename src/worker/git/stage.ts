@@ -10,20 +10,29 @@ const MAX_NESTING = 16;
  * folders in `passedOver` stay as `startTree` has them.
  */
 export async function stageFiles(git: Git, startTree: string, passedOver: string[]): Promise<string> {
+  await git.bytes(['read-tree', startTree]);
+  return restageFiles(git, startTree, passedOver);
+}
+
+/** The same from the index as it is, which spares hashing the files that it takes for unchanged. */
+export async function restageFiles(git: Git, anyObject: string, passedOver: string[]): Promise<string> {
   const scope = passedOver.map((folder) => `:(exclude,literal)${folder}`);
   const update = async (paths: string[], ...flags: string[]): Promise<void> => {
     if (paths.length > 0)
       await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input: joined(paths) });
   };
-  await git.bytes(['read-tree', startTree]);
   const deleted = await list(
     git,
     ['diff-files', '--name-only', '--diff-filter=D', '--ignore-submodules=dirty'],
     scope,
   );
   await update(deleted, '--force-remove');
-  await update(await listFiles(git, startTree, scope), '--add', '--remove', '--replace');
+  await update(await listFiles(git, anyObject, scope), '--add', '--remove', '--replace');
   return git.text(['write-tree']);
+}
+
+export async function differsFromIndex(git: Git): Promise<boolean> {
+  return (await list(git, ['ls-files', '--modified', '--others', '--exclude-standard'], [])).length > 0;
 }
 
 async function listFiles(git: Git, anyObject: string, scope: string[]): Promise<string[]> {
@@ -38,11 +47,15 @@ async function listFiles(git: Git, anyObject: string, scope: string[]): Promise<
   throw new Error(`The workspace has repositories nested more than ${MAX_NESTING} deep.`);
 }
 
-/** One character a byte, as a file's name need not be text. */
 async function list(git: Git, args: string[], scope: string[]): Promise<string[]> {
-  return (await git.bytes([...args, '-z', '--', ...scope])).toString('latin1').split('\0').slice(0, -1);
+  return records(await git.bytes([...args, '-z', '--', ...scope]));
 }
 
-function joined(paths: string[]): Buffer {
+/** One character a byte, as a file's name need not be text. */
+export function records(output: Buffer): string[] {
+  return output.toString('latin1').split('\0').slice(0, -1);
+}
+
+export function joined(paths: string[]): Buffer {
   return Buffer.from(`${paths.join('\0')}\0`, 'latin1');
 }
