@@ -218,7 +218,8 @@ export type ChangeEvent = { name: string } & (
       /** It was not approved in the same commit. */
       waits?: true;
     }
-  | { type: 'change.approved'; by: string }
+  /** `lent` names the variables that came with the approval. */
+  | { type: 'change.approved'; by: string; lent?: string[] }
   | { type: 'change.rejected'; by: string; reason: string }
   | {
       type: 'change.activated';

@@ -1,6 +1,6 @@
 // The live state of one root work order and all below it. Only `evolve` changes it.
 
-import type { AttemptResult, Manifest, Write } from '../workflow/job.ts';
+import type { AttemptResult, Manifest } from '../workflow/job.ts';
 import type { Plan, Step, WorkflowPlan } from '../workflow/plan.ts';
 import type { Dimension, HoldReason, Json, StepError, TreeState } from '../workflow/vocabulary.ts';
 import type { Decision, EventOf, Impact, Origin } from './events.ts';
@@ -25,10 +25,10 @@ export interface Tree {
   agentRan: boolean;
   /** The clones that an agent has written in, by name, and `''` for the starting folder. They outlive runs. */
   written: Set<string>;
-  /** What steps have done to private clones, oldest first, by the name of their run's source. */
-  writes: Map<string, (Write & { clone: string; step: string })[]>;
-  /** What has to be taken back in a clone, by its name, before anything else starts there. */
-  undo: Map<string, Write[]>;
+  /** The operations that may have written in private clones, by the name of their run's source. */
+  writes: Map<string, { operationId: string; clone: string; step: string }[]>;
+  /** By a clone's name, the operations whose writes have to be taken back before anything else starts there. */
+  undo: Map<string, string[]>;
   /** The latest decisions by step, so that whoever comes second learns who came first. */
   decided: Map<string, Decision>;
 }
@@ -84,6 +84,7 @@ export interface Proposal
   plan: Plan;
   since: number;
   approvedBy?: string;
+  lent?: string[];
 }
 
 /** What a root run was started from. Its children share it. */

@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import type { Access, Verified } from '../access/access.ts';
+import { credentialsOf } from '../core/change/fate.ts';
 import { decide, requireApprover, reviewOf, type Command as CoreCommand } from '../core/commands/index.ts';
 import type { Actor, Review } from '../core/commands/ruling.ts';
 import type { Event } from '../core/events.ts';
@@ -169,7 +170,10 @@ export class Commands {
       ) {
         throw stale();
       }
-      const { events, message } = decide({ ...context, actor }, loaded.command);
+      const { events, message } = decide(
+        { ...context, actor: { ...actor, lends: Object.keys(credentials) } },
+        loaded.command,
+      );
       if (shown) this.#access.spend(human.challengeId);
       this.#apply(live, loaded, events, context, credentials);
       return message;
@@ -192,8 +196,7 @@ export class Commands {
     live.turn(() => live.apply(events, context, plan && new Map([[plan.planDigest, plan.plan]])));
     if (live.broken) throw live.broken;
     const order = rootOrder(live.tree);
-    const names = [...currentRun(order).source.plan.credentials, ...(pinned?.plan.credentials ?? [])];
-    if (!order.closure) coordinator.vault.lend(order.id, names, credentials);
+    if (!order.closure) coordinator.vault.lend(order.id, credentialsOf(currentRun(order)), credentials);
     coordinator.scheduler.reconsider(live);
     if (command.type !== 'invalidate') return;
     const view = JSON.parse(row!.view) as WorkOrderView;

@@ -30,8 +30,8 @@ export type Job =
       answers?: { question: string; answer: string }[];
     }
   /** Makes the private clone at `from`. A clone that is already whole is kept as it is. */
-  /** With `undo`, oldest first, it then saves the files under `ref` and takes those writes back. */
-  | { kind: 'clone'; from: string; undo?: { writes: Write[]; ref: string } }
+  /** With `undo`, it then saves the files under `ref`, and takes back what those operations wrote. */
+  | { kind: 'clone'; from: string; undo?: { operations: string[]; ref: string } }
   /** Commits what is unsaved in a private clone and brings its branch back. A directory is only read. */
   | { kind: 'result' }
   /** Runs `setup`, then `command`, in a fresh checkout of `commit`; without a commit, `command` in the workspace. */

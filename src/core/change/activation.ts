@@ -17,7 +17,11 @@ export function unsettled(run: Run, proposal: Proposal): Node[] {
     node.task?.uncertain !== undefined ||
     (node.phase !== 'ended' && node.inside?.child !== undefined);
   const replaced = replacedIn(run.root, proposal).flatMap((node) => subtree(node).filter(isBusy));
-  return [...new Set([...replaced, ...subtree(run.root).filter(isRedoing)])];
+  // A rewind that is under way has its own list of what to take back.
+  const isRewinding = ({ step, phase }: Node): boolean => step.kind === 'clone' && phase === 'running';
+  return [
+    ...new Set([...replaced, ...subtree(run.root).filter((node) => isRedoing(node) || isRewinding(node))]),
+  ];
 }
 
 /** One event moves the run from one revision to the next, so it is wholly old or wholly new. */

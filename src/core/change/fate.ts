@@ -32,6 +32,12 @@ export function approvedChange(run: Run): Proposal | undefined {
   return run.proposals?.values().find(({ approvedBy }) => approvedBy !== undefined);
 }
 
+/** The variables that the run borrows, or would under a change that is proposed. */
+export function credentialsOf({ source, proposals }: Run): string[] {
+  const proposed = [...(proposals?.values() ?? [])].flatMap(({ plan }) => plan.credentials);
+  return [...new Set([...source.plan.credentials, ...proposed])];
+}
+
 /** An approved change is about to replace it, so it starts nothing and is stopped if it may be. */
 export function isFrozen(node: Node): boolean {
   const proposal = approvedChange(node.run);

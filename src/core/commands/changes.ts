@@ -122,6 +122,7 @@ function approval(context: CommandContext, run: Run, proposal: Proposal): Ruling
       'WRONG_STATE',
       `${uncertain.path} has an unknown effect, and stays held. Use "praxis reconcile" first.`,
     );
+  const lent = proposal.plan.credentials.filter((name) => context.actor.lends?.includes(name));
   const waiting = unsettled(run, proposal).map(({ path }) => path);
   const when =
     waiting.length > 0
@@ -129,7 +130,7 @@ function approval(context: CommandContext, run: Run, proposal: Proposal): Ruling
       : 'It has taken effect.';
   const holds = context.tree.holds.size > 0 ? ` Holds stay as they are: praxis why ${id}` : '';
   return {
-    events: [{ type: 'change.approved', name: proposal.name, by: context.actor.name }],
+    events: [{ type: 'change.approved', name: proposal.name, by: context.actor.name, lent }],
     message: `Approved revision ${run.revision.number + 1} of ${id}. ${when}${holds}`,
     review: reviewChange(context, run, proposal),
   };

@@ -34,6 +34,8 @@ export interface Actor {
   name: string;
   /** Who sees a pending cancellation through. */
   owner: string;
+  /** The names of the variables that came with the command. */
+  lends?: string[];
   /** Present when the caller has verified a human, and that the review is still what that human was shown. */
   human?: { method: string; challengeId: string; materialDigest: string; seen?: TreeState };
 }

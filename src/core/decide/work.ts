@@ -79,11 +79,14 @@ function jobOf(tree: Tree, node: Node, step: TaskStep, values: Values): Job {
     }
     case 'clone': {
       const { from, name } = node.workspace.clone!;
-      const writes = tree.undo.get(name);
+      const operations = tree.undo.get(name);
       return {
         kind: 'clone',
         from,
-        undo: writes && { writes, ref: `refs/praxis/stale/${name.replaceAll('.', '-')}/${node.instance}` },
+        undo: operations && {
+          operations,
+          ref: `refs/praxis/stale/${name.replaceAll('.', '-')}/${node.instance}`,
+        },
       };
     }
     case 'result':

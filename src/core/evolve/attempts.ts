@@ -47,17 +47,21 @@ function noteReach({ tree }: Change, node: Node): void {
 }
 
 function noteFiles(change: Change, node: Node, result: AttemptResult): void {
-  const { writes, undo } = change.tree;
-  const { step, workspace, run } = node;
+  const { step, workspace } = node;
   if (step.kind === 'result') workspace.final = result.workspace;
-  if (!workspace.clone) return;
-  if (step.kind === 'clone') {
-    workspace.base ??= result.workspace?.commit;
-    if (result.end === 'succeeded' && undo.delete(workspace.clone.name)) wakeAll(change, node.parent!);
-  } else if (result.wrote && !isInSchedule(node)) {
-    const write = { ...result.wrote, clone: workspace.clone.name, step: node.path };
-    writes.get(run.source.name)?.push(write) ?? writes.set(run.source.name, [write]);
-  }
+  if (step.kind !== 'clone') return;
+  workspace.base ??= result.workspace?.commit;
+  if (result.end === 'succeeded' && change.tree.undo.delete(workspace.clone!.name))
+    wakeAll(change, node.parent!);
+}
+
+function noteWriter({ tree: { writes } }: Change, node: Node, operationId: string): void {
+  const { step, workspace, run, path } = node;
+  const mayWrite =
+    isTask(step) && step.permissions.access === 'write' && !['clone', 'result', 'verify'].includes(step.kind);
+  if (!workspace.clone || !mayWrite || isInSchedule(node)) return;
+  const write = { operationId, clone: workspace.clone.name, step: path };
+  writes.get(run.source.name)?.push(write) ?? writes.set(run.source.name, [write]);
 }
 
 /** A schedule cannot be changed, and lives long. */
@@ -108,6 +112,7 @@ export const attemptEvolvers: Evolvers<AttemptEvent> = {
     change.tree.running.set(attempt.id, attempt);
     node.gate = undefined;
     task.attempt = attempt;
+    if (task.fingerprint === undefined) noteWriter(change, node, event.operationId);
     task.fingerprint = event.fingerprint;
     if (event.supersedes) node.run.superseded.delete(node.path);
     if (event.reserve) account(attempt, amountsOf(event.reserve), attempt.used);

@@ -137,7 +137,8 @@ function activate(change: Change, event: EventOf<'change.activated'>): void {
   const { tree, observer, at } = change;
   const run = runOf(change);
   const proposal = run.proposals!.get(event.name)!;
-  const { plan, planDigest, definitionDigest, folder } = proposal;
+  const { plan, planDigest, definitionDigest, folder, lent = [] } = proposal;
+  const { origin } = run.source;
   for (const { key, step, operationId: superseded } of event.stale) {
     observer.stale(key);
     if (superseded) run.superseded.set(step, superseded);
@@ -155,8 +156,8 @@ function activate(change: Change, event: EventOf<'change.activated'>): void {
   }
   const undone = new Set(event.undone);
   const writes = tree.writes.get(run.source.name) ?? [];
-  for (const { clone, before, after } of writes.filter((_, index) => undone.has(index))) {
-    tree.undo.set(clone, [...(tree.undo.get(clone) ?? []), { before, after }]);
+  for (const { clone, operationId: id } of writes.filter((_, index) => undone.has(index))) {
+    tree.undo.get(clone)?.push(id) ?? tree.undo.set(clone, [id]);
   }
   tree.writes.set(
     run.source.name,
@@ -168,7 +169,7 @@ function activate(change: Change, event: EventOf<'change.activated'>): void {
     plan,
     planDigest,
     definitionDigest,
-    origin: { ...run.source.origin, folder },
+    origin: { ...origin, folder, lent: [...new Set([...origin.lent, ...lent])] },
   };
   run.workflow = plan.workflow;
   run.inputs = proposal.inputs;
@@ -191,10 +192,10 @@ export const changeEvolvers: Evolvers<ChangeEvent> = {
     change.observer.touched(run.order);
   },
 
-  'change.approved'(change, { name, by }) {
+  'change.approved'(change, { name, by, lent }) {
     const run = runOf(change);
     // Every other proposal had the same base, and is stale from now on.
-    run.proposals = new Map([[name, { ...run.proposals!.get(name)!, approvedBy: by }]]);
+    run.proposals = new Map([[name, { ...run.proposals!.get(name)!, approvedBy: by, lent }]]);
     remember(change.tree, name, { verdict: 'approved', by });
     change.observer.touched(run.order);
     wakeAll(change, run.root);

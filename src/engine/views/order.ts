@@ -1,4 +1,4 @@
-import { approvedChange, isFrozen } from '../../core/change/fate.ts';
+import { approvedChange, credentialsOf, isFrozen } from '../../core/change/fate.ts';
 import { usageOf } from '../../core/ledger.ts';
 import { segmentId } from '../../core/names.ts';
 import type { Node, Scope, Tree, WorkOrder } from '../../core/state.ts';
@@ -117,7 +117,7 @@ export function orderView(
       base: workspace.base,
     },
     confined: plan.confined && !tree.unconfined,
-    credentials: plan.credentials,
+    credentials: credentialsOf(run),
     acceptance: acceptance && { state: 'ACCEPTED', ...acceptance },
     cancellation: closure ? undefined : order.cancellation,
     schedule: scheduleView(order),

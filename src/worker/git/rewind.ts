@@ -22,7 +22,7 @@ export async function rewind(
   attempt: Attempt,
   source: Repository,
   clone: Clone,
-  { writes, ref }: Undo,
+  { operations: undone, ref }: Undo,
 ): Promise<void> {
   const { host, task } = attempt;
   const present = (await checkpoint(attempt, 'Save the work before a change'))!.workspace;
@@ -39,7 +39,7 @@ export async function rewind(
   const scratch = join(log.folder, 'scratch');
   await removeTree(scratch);
   mkdirSync(scratch);
-  const { operations, own, shared, unknown } = stretchesOf(log.entries(), writes);
+  const { operations, own, shared, unknown } = stretchesOf(log.entries(), undone);
   const { files, conflicts } = await reverse(git, scratch, saved, own);
   // No step is to answer for what changes now.
   log.setMark({ tree: present.tree, operations: [] });

@@ -85,16 +85,9 @@ function originFile(operation: string): string {
  */
 export function stretchesOf(
   entries: Entry[],
-  writes: Write[],
+  undone: string[],
 ): { operations: string[]; own: Stretch[]; shared: Stretch[]; unknown: number } {
-  const keyOf = ({ before, after }: Write): string => before + after;
-  const reports = Map.groupBy(
-    entries.filter((entry) => entry.type === 'reported'),
-    keyOf,
-  );
-  // The same change can have been made before, and taken back, so the newest report is meant.
-  const found = writes.flatMap((write) => reports.get(keyOf(write))?.pop()?.operation ?? []);
-  const stale = new Set(found);
+  const stale = new Set(undone);
   const earlier = new Set(entries.flatMap((entry) => (entry.type === 'undone' ? entry.operations : [])));
   const { own = [], shared = [] } = Object.groupBy(
     entries
@@ -103,5 +96,5 @@ export function stretchesOf(
     ({ operations }) =>
       operations.every((operation) => stale.has(operation) || earlier.has(operation)) ? 'own' : 'shared',
   );
-  return { operations: [...stale], own, shared, unknown: writes.length - found.length };
+  return { operations: [...stale], own, shared, unknown: 0 };
 }
