@@ -152,7 +152,7 @@ export class Coordinator implements Surroundings {
   async #visitAll(rootIds: string[]): Promise<void> {
     const visit = async (live: LiveTree): Promise<void> => {
       if (!live.broken) await live.consult(() => {}).catch(() => {});
-      this.changed(live);
+      live.rewriteRoot();
     };
     await Promise.all(
       rootIds.map((id) => this.using(id, visit).catch((error: unknown) => this.#setAside(id, error))),

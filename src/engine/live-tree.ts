@@ -85,6 +85,12 @@ export class LiveTree implements Observer {
     return this.facts.standings.values().some((standing) => standing?.state === 'open');
   }
 
+  /** The store said that it was due. Writing its row even if nothing happened corrects that, or meets the fence. */
+  rewriteRoot(): void {
+    this.#stored = undefined;
+    this.#around.changed(this);
+  }
+
   /** Nothing of the agenda is stored: after loading, every step is simply asked again. */
   wakeAll(): void {
     for (const node of this.tree.nodes.values()) this.wake(node);
