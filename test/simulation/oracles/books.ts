@@ -34,10 +34,13 @@ function roomIn(scope: Scope, meter: Meter, fromReserve: boolean): number {
   return fromReserve ? Math.min(room, reserveLeft) : room - Math.max(0, reserveLeft);
 }
 
+function isPastDeadline({ startedAt, limits }: Scope, now: number): boolean {
+  return now - (startedAt ?? now) >= (limits.elapsed ?? Infinity);
+}
+
 function reachedLimit(scope: Scope, now: number): string | undefined {
-  const { attempts = Infinity, elapsed = Infinity } = scope.limits;
-  if (scope.attempts >= attempts) return 'attempts';
-  if (now - (scope.startedAt ?? now) >= elapsed) return 'elapsed';
+  if (scope.attempts >= (scope.limits.attempts ?? Infinity)) return 'attempts';
+  if (isPastDeadline(scope, now)) return 'elapsed';
   return METERS.find((meter) => scope.spent(meter) >= (scope.limits[meter] ?? Infinity));
 }
 
@@ -86,7 +89,7 @@ export class Books {
     this.#agentRan ||= spec.kind === 'agent';
   }
 
-  meter({ attemptId, used, granted }: EventOf<'attempt.metered'>): void {
+  meter({ attemptId, used, granted }: EventOf<'attempt.metered'>, now: number): void {
     const posting = this.#postings.get(attemptId)!;
     const { used: usedBefore, granted: grantedBefore } = posting;
     posting.used = amountsOf(used);
@@ -95,6 +98,12 @@ export class Books {
     if (!granted) return;
     posting.granted = amountsOf(granted);
     this.#assertFits(attemptId, posting, grantedBefore);
+    const isExtended = METERS.some((meter) => posting.granted[meter] > grantedBefore[meter]);
+    if (isExtended && posting.scopes.some((scope) => isPastDeadline(scope, now)))
+      this.#object(`${attemptId} got a new slice past a deadline`);
+    // A human may have set a limit since it was admitted.
+    const { spec } = this.#root.attempts.get(attemptId)!;
+    if (spec.kind === 'agent') this.#assertBounded(attemptId, spec, posting);
   }
 
   /** Without testimony, the attempt was lost with its coordinator. */

@@ -45,7 +45,7 @@ export const ledger: Oracle = (bench) => {
       const resolved = event.type === 'hold.resolved' ? root.holds.get(event.holdId) : undefined;
       if (resolved?.reason === 'LIMIT') for (const path of resolved.steps) books.withdrawReserve(path);
       if (event.type === 'attempt.started') books.admit(event, at);
-      if (event.type === 'attempt.metered') books.meter(event);
+      if (event.type === 'attempt.metered') books.meter(event, at);
       if (event.type === 'attempt.reconciled') books.reconcile(event);
       if (event.type === 'limit.changed') books.changeLimits(event);
       if (event.type !== 'attempt.ended') return;

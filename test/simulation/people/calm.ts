@@ -51,15 +51,16 @@ class Attendant {
       await this.#simulation.client.give({ type: 'unschedule', workOrderId });
       return true;
     }
+    const seen = this.#simulation.witness.commits;
     const answer = await this.#simulation.client.query({ type: 'why', workOrderId });
     if ('refusal' in answer) throw new Stuck(answer.message);
     const hints = hintsIn(answer.result);
-    for (const [forward] of hints) await this.#follow(forward!, workOrderId);
+    for (const [forward] of hints) await this.#follow(forward!, workOrderId, seen);
     return hints.length > 0;
   }
 
-  async #follow(command: Command, rootId: string): Promise<void> {
-    const { client, timeline } = this.#simulation;
+  async #follow(command: Command, rootId: string, seen: number): Promise<void> {
+    const { client, timeline, witness } = this.#simulation;
     const key = JSON.stringify({ ...command, repeat: undefined });
     if (command.type === 'rerun') this.#given.delete(rootId);
     if ((command.type === 'retry' || command.type === 'rerun') && count(this.#given, key) > MAX_RETRIES)
@@ -68,7 +69,8 @@ class Attendant {
     if ('result' in reply) return void this.#refused.delete(key);
     if (reply.refusal === 'NOT_AN_APPROVER') return this.#giveUp(command, rootId);
     if (reply.refusal === 'THROTTLED') return timeline.sleep(10_000);
-    if (count(this.#refused, key) > MAX_REFUSALS)
+    // A hint may be out of date once something else has happened.
+    if (witness.commits === seen && count(this.#refused, key) > MAX_REFUSALS)
       throw new Stuck(`the hint ${key} is refused: ${reply.message}`);
     await timeline.sleep(500);
   }

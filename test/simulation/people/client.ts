@@ -16,6 +16,8 @@ export const PASSPHRASE = 'correct horse';
 const CREDENTIALS = { [SECRET_NAME]: SECRET_VALUE, ANTHROPIC_API_KEY: SECRET_VALUE };
 const RESEND_AFTER_MS = 700;
 const MAX_LOOKS = 3;
+/** Any other command is sent as it is, until the engine asks for a human. */
+const DECISIONS = new Set<Command['type']>(['approve', 'reject', 'answer', 'limit', 'reconcile', 'enroll']);
 const LOOK_AGAIN = new Set<ErrorCode>(['CHALLENGE_INVALID', 'STALE_MATERIAL', 'VERIFICATION_FAILED']);
 
 export type Answer<Result> = { result: Result } | Exclude<Reply, { result: unknown }>;
@@ -23,6 +25,7 @@ export type Answer<Result> = { result: Result } | Exclude<Reply, { result: unkno
 /** The chance of each. */
 export interface Manners {
   sendsTwice: number;
+  triesWithoutProof: number;
   forgetsCredentials: number;
   /** Leaves out the agreement to repeat finished external steps. */
   withholdsRepeat: number;
@@ -30,11 +33,18 @@ export interface Manners {
   dithers: number;
 }
 
-export const CAREFUL: Manners = { sendsTwice: 0, forgetsCredentials: 0, withholdsRepeat: 0, dithers: 0 };
+export const CAREFUL: Manners = {
+  sendsTwice: 0,
+  triesWithoutProof: 0,
+  forgetsCredentials: 0,
+  withholdsRepeat: 0,
+  dithers: 0,
+};
 export const CARELESS: Manners = {
   sendsTwice: 0.1,
+  triesWithoutProof: 0.25,
   forgetsCredentials: 0.3,
-  withholdsRepeat: 0.1,
+  withholdsRepeat: 0.25,
   dithers: 0.2,
 };
 
@@ -61,18 +71,21 @@ export class Client {
     return `request${++this.#requests}`;
   }
 
-  /** Every decision is first tried without a human, which must be refused. */
-  async give(unmarked: Command): Promise<Reply> {
+  /** `ponder` passes the time between seeing a challenge and deciding. */
+  async give(unmarked: Command, ponder = (): Promise<void> => this.#ponder()): Promise<Reply> {
     if (unmarked.type === 'stop') return this.#stop(unmarked.force ?? false);
     const requestId = this.newRequestId();
     const command = marked(unmarked, requestId) as EngineRequest['command'];
     const credentials = this.#around.random.chance(this.manners.forgetsCredentials) ? undefined : CREDENTIALS;
-    let reply = await this.send({ requestId, command, credentials });
-    for (let looks = 0; looks < MAX_LOOKS && 'refusal' in reply; looks++) {
-      if (looks === 0 ? reply.refusal !== 'HUMAN_REQUIRED' : !LOOK_AGAIN.has(reply.refusal)) break;
-      reply = await this.#decide({ requestId, command, credentials }, looks === 0);
+    const plain = { requestId, command, credentials };
+    if (!DECISIONS.has(command.type) || this.#around.random.chance(this.manners.triesWithoutProof)) {
+      const reply = await this.send(plain);
+      if (!('refusal' in reply) || reply.refusal !== 'HUMAN_REQUIRED') return reply;
     }
-    return reply;
+    for (let looks = 1; ; looks++) {
+      const reply = await this.#decide(plain, looks === 1, ponder);
+      if ('result' in reply || !LOOK_AGAIN.has(reply.refusal) || looks === MAX_LOOKS) return reply;
+    }
   }
 
   async send(request: EngineRequest): Promise<Reply> {
@@ -97,15 +110,19 @@ export class Client {
     return { result: { message: 'Stopped.' } };
   }
 
-  async #decide(plain: EngineRequest, mayUseSession: boolean): Promise<Reply> {
-    const { random, timeline, witness } = this.#around;
+  #ponder(): Promise<void> {
+    const { random, timeline } = this.#around;
+    return timeline.sleep(random.between(0, random.chance(this.manners.dithers) ? 4000 : 50));
+  }
+
+  async #decide(plain: EngineRequest, mayUseSession: boolean, ponder: () => Promise<void>): Promise<Reply> {
     const answer = await this.challenge(plain.command);
     if ('refusal' in answer) return answer;
     const challenge = answer.result;
-    await timeline.sleep(random.between(0, random.chance(this.manners.dithers) ? 4000 : 50));
+    await ponder();
     const command = this.#agreeing(plain.command, challenge);
     const request = { ...plain, command, proof: this.#proof(command, challenge, mayUseSession) };
-    witness.words.set(challenge.challengeId, { request, challenge });
+    this.#around.witness.words.set(challenge.challengeId, { request, challenge });
     return this.send(request);
   }
 
@@ -125,11 +142,14 @@ export class Client {
   async #deliver(request: EngineRequest): Promise<Reply> {
     const { witness } = this.#around;
     const { requestId, command } = request;
-    const onTheWire = JSON.stringify(request);
+    const onTheWire = commandRequest.parse(request) as EngineRequest;
     witness.tell('sent', request);
     const reply = await this.#call((engine) => {
-      witness.trace(`> ${requestId}`, command);
-      return engine.command(commandRequest.parse(JSON.parse(onTheWire)) as EngineRequest);
+      witness.trace(
+        `> ${requestId}`,
+        'definition' in command ? `${command.type} ${command.origin.folder}` : command,
+      );
+      return engine.command(onTheWire);
     });
     if ('result' in reply) {
       witness.note(`command ${command.type}`, `${requestId}: ${reply.result.message}`);

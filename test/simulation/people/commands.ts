@@ -14,8 +14,6 @@ interface Whim<Type extends Command['type']> {
   draw(scene: Scene): Fields<Type> | undefined;
 }
 
-const MAX_ROOTS = 3;
-
 const aimed = <Aim extends object, const Rest extends object>(
   aim: Aim | undefined,
   rest: Rest,
@@ -27,15 +25,15 @@ function limitsOf(bounds: Bounds): Limits {
 
 function drawStart(scene: Scene): Fields<'start'> | undefined {
   const { random, roots } = scene;
-  if (roots.length >= MAX_ROOTS) return undefined;
+  if (scene.isCrowded) return undefined;
   const blueprint = scene.newBlueprint(roots.length === 0 ? 9 : 4);
   const files = scene.files(blueprint, blueprint, random.chance(0.93));
   return { ...files, inputs: { flag: random.chance(0.6) }, unconfined: random.maybe(0.05, () => true) };
 }
 
 function drawSchedule(scene: Scene): Fields<'schedule'> | undefined {
-  const { random, roots, now } = scene;
-  if (roots.length >= MAX_ROOTS) return undefined;
+  const { random, now } = scene;
+  if (scene.isCrowded) return undefined;
   const timing = random.of(
     { everyMs: random.between(10, 40) * 1000 },
     { everyMs: 25_000 },
@@ -86,20 +84,20 @@ function drawRetry(scene: Scene): Fields<'retry'> | undefined {
 }
 
 export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
-  start: { weight: 1.5, draw: drawStart },
-  schedule: { weight: 0.4, draw: drawSchedule },
+  start: { weight: 0.5, draw: drawStart },
+  schedule: { weight: 0.15, draw: drawSchedule },
   rerun: { weight: 3, draw: drawRerun },
-  pause: { weight: 2, draw: (scene) => scene.orderOrStep() },
+  pause: { weight: 1.5, draw: (scene) => scene.orderOrStep() },
   resume: {
-    weight: 2,
+    weight: 1.5,
     draw: (scene) => aimed(scene.orderOrStep(), { unconfined: scene.random.chance(0.05) }),
   },
   cancel: { weight: 0.8, draw: (scene) => scene.orderOrStep() },
   unschedule: { weight: 0.2, draw: (scene) => scene.order() },
-  retry: { weight: 3, draw: drawRetry },
+  retry: { weight: 6, draw: drawRetry },
   signal: { weight: 1.5, draw: (scene) => aimed(scene.order(), { name: scene.random.among(SIGNALS)! }) },
   approve: { weight: 1, draw: (scene) => (scene.random.chance(0.8) ? scene.gate() : scene.order()) },
-  reject: { weight: 4, draw: (scene) => aimed(scene.gate(), { reason: 'not like this' }) },
+  reject: { weight: 8, draw: (scene) => aimed(scene.gate(), { reason: 'not like this' }) },
   answer: {
     weight: 0.5,
     draw: (scene) => aimed(scene.gate(), { value: scene.random.of<string | number>('this', 7) }),

@@ -10,6 +10,8 @@ import { definitionOf } from '../workflows/write.ts';
 import { REPOSITORIES } from '../world/outside.ts';
 import type { Surroundings } from '../world/surroundings.ts';
 
+const MAX_WORKFLOWS = 3;
+
 export type Files = Pick<CommandOf<'start'>, 'definition' | 'origin'>;
 export interface Target {
   workOrderId: string;
@@ -31,6 +33,11 @@ export class Scene {
 
   get roots(): RootRecord[] {
     return [...this.#around.witness.record.roots.values()];
+  }
+
+  /** Requests that are still on their way count too. */
+  get isCrowded(): boolean {
+    return this.#around.witness.record.blueprints.size >= MAX_WORKFLOWS;
   }
 
   newBlueprint(mostSteps: number): Blueprint {
@@ -62,7 +69,7 @@ export class Scene {
   }
 
   step(isWanted: (step: StepRecord, path: string, root: RootRecord) => boolean): Target | undefined {
-    const isChoosy = this.random.chance(0.9);
+    const isChoosy = this.random.chance(0.96);
     const found = this.roots.flatMap((root) =>
       [...root.steps]
         .filter(([path, step]) => !isChoosy || isWanted(step, path, root))

@@ -14,7 +14,8 @@ const MINUTE_MS = 60_000;
 const MONTH_MS = 30 * 24 * 60 * MINUTE_MS;
 
 async function actOnWhim({ scene, client }: Simulation): Promise<void> {
-  const command = drawCommand(scene);
+  // Most draws find nothing to aim at, and the rare states are the interesting ones.
+  const command = drawCommand(scene) ?? drawCommand(scene) ?? drawCommand(scene);
   if (command) await client.give(command);
 }
 
@@ -83,8 +84,8 @@ export async function storm(simulation: Simulation): Promise<void> {
   const { random, timeline, client, scene, machine, climate } = simulation;
   const some = (weight: number): number => random.of(0, weight, 3 * weight);
   const weights: Record<keyof typeof HAPPENINGS, number> = {
-    actOnWhim: 10,
-    followHint: 7,
+    actOnWhim: 8,
+    followHint: 8,
     ask: 1.5,
     sendAgain: 1,
     decideWithoutRight: 0.7,
@@ -101,8 +102,9 @@ export async function storm(simulation: Simulation): Promise<void> {
   const underWay: unknown[] = [client.give(first)];
   for (let left = random.between(10, 40); left > 0; left--) {
     await timeline.sleep(random.between(0, random.of(20, climate.workMs, 2 * climate.workMs)));
-    const isAllClosed = scene.roots.length > 0 && scene.roots.every(({ order }) => order.closed);
-    const next = isAllClosed && random.chance(0.3) && drawCommand(scene, 'start');
+    const isAllClosed = scene.roots.every(({ order }) => order.closed);
+    const next = isAllClosed && random.chance(0.15) && drawCommand(scene, 'start');
+    if (isAllClosed && scene.roots.length > 1 && random.chance(0.3)) break;
     underWay.push(next ? client.give(next) : HAPPENINGS[random.weighted(weights)](simulation));
   }
   await Promise.all(underWay);

@@ -10,8 +10,6 @@ export const UNFINISHED = 'unfinished';
 /** Micro-dollars, counts and milliseconds. */
 export type Bounds = Partial<Record<Dimension | 'reserve', number>>;
 
-export type Fate = 'succeeds' | 'fails' | 'dies' | 'hangs';
-
 export interface CommonSpec {
   id: string;
   needs?: string[];
@@ -43,7 +41,7 @@ export interface TaskSpec extends CommonSpec {
   input?: string;
   endsLoop?: boolean;
   /** Takes the place of chance in an explicit test. */
-  script?: { workMs?: number; calls?: number; fates?: Fate[] };
+  script?: { workMs?: number; stopMs?: number; calls?: number };
 }
 
 export interface GateSpec extends CommonSpec {

@@ -77,8 +77,8 @@ class Generator {
 
   workflow(depth: number): Blueprint {
     const random = this.#random;
-    const hasReserve = this.#withAgents && random.chance(0.3);
-    const reserve = { cost: random.between(6, 15) * DIME, reserve: random.between(1, 5) * DIME };
+    const hasReserve = random.chance(this.#withAgents ? 0.35 : 0.1);
+    const reserve = { cost: random.between(6, 12) * DIME, reserve: random.between(2, 5) * DIME };
     const checks = random.chance(0.6);
     return {
       limits: hasReserve ? reserve : random.maybe(0.4, () => drawBounds(random)),
@@ -134,7 +134,10 @@ class Generator {
       timeoutMs: rarely(0.15, () => random.of(1000, 3000, 15_000)),
       onFailure: rarely(0.4, () => random.of('continue', 'continue', 'fail', 'fail', 'hold')),
       limits: rarely(0.2, () => drawBounds(random)),
-      summary: hasReserve ? random.maybe(0.25, () => ({ maxCost: random.of(DIME, undefined) })) : undefined,
+      summary:
+        hasReserve && this.#withAgents
+          ? random.maybe(0.25, () => ({ maxCost: random.of(DIME, undefined) }))
+          : undefined,
     };
   }
 
@@ -203,6 +206,7 @@ class Generator {
     const random = this.#random;
     const judge = random.maybe(0.8, () => steps.findLast(isTask));
     if (judge) judge.endsLoop = true;
+    if (judge && random.chance(0.3)) judge.limits = { attempts: random.between(1, 2) };
     if (judge && random.chance(0.3)) judge.input = `\${{ previous.${judge.id}.output }}`;
     return {
       max: random.between(1, 3),

@@ -2,13 +2,15 @@
 
 import type { AttemptResult, Evidence, Obstacle, StepError } from '../../../src/protocol/executor.ts';
 import type { StepRequest } from '../../../src/protocol/step-api.ts';
-import { CHECK_COMMAND, SECRET_NAME, UNFINISHED, type Fate, type TaskSpec } from '../workflows/blueprint.ts';
+import { CHECK_COMMAND, SECRET_NAME, UNFINISHED, type TaskSpec } from '../workflows/blueprint.ts';
 import type { Conversation, Outside } from './outside.ts';
 import type { Process } from './process.ts';
 import { never, type Life, type Surroundings } from './surroundings.ts';
 
 const CHECK_SAYS_NOT_APPLIED = 10;
 const CENT = 10_000;
+
+type Fate = 'succeeds' | 'fails' | 'dies' | 'hangs';
 
 export interface Setting extends Surroundings {
   outside: Outside;
@@ -37,16 +39,14 @@ function obstacleTo(
   const { credentials, place, approved } = process.task;
   if (spec.secret && !credentials[SECRET_NAME]) return 'CREDENTIAL_REQUIRED';
   if (approved && approved.tree !== outside.treeOf(place)?.tree) return 'TREE_CHANGED';
+  if (hasFiles && random.chance(3 * climate.troubles.obstacle)) return 'ARTIFACT_MISMATCH';
   if (!random.chance(climate.troubles.obstacle)) return undefined;
-  if (hasFiles) return 'ARTIFACT_MISMATCH';
   return place.confined && random.chance(0.4)
     ? 'SANDBOX_UNAVAILABLE'
     : random.of('WORKSPACE_MISSING', 'DISK_FULL');
 }
 
 function fateOf({ spec, random, climate }: Setting): Fate {
-  const scripted = spec.script?.fates?.shift();
-  if (scripted) return scripted;
   if (random.chance(climate.troubles.stepDies))
     return spec.timeoutMs && random.chance(0.5) ? 'hangs' : 'dies';
   return random.chance(climate.troubles.stepFails) ? 'fails' : 'succeeds';
@@ -163,7 +163,7 @@ function failureOf({ process, random, timeline }: Setting): { error: StepError; 
 function outputOf({ process, spec, random, climate, outside }: Setting): Evidence {
   const text = `output of ${process.task.attemptId}`;
   if (spec.endsLoop && random.chance(climate.troubles.unfinished)) return { output: UNFINISHED };
-  if (spec.role || !random.chance(0.2)) return { output: text };
+  if (spec.role || !random.chance(0.35)) return { output: text };
   return random.chance(0.5)
     ? { stored: { ...outside.keep(text), format: 'text' } }
     : { output: text, artifacts: [{ ...outside.keep(text), name: 'notes.txt' }] };

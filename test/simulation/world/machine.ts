@@ -31,7 +31,7 @@ export class Machine {
     const { promise, resolve, reject } = Promise.withResolvers<Result>();
     const mourner = (): void => reject(new ConnectionLost());
     mourners.add(mourner);
-    engine.then(use).then(resolve, reject);
+    void engine.then(use).then(resolve, reject);
     return promise.finally(() => mourners.delete(mourner));
   }
 

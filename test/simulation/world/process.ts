@@ -40,8 +40,8 @@ export class Process {
   }
 
   /** The request takes a moment, in which the step may yet finish. */
-  async stop(): Promise<void> {
-    await this.pause(this.#around.random.between(0, 30));
+  async stop(graceMs: number): Promise<void> {
+    await this.pause(graceMs);
     this.end({ end: 'stopped', midEffect: this.midEffect, usage: this.usage });
   }
 

@@ -45,7 +45,9 @@ export class Workers implements Executor {
   }
 
   stop(attemptId: string): void {
-    if (this.#life.alive) void this.#own.get(attemptId)?.stop();
+    const { random, witness } = this.#around;
+    const scripted = witness.record.attempt(attemptId)?.spec.script?.stopMs;
+    if (this.#life.alive) void this.#own.get(attemptId)?.stop(scripted ?? random.of(0, 10, 30, 500));
   }
 
   async sweep(attemptIds: string[]): Promise<void> {

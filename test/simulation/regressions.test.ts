@@ -1,0 +1,141 @@
+// Faults that the simulator has found, each told as a short story, since a seed's meaning changes with the generator.
+// The oracles judge these as they do any history, and each has to end with every work order closed.
+
+import { expect, test } from 'vitest';
+import type { Command } from '../../src/protocol/commands.ts';
+import type { Status } from '../../src/protocol/views.ts';
+import { simulate, type Simulation } from './simulation.ts';
+import type { Blueprint, StepSpec } from './workflows/blueprint.ts';
+import { NO_TROUBLES, type Climate } from './world/climate.ts';
+
+/** Chance still decides the small delays. */
+const SEEDS = [1, 2, 3, 4, 5];
+
+class Story {
+  readonly simulation: Simulation;
+  id = '';
+
+  constructor(simulation: Simulation) {
+    this.simulation = simulation;
+  }
+
+  async give(command: Command): Promise<string> {
+    const reply = await this.simulation.client.give(command);
+    if ('refusal' in reply) throw new Error(reply.message);
+    return reply.result.workOrderId!;
+  }
+
+  async start(blueprint: Blueprint): Promise<void> {
+    this.id = await this.give({ type: 'start', ...this.simulation.scene.files(blueprint), inputs: {} });
+  }
+
+  async status(): Promise<Status> {
+    const answer = await this.simulation.client.query({ type: 'status', workOrderId: this.id });
+    if ('refusal' in answer) throw new Error(answer.message);
+    return answer.result;
+  }
+
+  sleep(ms: number): Promise<void> {
+    return this.simulation.timeline.sleep(ms);
+  }
+}
+
+function story(title: string, tell: (story: Story) => Promise<void>): void {
+  test(title, async () => {
+    for (const seed of SEEDS) {
+      const climate: Climate = {
+        troubles: NO_TROUBLES,
+        storeLatencyMs: 0,
+        workMs: 50,
+        concurrency: { agent: 4, run: 4, call: 4 },
+        notifies: false,
+        snapshotAfterBytes: 0,
+      };
+      const { objections } = await simulate(seed, {
+        climate,
+        plot: (simulation) => tell(new Story(simulation)),
+      });
+      expect(objections).toEqual([]);
+    }
+  });
+}
+
+const slow = (id: string, workMs: number): StepSpec & { kind: 'run' } => ({
+  kind: 'run',
+  id,
+  effect: 'idempotent',
+  script: { workMs },
+});
+const childWithGate: StepSpec = {
+  kind: 'workflow',
+  id: 'child',
+  child: { steps: [{ kind: 'approve', id: 'gate' }] },
+};
+
+story('a restart on a clock that has gone back raises two holds, and one resume lifts both', async (it) => {
+  await it.start({ restart: 'human', steps: [slow('work', 5000)] });
+  it.simulation.machine.crash();
+  it.simulation.machine.jumpClock(-180_000);
+  const { holds } = await it.status();
+  expect(holds.map(({ reason }) => reason).sort()).toEqual(['CLOCK_UNCERTAIN', 'RESTART']);
+  await it.give({ type: 'resume', workOrderId: it.id });
+  expect((await it.status()).run.state).toBe('RUNNING');
+});
+
+story("a parent's explanation leads to a child that is paused", async (it) => {
+  await it.start({ steps: [{ kind: 'workflow', id: 'child', child: { steps: [slow('work', 1000)] } }] });
+  await it.give({ type: 'pause', workOrderId: `${it.id}-1` });
+});
+
+story(
+  'a step that was admitted confined stays so, when a waiver comes before its commit lands',
+  async (it) => {
+    await it.start({
+      sandbox: true,
+      steps: [slow('first', 1000), { kind: 'run', id: 'second', needs: ['first'] }],
+    });
+    const command = { type: 'resume', workOrderId: it.id, unconfined: true } as const;
+    await it.sleep(1500);
+    it.simulation.machine.failCommitsFor(1000);
+    // The human looks before the store fails, and decides while the admission of `second` is being tried again.
+    await it.simulation.client.give(command, () => it.sleep(700));
+  },
+);
+
+story('a step that is stopping asks for no more time under an "active" limit', async (it) => {
+  await it.start({
+    limits: { active: 800 },
+    steps: [{ ...slow('work', 5000), script: { workMs: 5000, stopMs: 1000 } }],
+  });
+  await it.give({ type: 'cancel', workOrderId: it.id });
+  await it.sleep(2000);
+  expect(it.simulation.witness.commits).toBeLessThan(10);
+});
+
+story('resuming a parent writes nothing into a child that closed while paused', async (it) => {
+  await it.start({ steps: [{ ...childWithGate, timeoutMs: 1000 }] });
+  await it.give({ type: 'pause', workOrderId: `${it.id}-1` });
+  await it.sleep(3000);
+  await it.give({ type: 'resume', workOrderId: it.id });
+});
+
+story('a limit on tokens binds an agent that was running when it was set', async (it) => {
+  await it.start({ steps: [{ kind: 'agent', id: 'code', script: { calls: 30, workMs: 1000 } }] });
+  await it.sleep(500);
+  await it.give({ type: 'limit', workOrderId: it.id, limits: { tokens: '3000' } });
+  await it.sleep(40_000);
+  expect((await it.status()).holds).toMatchObject([{ reason: 'LIMIT', limit: { dimension: 'tokens' } }]);
+});
+
+story("a superseded coordinator does not spin on its successor's timer", async (it) => {
+  const { machine } = it.simulation;
+  await it.start({ steps: [{ kind: 'approve', id: 'gate', timeoutMs: 5000 }] });
+  const other = it.id;
+  await it.start({ steps: [{ kind: 'approve', id: 'gate', timeoutMs: 1000 }] });
+  await it.sleep(2000);
+  machine.usurp();
+  await it.give({ type: 'cancel', workOrderId: other });
+  await it.give({ type: 'retry', workOrderId: it.id, step: 'gate' });
+  machine.failCommitsFor(6000);
+  await it.sleep(10_000);
+});
