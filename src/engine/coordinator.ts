@@ -73,11 +73,9 @@ export class Coordinator implements Surroundings {
   }
 
   async isIdle(): Promise<boolean> {
-    return (
-      this.supervisor.running + this.#changed.size + this.#opening.size === 0 &&
-      !this.#outbox.pending &&
-      !(await this.#timers.any())
-    );
+    if (await this.#timers.any()) return false;
+    const underWay = this.supervisor.running + this.#changed.size + this.#committing.size + this.#opening.size;
+    return underWay === 0 && !this.#outbox.pending;
   }
 
   /** Without `force`, steps that must finish are waited for. */

@@ -119,6 +119,8 @@ export class LiveTree implements Observer {
       this.#justLoaded = false;
       this.apply(checkClock(context), context);
       decide?.(context);
+      // The decision may have started a new run.
+      if (decide) this.apply(checkClock(context), context);
       if (!this.loading) this.#drain(context);
     } catch (error) {
       if (error instanceof NotLoaded) void this.#load(error.wanted);
