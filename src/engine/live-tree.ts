@@ -85,6 +85,12 @@ export class LiveTree implements Observer {
     return this.facts.standings.values().some((standing) => standing?.state === 'open');
   }
 
+  /** The store said that it was due. Writing its row even if nothing happened corrects that, or meets the fence. */
+  rewriteRoot(): void {
+    this.#stored = undefined;
+    this.#around.changed(this);
+  }
+
   /** Nothing of the agenda is stored: after loading, every step is simply asked again. */
   wakeAll(): void {
     for (const node of this.tree.nodes.values()) this.wake(node);
@@ -113,6 +119,8 @@ export class LiveTree implements Observer {
       this.#justLoaded = false;
       this.apply(checkClock(context), context);
       decide?.(context);
+      // The decision may have started a new run.
+      if (decide) this.apply(checkClock(context), context);
       if (!this.loading) this.#drain(context);
     } catch (error) {
       if (error instanceof NotLoaded) void this.#load(error.wanted);
