@@ -60,8 +60,8 @@ describe('what is kept and what is redone', () => {
     expect(shown).toMatchObject({
       Definition: expect.stringMatching(/^-.*echo bad.*\n\+.*echo good/m),
       'Edited or rewired': 'three',
-      'Stale, to be redone unless removed': 'three (succeeded, $1.00)\nend (under way)',
-      'Finished results that are kept': 'one (succeeded, $6.00)\ntwo (succeeded, $6.00)',
+      Redone: 'three (succeeded, $1.00)\nend (under way)',
+      'Kept, at a cost of $12.00': 'one (succeeded, $6.00)\ntwo (succeeded, $6.00)',
       Warning: expect.stringContaining('three'),
       'Cost so far': expect.stringContaining('$13.00 of $20.00'),
     });
@@ -320,6 +320,15 @@ describe('effects and holds', () => {
     });
     await work.wait();
     expect(world.ledger()).toEqual(['old', 'new']);
+  });
+
+  test('an external step that is removed by one change and brought back by the next counts as a repeat', async () => {
+    const world = await World.create({ files: { go: '' } });
+    const { work } = await world.run(posting('x'));
+    await change(world, work, { steps: { end: hear() } });
+    await expect(change(world, work, posting('x'))).rejects.toMatchObject(
+      refusal('REPEAT_UNCONFIRMED', '--repeat post'),
+    );
   });
 
   test('a renamed external step counts as a repeat', async () => {

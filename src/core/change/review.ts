@@ -12,6 +12,9 @@ import { isStalePath, sortResults, type Stored } from './impact.ts';
 
 const MAX_LINES = 500;
 
+/** The proposal format wants a reason. */
+export const NO_REASON = 'No reason was given.';
+
 const isWritten = (path: string): boolean => !/@(workspace|result)$/.test(path);
 
 function lines(texts: string[]): string {
@@ -19,7 +22,7 @@ function lines(texts: string[]): string {
   return [...texts.slice(0, MAX_LINES), ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
 }
 
-function described({ outcome: { path, status, cost } }: Stored): string {
+function described({ path, status, cost }: { path: string; status: string; cost: string }): string {
   return `${path} (${status}${cost === '0' ? '' : `, ${formatMoney(cost)}`})`;
 }
 
@@ -59,6 +62,8 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   const gone = new Set(
     [
       ...stale.map(({ outcome }) => outcome.path),
+      // It may have run under an earlier revision, and been removed since.
+      ...proposal.added,
       ...replaced.filter(({ inside }) => inside?.child).map(({ path }) => path),
     ].map(withoutIndices),
   );
@@ -76,59 +81,71 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   return [...new Set([...live, ...finished, ...children])].filter((name) => !isDropped(name)).toSorted();
 }
 
-export function reviewChange(context: Context, run: Run, proposal: Proposal): Review {
-  const { stale, kept } = sortResults(context, run, proposal);
-  const { added, removed, modified, affected, by, reason, replaces } = proposal;
+const userSteps = (paths: string[]): string[] =>
+  paths.filter((path) => !/@(workspace|result|accept)/.test(path));
+
+/** The decision stands only while these do. */
+function sectionsOf(run: Run, proposal: Proposal, stale: Stored[]): Review['sections'] {
+  const { added, removed, modified, affected, touched, by, reason, replaces } = proposal;
   const begun = replacedIn(run.root, proposal)
     .flatMap(subtree)
     .filter(
       ({ inside, phase, attempts }) =>
         !inside && phase !== 'ended' && (attempts > 0 || (phase !== 'pending' && phase !== 'ready')),
     );
-  const redone = [
-    ...stale.filter(({ outcome }) => isWritten(outcome.path)).map(described),
-    ...begun.map(({ path }) => `${path} (under way)`),
-  ];
-  const unaffected = [...outlineOf(proposal.plan.workflow).steps.keys()].filter(
-    (path) => !affected.has(path) && !proposal.touched.has(path) && isWritten(path),
-  );
-  const holds = [...context.tree.holds.values()].map(
-    (hold) => `${hold.step ?? (hold.node.path || 'the run')}: ${hold.reason}`,
-  );
-  const userSteps = (paths: string[]): string =>
-    lines(paths.filter((path) => !/@(workspace|result|accept)/.test(path)));
-  const { spent, limits } = run.order.scope;
-  const sections: Review['sections'] = [
-    { heading: `Proposed by ${by.step ?? by.name}`, text: reason },
+  const undone = [
+    ...stale.map(({ outcome }) => outcome),
+    ...begun.map(({ path, phase }) => ({ path, status: phase === 'held' ? phase : 'under way', cost: '0' })),
+  ].filter(({ path }) => isWritten(path));
+  const unaffected = outlineOf(proposal.plan.workflow)
+    .steps.keys()
+    .filter((path) => !affected.has(path) && !touched.has(path));
+  return [
+    { heading: `Proposed by ${by.step ?? by.name}`, text: reason === NO_REASON ? '' : reason },
     { heading: 'Definition', text: proposal.diff, format: 'diff' },
-    { heading: 'Added', text: userSteps(added) },
-    { heading: 'Removed', text: userSteps(removed) },
+    { heading: 'Added', text: lines(userSteps(added)) },
+    { heading: 'Removed', text: lines(userSteps(removed)) },
     {
       heading: replaces ? 'Replaced wherever they have not finished' : 'Edited or rewired',
-      text: userSteps(modified),
+      text: lines(userSteps(modified)),
     },
-    { heading: replaces ? 'Handed over' : 'Stale, to be redone unless removed', text: lines(redone) },
-    { heading: 'Kept: every result of', text: replaces ? 'each step that has finished' : lines(unaffected) },
+    {
+      heading: replaces ? 'Handed over' : removed.length > 0 ? 'Redone, or dropped if removed' : 'Redone',
+      text: lines(undone.map(described)),
+    },
+    {
+      heading: 'Not affected',
+      text: replaces ? '' : lines([...unaffected].filter(isWritten)).replaceAll('\n', ', '),
+    },
   ];
+}
+
+/** These move while unaffected steps go on, which must not keep a human from ever deciding. */
+function notesOf({ tree }: Context, run: Run, proposal: Proposal, stored: Stored[]): Review['sections'] {
+  const kept = stored.map(({ outcome }) => outcome).filter(({ path }) => isWritten(path));
+  const worth = formatMoney(kept.reduce((sum, { cost }) => sum + BigInt(cost), 0n));
+  const holds = [...tree.holds.values()].map(
+    (hold) => `${hold.step ?? (hold.node.path || 'the run')}: ${hold.reason}`,
+  );
+  const { spent, limits } = run.order.scope;
+  const limit = limits.cost === undefined ? '' : ` of ${formatMoney(limits.cost)}`;
+  return [
+    { heading: `Kept, at a cost of ${worth}`, text: lines(kept.map(described)) },
+    { heading: 'Warning', text: sharedWorkspaceWarning(run, proposal, stored) },
+    { heading: 'Holds, which stay until you resolve them', text: lines(holds) },
+    { heading: 'Cost so far', text: `${formatMoney(spent.cost)}${limit}. Nothing is refunded.` },
+  ];
+}
+
+export function reviewChange(context: Context, run: Run, proposal: Proposal): Review {
+  const { stale, kept } = sortResults(context, run, proposal);
   return {
-    title: replaces
-      ? `Replace the agent of ${userSteps(modified).replaceAll('\n', ', ')}?`
-      : `Change ${run.order.id} to revision ${run.revision.number + 1}?`,
+    title: proposal.replaces
+      ? `Replace the agent of ${userSteps(proposal.modified).join(', ')}?`
+      : `Change ${run.workflow.name} (${run.order.id}) to revision ${run.revision.number + 1}?`,
     subject: `${proposal.baseDigest} ${proposal.candidateDigest} ${proposal.planDigest}`,
-    sections: sections.filter(({ text }) => text),
-    // These move while unaffected steps go on, which must not keep a human from ever deciding.
-    notes: [
-      {
-        heading: 'Finished results that are kept',
-        text: lines(kept.filter(({ outcome }) => isWritten(outcome.path)).map(described)),
-      },
-      { heading: 'Warning', text: sharedWorkspaceWarning(run, proposal, kept) },
-      { heading: 'Holds, which stay', text: lines(holds) },
-      {
-        heading: 'Cost so far',
-        text: `${formatMoney(spent.cost)}${limits.cost === undefined ? '' : ` of ${formatMoney(limits.cost)}`}. Nothing is refunded.`,
-      },
-    ].filter(({ text }) => text),
+    sections: sectionsOf(run, proposal, stale).filter(({ text }) => text),
+    notes: notesOf(context, run, proposal, kept).filter(({ text }) => text),
     repeats: repeatsOf(context, run, proposal, stale),
     repeatsIfApproved: true,
   };

@@ -6,7 +6,7 @@ import { unsettled } from '../change/activation.ts';
 import { contractBreach } from '../change/contract.ts';
 import { approvedChange, replacedIn } from '../change/fate.ts';
 import { assess } from '../change/impact.ts';
-import { reviewChange } from '../change/review.ts';
+import { NO_REASON, reviewChange } from '../change/review.ts';
 import { whyNotAutomatic } from '../change/rule.ts';
 import type { Event, EventOf, Proposer } from '../events.ts';
 import type { Context } from '../facts.ts';
@@ -78,7 +78,7 @@ function proposed(
   const about = {
     proposalId: `${run.id}.p${run.proposed + 1}`,
     by,
-    reason: reason || 'No reason was given.',
+    reason: reason || NO_REASON,
   };
   try {
     const assessment = assess(run, plan.workflow, about);
