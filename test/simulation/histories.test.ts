@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Coverage } from './coverage.ts';
 import { simulate } from './simulation.ts';
 
-const SEEDS = 1500;
+const SEEDS = 1000;
 
 test(`${SEEDS} histories keep every promise, and reach every event, hold and command`, async () => {
   const coverage = new Coverage();

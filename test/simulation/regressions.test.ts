@@ -139,3 +139,21 @@ story("a superseded coordinator does not spin on its successor's timer", async (
   machine.failCommitsFor(6000);
   await it.sleep(10_000);
 });
+
+story('the engine is not idle while the commit of its last result is being tried again', async (it) => {
+  const { machine } = it.simulation;
+  await it.start({ steps: [slow('work', 500)] });
+  machine.failCommitsFor(10_000);
+  await it.sleep(5000);
+  expect(await machine.call((engine) => engine.isIdle())).toBe(false);
+});
+
+story('a rerun on a clock that has gone back is held before it times anything', async (it) => {
+  const { machine } = it.simulation;
+  await it.start({ steps: [{ kind: 'approve', id: 'gate', timeoutMs: 1000, onFailure: 'fail' }] });
+  await it.sleep(3000);
+  machine.jumpClock(-180_000);
+  await it.give({ type: 'rerun', workOrderId: it.id });
+  machine.jumpClock(180_000);
+  expect(await it.status()).toMatchObject({ gates: [], holds: [{ reason: 'CLOCK_UNCERTAIN' }] });
+});
