@@ -59,6 +59,7 @@ export function buildProgram(choose: (action: Action) => void): Command {
   defineLooking(define);
   program.commandsGroup('Decide:');
   defineDeciding(define);
+  defineChanging(define);
   defineScheduling(define, program.command('schedule').description('run a workflow at set times'));
   program.commandsGroup('Operate:');
   defineOperating(define);
@@ -88,6 +89,7 @@ const logs = () => import('./commands/logs.ts');
 const report = () => import('./commands/report.ts');
 const inbox = () => import('./commands/inbox.ts');
 const decide = () => import('./commands/decide.ts');
+const change = () => import('./commands/change.ts');
 const schedule = () => import('./commands/schedule.ts');
 const operate = () => import('./commands/operate.ts');
 
@@ -161,10 +163,11 @@ function defineLooking(define: Define): void {
 }
 
 function defineDeciding(define: Define): void {
-  define('approve <id> [step]', 'approve a gate', from(decide, 'approve'))
+  define('approve <id> [step]', 'approve a gate or a proposed change', from(decide, 'approve'))
     .option('--note <text>', 'recorded with the approval')
+    .addOption(repeatOption())
     .addOptions(proofOptions());
-  define('reject <id> [step]', 'reject a gate', from(decide, 'reject'))
+  define('reject <id> [step]', 'reject a gate or a proposed change', from(decide, 'reject'))
     .requiredOption('--reason <text>', 'why; redone steps receive it as feedback')
     .addOption(repeatOption())
     .addOptions(proofOptions());
@@ -191,6 +194,23 @@ function defineDeciding(define: Define): void {
     .addOptions(proofOptions());
   define('invalidate <id>', 'withdraw an acceptance', from(decide, 'invalidate'))
     .requiredOption('--reason <text>', 'why')
+    .addOptions(proofOptions());
+}
+
+function defineChanging(define: Define): void {
+  const dryRun = (): Option => new Option('--dry-run', 'show the review, and change nothing');
+  const propose = new Option('--propose', 'leave it in the inbox, for a human to decide');
+  define('change <id> <file>', 'change a live run, keeping finished work', from(change, 'change'))
+    .addOption(dryRun())
+    .addOption(propose.conflicts(['dryRun', 'repeat', 'show', 'material', 'passphraseStdin']))
+    .option('--reason <text>', 'recorded with the change')
+    .addOption(repeatOption())
+    .addOptions(proofOptions());
+  define('replace <id> [step]', 'give unfinished steps to another agent', from(change, 'replace'))
+    .requiredOption('--agent <name>', 'claude, codex, or a name under the workflow\'s "agents"')
+    .option('--model <name>', "the successor's model")
+    .addOption(dryRun())
+    .option('--reason <text>', 'recorded with the change')
     .addOptions(proofOptions());
 }
 

@@ -6,6 +6,7 @@ import { renderMaterial } from '../../src/cli/render/material.ts';
 import { buildReport, renderReport } from '../../src/cli/render/report.ts';
 import { renderProgress } from '../../src/cli/render/work-order.ts';
 import { oneLine, readable, safeJson, visible } from '../../src/cli/text/escape.ts';
+import { wrap } from '../../src/cli/text/layout.ts';
 import { code, codeBlock, literal } from '../../src/cli/text/markdown.ts';
 import type { StepView } from '../../src/protocol/views.ts';
 import { STEP_STATUSES, type StepStatus } from '../../src/workflow/vocabulary.ts';
@@ -137,4 +138,8 @@ test('the report gives each member, and what needs a decision with its command',
   expect(report).toContain('| `tickets[0]` | a\\|b | succeeded | $0.25 | `praxis/w1-0` | Mended 0 |');
   expect(report).toContain('- `tickets[1].code` (exit): Tests are \\*red\\*');
   expect(report).toContain(`\`\`\`sh\n${commands[0]}\n\`\`\``);
+});
+
+test('wrapping breaks after spaces, cuts only what is too wide, and drops nothing', () => {
+  expect(wrap('one two three\n\n日本語のテキスト', 8)).toBe('one two \nthree\n\n日本語の\nテキスト');
 });

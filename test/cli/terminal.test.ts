@@ -96,3 +96,18 @@ test('a hold is mended in place, and a limit that is too low is asked for again'
   await terminal.answer(/Your passphrase/, PASSPHRASE + ENTER);
   expect(await terminal.ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/✓ b .*paid/) });
 });
+
+test('a proposed change is approved in place, with its repeats, and the hold that it leaves is released', async () => {
+  const flow = (first: string, second: string): string =>
+    `steps: { send: { run: ${first} }, mend: { needs: send, run: ${second}, effect: none } }`;
+  const here = project({ 'w.yaml': flow('echo old', 'exit 1'), 'new.yaml': flow('echo new', 'echo mended') });
+  await decide(here, ['enroll']);
+  const id = await runUntilWaiting(here, 'w.yaml');
+  await here.praxis(['change', id, 'new.yaml', '--propose']);
+  const terminal = onTerminal(here, ['wait', id]);
+  await terminal.answer(/\+.*echo new[^]*An approval would run[^]*Later/, ENTER);
+  await terminal.answer(/Run 1 finished external step again/, 'y');
+  await terminal.answer(/Your passphrase/, PASSPHRASE + ENTER);
+  await terminal.answer(/Release the hold[^]*Later/, UP + ENTER);
+  expect(await terminal.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('mended') });
+});

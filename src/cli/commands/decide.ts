@@ -20,9 +20,10 @@ export function approve(
   context: Context,
   workOrderId: string,
   step: string | undefined,
-  flags: ProofFlags & { note?: string },
+  flags: ProofFlags & { note?: string; repeat?: string[] },
 ): Promise<Outcome> {
-  return send(context, { type: 'approve', workOrderId, step, note: flags.note }, flags, 'always');
+  const { note, repeat } = flags;
+  return send(context, { type: 'approve', workOrderId, step, note, repeat }, flags, 'always');
 }
 
 export function reject(

@@ -8,6 +8,8 @@ import { count, span } from '../text/format.ts';
 import { columns, indent, lines, paragraphs } from '../text/layout.ts';
 import { dim } from '../text/style.ts';
 
+const GATE_NAMES = { approve: 'gate', accept: 'gate', ask: 'question', change: 'change' } as const;
+
 export async function inbox(context: Context): Promise<Outcome> {
   const workOrders = await listWorkOrders(context, 'inbox');
   const json = { workOrders };
@@ -28,11 +30,7 @@ export async function inbox(context: Context): Promise<Outcome> {
 function overview(order: WorkOrderView): string {
   const waited = (since: number): string => dim(`for ${span(Date.now() - since)}`);
   const rows = [
-    ...order.gates.map((gate) => [
-      oneLine(gate.step),
-      gate.kind === 'ask' ? 'question' : 'gate',
-      waited(gate.since),
-    ]),
+    ...order.gates.map((gate) => [oneLine(gate.step), GATE_NAMES[gate.kind], waited(gate.since)]),
     ...order.holds.map((hold) => [oneLine(hold.step ?? '(all of it)'), hold.reason, waited(hold.since)]),
   ];
   return lines(headline(order), indent(columns(rows).join('\n')));

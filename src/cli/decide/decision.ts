@@ -1,7 +1,7 @@
 // One human decision: fetch the material, show it, settle what to send, and prove who sent it.
 
 import type { Praxis } from '../../client/client.ts';
-import type { Command, CommandResult } from '../../protocol/commands.ts';
+import type { Command, CommandOf, CommandResult } from '../../protocol/commands.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import type { Challenge, Material } from '../../protocol/views.ts';
 import { Abandoned, hasCode } from '../failure.ts';
@@ -40,7 +40,7 @@ export async function takeDecision(
     const challenge = await challengeFor(praxis, decision);
     person.tell(`${materialText(decision.command, challenge)}\n`);
     const chosen = await (decision.choose?.(challenge.material) ?? confirmed(person, decision.command));
-    const command = await withRepeats(person, chosen, challenge.material.repeats);
+    const command = await withRepeats(person, chosen, challenge.material);
     try {
       return await person.submit(
         command,
@@ -71,13 +71,13 @@ export async function sendOrDecide(
   return takeDecision(praxis, await findPerson(), decision);
 }
 
-export async function showOnly(praxis: Praxis, decision: Decision): Promise<Outcome> {
+export async function showOnly(praxis: Praxis, decision: Decision, closing?: string): Promise<Outcome> {
   const challenge = await challengeFor(praxis, decision);
   const { material, materialDigest } = challenge;
   const digest = `Material ${materialDigest}\n${dim('To decide on exactly this, pass that digest as --material.')}`;
   return {
     json: { material, materialDigest },
-    text: () => paragraphs(materialText(decision.command, challenge), digest),
+    text: () => paragraphs(materialText(decision.command, challenge), closing ?? digest),
   };
 }
 
@@ -89,7 +89,8 @@ async function challengeFor(praxis: Praxis, { command, material }: Decision): Pr
 }
 
 function materialText(command: Command, { material }: Challenge): string {
-  const when = command.type === 'approve' ? 'A rejection' : 'This';
+  const verdict = material.repeatsIfApproved ? 'An approval' : 'A rejection';
+  const when = command.type === 'approve' || command.type === 'reject' ? verdict : 'This';
   return renderMaterial(material, `${when} would run these finished external steps again:`);
 }
 
@@ -100,10 +101,17 @@ async function confirmed(person: Person, command: Command): Promise<Command> {
   return command;
 }
 
-async function withRepeats(person: Person, command: Command, repeats: string[]): Promise<Command> {
-  if (command.type !== 'reject' && command.type !== 'retry' && command.type !== 'rerun') return command;
+function wouldRepeat(
+  command: Command,
+  { repeatsIfApproved }: Material,
+): command is CommandOf<'approve' | 'reject' | 'retry' | 'rerun' | 'change'> {
+  return ['retry', 'rerun', 'change', repeatsIfApproved ? 'approve' : 'reject'].includes(command.type);
+}
+
+async function withRepeats(person: Person, command: Command, material: Material): Promise<Command> {
+  if (!wouldRepeat(command, material)) return command;
   const agreed = command.repeat ?? [];
-  const open = repeats.filter(
+  const open = material.repeats.filter(
     (path) => !agreed.some((name) => isWithin(withoutIndices(path), withoutIndices(name))),
   );
   // Without a prompt the coordinator refuses, and names the flags that are missing.

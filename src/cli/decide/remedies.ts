@@ -12,11 +12,20 @@ export interface Remedy {
   command(): Command | Promise<Command>;
 }
 
-export function remediesFor(
-  { workOrderId, usage }: WorkOrderView,
-  hold: HoldView,
-  prompts: Prompts,
-): Remedy[] {
+export function remediesFor(order: WorkOrderView, hold: HoldView, prompts: Prompts): Remedy[] {
+  const { workOrderId } = order;
+  const { step, limit, commands } = hold;
+  // Only a hold that a change left behind offers a retry with no way to cancel: its own step is gone.
+  const offers = (verb: string): boolean => commands.some((command) => command.startsWith(`praxis ${verb} `));
+  if (step === null || !offers('retry') || offers('cancel')) return remediesOfReason(order, hold, prompts);
+  const release: Remedy = {
+    label: 'Release the hold, and go on with the changed workflow',
+    command: () => ({ type: 'retry', workOrderId, step }),
+  };
+  return limit && offers('limit') ? [raise(limit, prompts), release] : [release];
+}
+
+function remediesOfReason({ workOrderId, usage }: WorkOrderView, hold: HoldView, prompts: Prompts): Remedy[] {
   const resume = (label: string, unconfined?: true): Remedy => ({
     label,
     command: () => ({ type: 'resume', workOrderId, unconfined }),

@@ -2,8 +2,10 @@
 
 import type { DiffView, Material } from '../../protocol/views.ts';
 import { visible } from '../text/escape.ts';
-import { indent, lines, paragraphs, phrases } from '../text/layout.ts';
+import { indent, lines, paragraphs, phrases, wrap } from '../text/layout.ts';
 import { bold, cyan, dim, green, red, yellow } from '../text/style.ts';
+
+const MARGIN = '│ ';
 
 export const CUT_NOTICE = 'This diff was cut at the size limit. The workspace holds more than is shown.';
 
@@ -14,16 +16,25 @@ export function renderMaterial(material: Material, repeatsHeading: string): stri
       bold(visible(material.title)),
       dim(visible(phrases(material.step, ...subjectParts(material.subject)))),
     ),
-    ...material.sections.map(({ heading, text }) =>
-      quoted(visible(heading), visible(text.replace(/\n$/, ''))),
-    ),
+    ...material.sections.map(renderSection),
     ...material.diffs.map(renderChanges),
+    ...(material.notes ?? []).map(renderSection),
     repeats.length > 0 && lines(yellow(repeatsHeading), ...repeats),
   );
 }
 
-/** The subject of a start or a rerun ends with the plan's digest and the inputs. */
+function renderSection({ heading, text, format }: Material['sections'][number]): string {
+  const title = heading === 'Warning' ? yellow(heading) : visible(heading);
+  if (format === 'diff') return quoted(title, paintDiff(text));
+  // The terminal's own wrapping would cut words, and lose the margin.
+  const width = (process.stdout.columns || Infinity) - MARGIN.length;
+  return quoted(title, wrap(visible(text.replace(/\n$/, '')), width));
+}
+
+/** The subject of a start or a rerun ends with the plan's digest and the inputs, and that of a change with the new plan's. */
 function subjectParts(subject: string): string[] {
+  const [, changed] = /^(?:[\da-f]{64} ){2}([\da-f]{64})$/.exec(subject) ?? [];
+  if (changed) return [`plan ${changed}`];
   const [, run, digest, inputs] = /^(?:(\S+) )?([\da-f]{64}) (\{.*\})$/s.exec(subject) ?? [];
   if (!digest) return [subject];
   return [run ?? '', `plan ${digest}`, inputs === '{}' ? '' : `inputs ${inputs}`];
@@ -31,7 +42,7 @@ function subjectParts(subject: string): string[] {
 
 /** The margin keeps a step's text from passing for a heading or a prompt of ours. */
 function quoted(heading: string, text: string): string {
-  return lines(bold(heading), indent(text, dim('│ ')));
+  return lines(bold(heading), indent(text, dim(MARGIN)));
 }
 
 function renderChanges(view: DiffView): string {
@@ -44,12 +55,18 @@ function renderChanges(view: DiffView): string {
 }
 
 export function paintDiff(diff: string): string {
-  let inHeader = false;
+  let linesLeft = 0;
   const paintLine = (line: string): string => {
+    const hunk = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line);
+    if (hunk) {
+      linesLeft = Number(hunk[1] ?? 1) + Number(hunk[2] ?? 1);
+      return cyan(line);
+    }
     // Only its place tells the header "--- a/file" from a removed line that starts with two dashes.
-    inHeader = line.startsWith('diff ') || (inHeader && !line.startsWith('@@'));
-    if (inHeader) return line.startsWith('diff ') ? bold(line) : dim(line);
-    if (line.startsWith('@@')) return cyan(line);
+    if (line.startsWith('diff ')) linesLeft = 0;
+    if (linesLeft <= 0 || line.startsWith('\\')) return line.startsWith('diff ') ? bold(line) : dim(line);
+    // A line of context counts on both sides.
+    linesLeft -= /^[+-]/.test(line) ? 1 : 2;
     if (line.startsWith('+')) return green(line);
     return line.startsWith('-') ? red(line) : line;
   };

@@ -10,7 +10,7 @@ import { clip, lines, paragraphs } from '../text/layout.ts';
 import { code, codeBlock, literal, markdownTable } from '../text/markdown.ts';
 import { stepTree, type StepNode } from './outline.ts';
 import { isTask, tally } from './steps.ts';
-import { acceptanceText, stateOf, usedAmount } from './work-order.ts';
+import { acceptanceText, revisionText, stateOf, usedAmount } from './work-order.ts';
 
 export interface Report extends WorkOrderView {
   outcome: string;
@@ -94,10 +94,12 @@ export function renderReport(report: Report): string {
 function overview(report: Report): string {
   const { spent, limit } = report.usage.cost;
   const closed = report.closedAt === undefined ? '' : `, closed ${localTime(report.closedAt)}`;
+  const revision = revisionText(report.run);
   const facts = [
     `Work order ${code(report.workOrderId)}, started ${localTime(report.createdAt)}${closed}`,
     literal(`Cost: ${formatMoney(spent)}${limit === undefined ? '' : ` of ${formatMoney(limit)}`}`),
     ...report.fanOuts.map(({ path, members }) => `${code(path)}: ${tally(members) || 'no members'}`),
+    revision && literal(`Revision: ${revision}`),
     report.workspace?.branch && `Branch: ${code(report.workspace.branch)}`,
     report.acceptance && literal(`Accepted ${acceptanceText(report.acceptance)}`),
     report.run.error && literal(`Error: ${report.run.error.message}`),

@@ -80,6 +80,7 @@ function renderFacts(order: WorkOrderView): string {
   const facts = {
     Error: order.run.error?.message,
     Output: valueText(order.output),
+    Revision: revisionText(order.run),
     Branch: workspace?.branch,
     Schedule: schedule && phrases(timingText(schedule.timing), nextTick(schedule)),
     Accepted: acceptance && acceptanceText(acceptance),
@@ -91,6 +92,12 @@ function renderFacts(order: WorkOrderView): string {
     text ? [[dim(name), clip(oneLine(text), 300)]] : [],
   );
   return columns(rows).join('\n');
+}
+
+/** Nothing for a run that has never been changed. */
+export function revisionText({ revision, pendingChange }: WorkOrderView['run']): string | undefined {
+  if (pendingChange === undefined) return revision > 1 ? String(revision) : undefined;
+  return `${revision}; ${pendingChange} is approved, and waits for the steps that it replaces to settle`;
 }
 
 export function acceptanceText({

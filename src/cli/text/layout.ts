@@ -17,6 +17,28 @@ export function clip(line: string, width: number): string {
   return kept.includes(ESC) ? `${kept}…${ESC}[0m` : `${kept}…`;
 }
 
+/** Breaks lines after a space where it can, and drops nothing. For text without colour. */
+export function wrap(text: string, width: number): string {
+  const fold = (line: string): string[] => {
+    if (widthOf(line) <= width) return [line];
+    const rows = [''];
+    let used = 0;
+    for (const word of line.split(/(?<= )/)) {
+      for (const piece of widthOf(word) <= width ? [word] : (word.match(PIECE) ?? [])) {
+        const size = widthOf(piece);
+        if (used > 0 && used + size > width) {
+          rows.push('');
+          used = 0;
+        }
+        rows[rows.length - 1] += piece;
+        used += size;
+      }
+    }
+    return rows;
+  };
+  return text.split('\n').flatMap(fold).join('\n');
+}
+
 export function indent(text: string, prefix = '  '): string {
   return text
     .split('\n')
