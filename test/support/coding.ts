@@ -29,7 +29,7 @@ export interface Coding {
   model: ModelServer;
   remote: string;
   /** The command, with an empty environment but for a fresh home, a dummy key and the loopback model. */
-  cli: (args: string[], stdin?: string) => Promise<CliResult>;
+  cli: (args: string[], stdin?: string, more?: Record<string, string>) => Promise<CliResult>;
 }
 
 export async function codingWorld(
@@ -56,6 +56,7 @@ export async function codingWorld(
     world,
     model,
     remote,
-    cli: (args, stdin) => praxis(args, { home: world.home, cwd: world.cwd, env, stdin }),
+    cli: (args, stdin, more) =>
+      praxis(args, { home: world.home, cwd: world.cwd, env: { ...env, ...more }, stdin }),
   };
 }

@@ -8,7 +8,13 @@ import { ancestorsOf } from '../sandbox/base.ts';
 import type { StepCommand } from '../step-process.ts';
 
 export const SERVER_NAME = 'praxis';
-export const TOOL_NAMES = ['read_handoffs', 'read_budget', 'ask_human', 'attach_artifact'] as const;
+export const TOOL_NAMES = [
+  'read_handoffs',
+  'read_budget',
+  'ask_human',
+  'attach_artifact',
+  'propose_steps',
+] as const;
 
 const ENTRY = join(import.meta.dirname, `main${extname(import.meta.filename)}`);
 

@@ -4,7 +4,7 @@ import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Decimal } from '../../protocol/executor.ts';
+import type { Decimal, Json } from '../../protocol/executor.ts';
 import { formatMoney } from '../../protocol/worker-money.ts';
 import { isWithin } from '../process/programs.ts';
 import { askEngine, variable } from './engine-client.ts';
@@ -12,6 +12,26 @@ import type { TOOL_NAMES } from './launch.ts';
 
 /** Longer than a stop takes, and shorter than the programs' own limits on a tool call. */
 const STOP_WAIT_MS = 45_000;
+
+const PROPOSING = `Adds steps to the running workflow, beside your own step. They start after you end, in the same \
+workspace and under the same budget, once the workflow's rule or a human has approved them. Send all of them in one \
+call, and do not do their work yourself. If the call is refused, nothing was added: mend what it names and call again.
+
+"steps" maps a new id (letters, digits and _, starting with a letter) to a step, which has exactly one of:
+- "agent": the name of a coding agent, such as "claude" or "codex", with "prompt". Use the one that you are, unless \
+told otherwise. It does not see your conversation, so the prompt must say all that it needs.
+- "run": a shell command. The step fails unless that exits with 0.
+A step may also have:
+- "needs": an id, or a list of ids, that must finish first. Without it, the step comes right after yours, so chain \
+the steps whose order matters.
+- "access": "write" (the default) or "read". If you cannot write files yourself, give "read".
+- "timeout", such as "20m", and "maxCost", such as "$2".
+In a prompt, \${{ steps.ID.output }} stands for the output of a step that it needs. It is not allowed in "run". \
+Asking for more than you have, such as "network" or "secrets", needs a human or is refused.
+
+Example of "steps":
+{"parser": {"agent": "claude", "prompt": "Add parseCsv to src/csv.ts, with tests."}, \
+"check": {"needs": "parser", "run": "npm test"}}`;
 
 export interface Tool {
   description: string;
@@ -70,6 +90,23 @@ export const TOOLS: Record<(typeof TOOL_NAMES)[number], Tool> = {
       await (source === undefined ? writeFile(target, content ?? '') : copyFile(source, target));
       return `Attached ${name}.`;
     },
+  ),
+  propose_steps: tool(
+    PROPOSING,
+    {
+      // Some providers refuse a schema that refers to itself, as that of any JSON would. The engine checks the steps.
+      steps: z
+        .record(z.string(), z.looseObject({}))
+        .refine((steps) => Object.keys(steps).length > 0, 'Give at least one step.')
+        .describe('The new steps, by id.'),
+      reason: z
+        .string()
+        .min(1)
+        .max(4096)
+        .describe('Why, in a sentence or two, for the person who reviews it.'),
+    },
+    async ({ steps, reason }) =>
+      (await askEngine({ type: 'propose', steps: steps as Record<string, Json>, reason })).message,
   ),
 };
 
