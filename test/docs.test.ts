@@ -52,6 +52,12 @@ test('every work-order rule names tests that exist', () => {
     expect(read(`test/engine/${file}.test.ts`).replaceAll('test("', "test('")).toContain(`test('${title}`);
 });
 
+test('the guarantees name tests that exist', () => {
+  const named = [...read('docs/guarantees.md').matchAll(/`(test\/[^`]+)`/g)].map(([, path]) => path!);
+  expect(named.length).toBeGreaterThan(8);
+  expect(named.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
 test('every link between pages leads somewhere', () => {
   for (const page of ['README.md', ...globSync('docs/*.md', { cwd: ROOT })]) {
     for (const [, target] of read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
