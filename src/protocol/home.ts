@@ -14,6 +14,8 @@ export interface HomeLayout {
   logs: string;
   runs: string;
   workspaces: string;
+  /** For each private clone, the record of which step wrote what. */
+  writes: string;
 }
 
 export interface CoordinatorAddress {
@@ -34,6 +36,7 @@ export function homeLayout(root: string): HomeLayout {
     logs: join(root, 'logs'),
     runs: join(root, 'runs'),
     workspaces: join(root, 'workspaces'),
+    writes: join(root, 'writes'),
   };
 }
 

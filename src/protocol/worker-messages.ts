@@ -11,7 +11,6 @@ import type {
   Prices,
   Report,
   Task,
-  Write,
 } from './executor.ts';
 import type { Probe, ProbeRequest } from './probe.ts';
 
@@ -43,12 +42,6 @@ export function writesClone({ job, place, permissions }: Task): boolean {
   return isUsers && place.workspace.type === 'branch' && permissions.access === 'write';
 }
 
-export interface Noted {
-  wrote?: Write;
-  /** For the step's log. */
-  problem?: string;
-}
-
 export type Heartbeat = { type: 'ping' };
 
 export interface RunnerSettings {
@@ -78,8 +71,8 @@ export interface RunnerMethods {
   prepareCall(task: Task): Promise<Prepared<{ handoffs: Manifest[]; received: boolean }>>;
   /** Redacts, validates and stores what a function left. The result's `log` is to be added to the call's. */
   finishCall(task: Task, workerId: string, outcome: CallOutcome, startedAt: number): Promise<AttemptResult>;
-  /** Before and after a function that writes a private clone. */
-  noteWrites(task: Task, edge: 'begin' | 'end'): Promise<Noted>;
+  /** Before and after a function that writes a private clone. A failure comes back as a line for its log. */
+  noteWrites(task: Task, edge: 'begin' | 'end'): Promise<string | undefined>;
   /** Gives a worker its grants and its sandbox. */
   equipWorker(task: Task, workerId: string, launch: Launch): Promise<Prepared<Equipped>>;
   /** Clears up after an equipped worker that has ended. */

@@ -1,7 +1,7 @@
 // Takes one attempt from its checks to its result. Git, agents and the sandbox are loaded when first used.
 
 import { existsSync } from 'node:fs';
-import type { AttemptResult, Place, Task, Write } from '../protocol/executor.ts';
+import type { AttemptResult, Place, Task } from '../protocol/executor.ts';
 import { refuseWithoutSecrets } from '../protocol/worker-credentials.ts';
 import { writesClone, type JobOf } from '../protocol/worker-messages.ts';
 import type { Attempt, Host } from './attempt.ts';
@@ -22,22 +22,16 @@ export async function execute(attempt: Attempt): Promise<AttemptResult> {
       (attempt.hasStarted ? resultOf : resultBeforeStart)(error),
     ));
   const result = withRefusals(ending, attempt.refusals.since(0));
-  const wrote = attempt.isNoted ? await note(attempt, 'end') : undefined;
+  if (attempt.isNoted) await note(attempt, 'end');
   const log = attempt.log.end();
-  return {
-    ...redactMessages(result, attempt.loan.secrets),
-    ...(wrote && { wrote }),
-    ...(log !== '' && { log }),
-  };
+  return { ...redactMessages(result, attempt.loan.secrets), ...(log !== '' && { log }) };
 }
 
-async function note(attempt: Attempt, edge: 'begin' | 'end'): Promise<Write | undefined> {
+async function note(attempt: Attempt, edge: 'begin' | 'end'): Promise<void> {
   attempt.isNoted = true;
-  const { wrote, problem } = await (
-    await import('./git/writes.ts')
-  ).noteWrites(attempt.host, attempt.task, edge);
+  const { noteWrites } = await import('./git/writes.ts');
+  const problem = await noteWrites(attempt.host, attempt.task, edge);
   if (problem) attempt.log.line(problem);
-  return wrote;
 }
 
 async function perform(attempt: Attempt): Promise<AttemptResult> {

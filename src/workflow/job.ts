@@ -53,12 +53,6 @@ export interface Manifest {
   handover?: { from: string; log: string };
 }
 
-/** The files of a private clone before and after a step changed them, as git trees. */
-export interface Write {
-  before: string;
-  after: string;
-}
-
 /** An output that an expression named through `outputFile`: it must be at `path` before the step starts. */
 export interface InputFile {
   path: string;
@@ -84,8 +78,6 @@ export interface Evidence {
   session?: string;
   /** After `clone`, `result` and a writing agent, in a git workspace. After `clone`, `commit` is the base. */
   workspace?: TreeState;
-  /** After any step that changed the files of a private clone, however it ended. */
-  wrote?: Write;
 }
 
 export type Obstacle =

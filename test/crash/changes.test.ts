@@ -110,6 +110,21 @@ describe('a rewind', () => {
     await expectRewound(world, work, 'line\nline\nbad');
   });
 
+  test('covers an attempt that was lost and never tried again', async () => {
+    const world = await World.create({ separate: true, git: true });
+    const begun = join(world.root, 'begun');
+    const work = await world.start({
+      ...workflow(`${BAD}; touch ${begun}; ${untilFile('never')}`),
+      restart: 'human',
+    });
+    await eventually(() => expect(existsSync(begun)).toBe(true));
+    await world.kill();
+    await work.wait();
+    await world.decide(await changeTo(world, work, workflow(GOOD)));
+    await world.decide({ type: 'resume', workOrderId: work.id });
+    await expectRewound(world, work, 'line\nline\nbad');
+  });
+
   test('covers an attempt that was lost, whose retry finished the writing', async () => {
     const world = await World.create({ separate: true, git: true });
     const begun = join(world.root, 'begun');

@@ -1,7 +1,7 @@
 // Runs `call` steps. A plain call goes straight to a function worker and back; the runner is asked only
 // when there are files, secrets or a schema to deal with.
 
-import type { AttemptResult, Report, Task, Write } from '../../protocol/executor.ts';
+import type { AttemptResult, Report, Task } from '../../protocol/executor.ts';
 import { isGrant, loanFor, refuseWithoutSecrets } from '../../protocol/worker-credentials.ts';
 import {
   writesClone,
@@ -85,11 +85,10 @@ export class FunctionPool {
     this.#place(call);
   }
 
-  async #note(call: Call, edge: 'begin' | 'end'): Promise<Write | undefined> {
+  async #note(call: Call, edge: 'begin' | 'end'): Promise<void> {
     call.isNoted = true;
-    const { wrote, problem } = await this.#options.runner().request('noteWrites', forRunner(call.task), edge);
+    const problem = await this.#options.runner().request('noteWrites', forRunner(call.task), edge);
     if (problem) call.worker?.log(call, 'sandbox', Buffer.from(`${problem}\n`));
-    return wrote;
   }
 
   #place(call: Call): void {
@@ -198,10 +197,10 @@ export class FunctionPool {
   #end(call: Call, result: AttemptResult): void {
     if (!this.#calls.delete(call.task.attemptId)) return;
     if (!call.isNoted || this.#closed) return reportEnd(call, result);
-    // Without the runner the result still stands, and a retry would cover this attempt's writes.
+    // Without the runner the result still stands, and the next snapshot finds this attempt's writes.
     void this.#note(call, 'end')
-      .catch(() => undefined)
-      .then((wrote) => reportEnd(call, wrote ? { ...result, wrote } : result));
+      .catch(() => {})
+      .then(() => reportEnd(call, result));
   }
 }
 

@@ -2,9 +2,9 @@
 
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Write } from '../../protocol/executor.ts';
 import type { Git } from './git.ts';
 import { records } from './stage.ts';
+import type { Stretch } from './write-log.ts';
 
 const MAX_MERGED_BYTES = 16 * 1024 * 1024;
 const NEWLINE = 0x0a;
@@ -36,7 +36,7 @@ export async function filesOf(git: Git, tree: string): Promise<Map<string, strin
   );
 }
 
-export async function changesOf(git: Git, { before, after }: Write): Promise<FileChange[]> {
+export async function changesOf(git: Git, { before, after }: Stretch): Promise<FileChange[]> {
   const fields = records(await git.bytes(['diff-tree', '-r', '-z', '--raw', '--no-renames', before, after]));
   const version = (mode?: string, object?: string): Version =>
     mode === '000000' ? undefined : `${mode} ${object}`;
@@ -51,7 +51,7 @@ export async function changesOf(git: Git, { before, after }: Write): Promise<Fil
 }
 
 /** `writes` are oldest first. `scratch` is a folder that `git` can read. */
-export async function reverse(git: Git, scratch: string, tree: string, writes: Write[]): Promise<Reversal> {
+export async function reverse(git: Git, scratch: string, tree: string, writes: Stretch[]): Promise<Reversal> {
   const start = await filesOf(git, tree);
   const files = new Map<string, Version>();
   const conflicts = new Set<string>();

@@ -10,9 +10,9 @@ import { checkpoint, writableClone } from './checkpoint.ts';
 import type { Git } from './git.ts';
 import type { Repository } from './repository.ts';
 import { changesOf, filesOf, reverse, type Version } from './reversal.ts';
-import { joined } from './stage.ts';
+import { joined, resetIndex } from './stage.ts';
 import { stretchesOf, WriteLog } from './write-log.ts';
-import { forgetSnapshot, openBooks } from './writes.ts';
+import { closeBooks, openBooks } from './writes.ts';
 
 const MAX_NAMED_FILES = 50;
 
@@ -22,7 +22,7 @@ export async function rewind(
   attempt: Attempt,
   source: Repository,
   clone: Clone,
-  { operations: undone, ref }: Undo,
+  { operations, ref }: Undo,
 ): Promise<void> {
   const { host, task } = attempt;
   const present = (await checkpoint(attempt, 'Save the work before a change'))!.workspace;
@@ -33,16 +33,15 @@ export async function rewind(
   await (await writableClone(host, task.place, source, clone)).ask(['update-ref', '--no-deref', ref, saved]);
   attempt.log.line(`praxis: The work as it was is saved as ${ref}.`);
 
-  forgetSnapshot(clone);
-  const log = new WriteLog(clone);
+  const problem = await closeBooks(host, task);
+  if (problem) attempt.log.line(problem);
+  const log = new WriteLog(host.home, clone);
   const git = await openBooks(host, task.place, clone, 'write');
   const scratch = join(log.folder, 'scratch');
   await removeTree(scratch);
   mkdirSync(scratch);
-  const { operations, own, shared, unknown } = stretchesOf(log.entries(), undone);
+  const { own, shared } = stretchesOf(log.entries(), operations);
   const { files, conflicts } = await reverse(git, scratch, saved, own);
-  // No step is to answer for what changes now.
-  log.setMark({ tree: present.tree, operations: [] });
   const blocked = await layOut(git, scratch, clone, present.tree, files);
   log.add({ type: 'undone', operations });
   const done = await checkpoint(attempt, `Take back stale work\n\nIt is saved as ${ref}.`);
@@ -55,7 +54,6 @@ export async function rewind(
   tell(attempt, 'Changes left in place, because a kept step ran at the same time and may have made them', [
     ...unclear,
   ]);
-  if (unknown > 0) attempt.log.line(`praxis: ${log.folder} lacks ${unknown} of the writes, which stay.`);
   if (done?.problem) attempt.log.line(`praxis: ${done.problem}`);
 }
 
@@ -68,8 +66,7 @@ async function layOut(
   files: Map<string, Version>,
 ): Promise<Set<string>> {
   const present = await filesOf(git, tree);
-  await git.bytes(['read-tree', tree]);
-  await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  await resetIndex(git, tree);
   const drafting = git.at(clone.path, { GIT_INDEX_FILE: join(scratch, 'index') });
   await drafting.bytes(['read-tree', tree]);
   const apply = async (changes: [string, Version][]): Promise<void> => {

@@ -10,8 +10,17 @@ const MAX_NESTING = 16;
  * folders in `passedOver` stay as `startTree` has them.
  */
 export async function stageFiles(git: Git, startTree: string, passedOver: string[]): Promise<string> {
-  await git.bytes(['read-tree', startTree]);
+  await resetIndex(git, startTree);
   return restageFiles(git, startTree, passedOver);
+}
+
+/**
+ * Starts the index afresh, and hashes every file to find those that match. Staging them would write each one's
+ * object anew in a sandbox, where git cannot touch the borrowed copy.
+ */
+export async function resetIndex(git: Git, tree: string): Promise<void> {
+  await git.bytes(['read-tree', tree]);
+  await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
 }
 
 /** The same from the index as it is, which spares hashing the files that it takes for unchanged. */

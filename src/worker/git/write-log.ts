@@ -1,21 +1,20 @@
-// The record of who wrote what in one private clone. It lies beside the clone, in the bare repository that has
-// the trees. Nothing is ever pruned there, and no step can see it.
+// The record of who wrote what in one private clone. It lies in the bare repository that has the trees.
+// Nothing is ever pruned there, and no step can see it.
 
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Write } from '../../protocol/executor.ts';
+import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { HomeLayout } from '../../protocol/home.ts';
 import type { Clone } from './branch.ts';
 
 /** What changed between two snapshots, and the operations that were running. Any of them may have done it. */
-export interface Stretch extends Write {
+export interface Stretch {
+  /** The files, as git trees. */
+  before: string;
+  after: string;
   operations: string[];
 }
 
-export type Entry =
-  | ({ type: 'stretch' } & Stretch)
-  /** What an attempt told the engine, by which the engine later names it. */
-  | ({ type: 'reported'; operation: string } & Write)
-  | { type: 'undone'; operations: string[] };
+export type Entry = ({ type: 'stretch' } & Stretch) | { type: 'undone'; operations: string[] };
 
 /** The last snapshot, and the operations that may have written since. */
 export interface Mark {
@@ -26,8 +25,8 @@ export interface Mark {
 export class WriteLog {
   readonly folder: string;
 
-  constructor(clone: Clone) {
-    this.folder = `${clone.path}@writes`;
+  constructor(home: HomeLayout, clone: Clone) {
+    this.folder = join(home.writes, basename(clone.path));
   }
 
   mark(): Mark | undefined {
@@ -36,20 +35,9 @@ export class WriteLog {
   }
 
   setMark(mark: Mark): void {
-    this.#replace('mark', JSON.stringify(mark));
-  }
-
-  /** The files before the operation first changed them, in whichever of its attempts. */
-  originOf(operation: string): string | undefined {
-    return this.#read(originFile(operation));
-  }
-
-  addStretch(stretch: Stretch): void {
-    mkdirSync(join(this.folder, 'origins'), { recursive: true });
-    for (const operation of stretch.operations) {
-      if (!this.originOf(operation)) this.#replace(originFile(operation), stretch.before);
-    }
-    this.add({ type: 'stretch', ...stretch });
+    const draft = join(this.folder, 'draft');
+    writeFileSync(draft, JSON.stringify(mark));
+    renameSync(draft, join(this.folder, 'mark'));
   }
 
   /** The newline comes first, so that a line that a crash cut short spoils no other. */
@@ -67,26 +55,13 @@ export class WriteLog {
     const path = join(this.folder, name);
     return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
   }
-
-  #replace(name: string, text: string): void {
-    const draft = join(this.folder, 'draft');
-    writeFileSync(draft, text);
-    renameSync(draft, join(this.folder, name));
-  }
-}
-
-function originFile(operation: string): string {
-  return join('origins', encodeURIComponent(operation));
 }
 
 /**
- * The stretches behind `writes`, oldest first. One is `shared` if an operation that stands ran in it too: nothing
- * tells which of the two wrote a file. `unknown` counts the writes that the log has no record of.
+ * The stretches of the `undone` operations, oldest first. One is `shared` if an operation that stands ran in it too: nothing
+ * tells which of the two wrote a file.
  */
-export function stretchesOf(
-  entries: Entry[],
-  undone: string[],
-): { operations: string[]; own: Stretch[]; shared: Stretch[]; unknown: number } {
+export function stretchesOf(entries: Entry[], undone: string[]): { own: Stretch[]; shared: Stretch[] } {
   const stale = new Set(undone);
   const earlier = new Set(entries.flatMap((entry) => (entry.type === 'undone' ? entry.operations : [])));
   const { own = [], shared = [] } = Object.groupBy(
@@ -96,5 +71,5 @@ export function stretchesOf(
     ({ operations }) =>
       operations.every((operation) => stale.has(operation) || earlier.has(operation)) ? 'own' : 'shared',
   );
-  return { operations: [...stale], own, shared, unknown: 0 };
+  return { own, shared };
 }

@@ -4,7 +4,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Place, Task } from '../../protocol/executor.ts';
-import type { Noted } from '../../protocol/worker-messages.ts';
 import type { Host } from '../attempt.ts';
 import { AttemptEnd, messageOf } from '../failure.ts';
 import { removeTree } from '../store/step-files.ts';
@@ -12,7 +11,7 @@ import type { Clone } from './branch.ts';
 import type { Git } from './git.ts';
 import { initBorrower, repositoryOf } from './repository.ts';
 import { workspaceGit } from './snapshot.ts';
-import { differsFromIndex, restageFiles } from './stage.ts';
+import { differsFromIndex, resetIndex, restageFiles } from './stage.ts';
 import { WriteLog, type Mark } from './write-log.ts';
 
 /** For so long, the last snapshot serves as the next step's start. After that, a person may have edited the files. */
@@ -21,23 +20,28 @@ const FRESH_MS = 1000;
 interface Request {
   edge: 'begin' | 'end';
   task: Task;
-  resolve(noted: Noted): void;
+  resolve(problem: string | undefined): void;
 }
 
 const trackers = new Map<string, Tracker>();
 
-/** After `end`, `wrote` starts where the operation first changed a file, so it covers attempts that were lost. */
-export function noteWrites(host: Host, task: Task, edge: Request['edge']): Promise<Noted> {
+/** Never rejects: a failure comes back as a line for the step's log. */
+export function noteWrites(host: Host, task: Task, edge: Request['edge']): Promise<string | undefined> {
   const clone = task.place.workspace;
-  if (clone.type !== 'branch') return Promise.resolve({});
+  if (clone.type !== 'branch') return Promise.resolve(undefined);
   const tracker = trackers.get(clone.path) ?? new Tracker(host, clone);
   trackers.set(clone.path, tracker);
   return new Promise((resolve) => tracker.take({ edge, task, resolve }));
 }
 
-/** For whoever else changes the files, while no step runs. */
-export function forgetSnapshot(clone: Clone): void {
-  trackers.get(clone.path)?.retire();
+/**
+ * For a job that has the clone to itself and is about to change it. What has changed since the last snapshot goes
+ * to the attempts that were lost, and what changes next to no step at all.
+ */
+export async function closeBooks(host: Host, task: Task): Promise<string | undefined> {
+  const problem = await noteWrites(host, task, 'end');
+  trackers.get(task.place.workspace.path)?.retire();
+  return problem;
 }
 
 /** Git with the log's repository and index, on the clone's files. No other git may be at work there. */
@@ -49,7 +53,7 @@ export async function openBooks(
 ): Promise<Git> {
   const source = await repositoryOf(place);
   if (!source) throw new Error('This workspace is not a private clone.');
-  const log = new WriteLog(clone);
+  const log = new WriteLog(host.home, clone);
   const { folder } = log;
   const isNew = log.mark() === undefined;
   if (isNew) {
@@ -63,7 +67,7 @@ export async function openBooks(
     mounts.write(folder);
   });
   const git = confined.at(clone.path, { GIT_DIR: folder, GIT_WORK_TREE: clone.path });
-  if (isNew && clone.base !== undefined) await git.bytes(['read-tree', clone.base]);
+  if (isNew && clone.base !== undefined) await resetIndex(git, clone.base);
   return git;
 }
 
@@ -82,7 +86,7 @@ class Tracker {
   constructor(host: Host, clone: Clone) {
     this.#host = host;
     this.#clone = clone;
-    this.#log = new WriteLog(clone);
+    this.#log = new WriteLog(host.home, clone);
   }
 
   take(request: Request): void {
@@ -100,21 +104,20 @@ class Tracker {
     this.#busy = true;
     while (this.#waiting.length > 0) {
       const batch = this.#waiting.splice(0);
-      await this.#serve(batch).catch((error: unknown) => {
+      const problem = await this.#serve(batch).catch((error: unknown) => {
         this.#known = undefined;
         // What keeps a step from starting is reported by the step itself.
-        const problem =
-          error instanceof AttemptEnd
-            ? undefined
-            : `praxis: The files could not be noted, so a change may not take this step's work back: ${messageOf(error)}`;
-        for (const request of batch) request.resolve({ problem });
+        return error instanceof AttemptEnd
+          ? undefined
+          : `praxis: The files could not be noted, so a change may not take this step's work back: ${messageOf(error)}`;
       });
+      for (const request of batch) request.resolve(problem);
     }
     this.#busy = false;
     if (this.#running.size === 0) this.#expiry = setTimeout(() => this.retire(), FRESH_MS).unref();
   }
 
-  async #serve(batch: Request[]): Promise<void> {
+  async #serve(batch: Request[]): Promise<undefined> {
     for (const { edge, task } of batch) this.#running[edge === 'begin' ? 'add' : 'delete'](task.operationId);
     const { place } = batch[0]!.task;
     const known = this.#known?.confined === place.confined ? this.#known : undefined;
@@ -123,18 +126,9 @@ class Tracker {
     const isSame = known && (known.mark.operations.length === 0 || !(await differsFromIndex(git)));
     const tree = isSame ? known.mark.tree : await restageFiles(git, last?.tree ?? this.#clone.base!, []);
     if (last && last.tree !== tree && last.operations.length > 0)
-      this.#log.addStretch({ before: last.tree, after: tree, operations: last.operations });
+      this.#log.add({ type: 'stretch', before: last.tree, after: tree, operations: last.operations });
     const mark = { tree, operations: [...this.#running] };
     this.#log.setMark(mark);
     this.#known = { git, confined: place.confined, mark };
-    for (const request of batch)
-      request.resolve(request.edge === 'end' ? this.#report(request.task.operationId, tree) : {});
-  }
-
-  #report(operation: string, after: string): Noted {
-    const before = this.#log.originOf(operation);
-    if (before === undefined || before === after) return {};
-    this.#log.add({ type: 'reported', operation, before, after });
-    return { wrote: { before, after } };
   }
 }
