@@ -250,6 +250,24 @@ describe('agents', () => {
     });
   });
 
+  test('a deadline on its maxCost is not renewed by a clock that goes back', async () => {
+    const world = await World.create();
+    const work = await world.startUnconfined({
+      ...spender,
+      steps: { think: think(2, { maxCost: '$0.10' }) },
+    });
+    await work.wait();
+    const limit = (limits: object) =>
+      world.decide({ type: 'limit', workOrderId: work.id, step: 'think', limits });
+    await limit({ elapsed: '3600000' });
+    world.moveClock(2 * 3_600_000);
+    await work.signal('the time is noted');
+    world.moveClock(-2 * 3_600_000);
+    await world.decide({ type: 'resume', workOrderId: work.id });
+    await limit({ cost: '5000000' });
+    expect((await work.wait()).holds).toMatchObject([{ limit: { dimension: 'elapsed' } }]);
+  });
+
   test('once an agent has run, a command cannot lower its own charge', async () => {
     const world = await World.create();
     const cheap = { run: `echo '{"cost":"0.01"}' > "$PRAXIS_USAGE"`, maxCost: '$0.50' };

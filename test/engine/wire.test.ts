@@ -86,7 +86,10 @@ test('the event stream goes on across a kill, with no gap and nothing twice', as
 test('a home whose path is too long for a socket works', async () => {
   const world = await World.create();
   const praxis = new Praxis({ home: join(world.root, 'a long name '.repeat(12)) });
-  onTestFinished(async () => void (await praxis.stop(), await praxis.close()));
+  onTestFinished(async () => {
+    await praxis.stop();
+    await praxis.close();
+  });
   expect(
     (await (await praxis.run({ steps: { a: { run: 'true' } } }, { cwd: world.cwd })).wait()).disposition,
   ).toBe('COMPLETED');

@@ -1,4 +1,5 @@
 import type { AttemptResult } from '../../workflow/job.ts';
+import { append } from '../../workflow/lists.ts';
 import type { AttemptEvent, EventOf } from '../events.ts';
 import { account, amountsOf, countAttempt, markStuck, settle } from '../ledger.ts';
 import type { Attempt, Node } from '../state.ts';
@@ -60,8 +61,7 @@ function noteWriter({ tree: { writes } }: Change, node: Node, operationId: strin
   const mayWrite =
     isTask(step) && step.permissions.access === 'write' && !['clone', 'result', 'verify'].includes(step.kind);
   if (!workspace.clone || !mayWrite || isInSchedule(node)) return;
-  const write = { operationId, clone: workspace.clone.name, step: path };
-  writes.get(run.source.name)?.push(write) ?? writes.set(run.source.name, [write]);
+  append(writes, run.source.name, { operationId, clone: workspace.clone.name, step: path });
 }
 
 /** A schedule cannot be changed, and lives long. */

@@ -1,6 +1,7 @@
 // A run moving from one revision of its plan to the next.
 
 import { bodyOf } from '../../workflow/change/outline.ts';
+import { append } from '../../workflow/lists.ts';
 import type { BranchStep, Plan, Step } from '../../workflow/plan.ts';
 import { fateOf } from '../change/fate.ts';
 import type { ChangeEvent, EventOf } from '../events.ts';
@@ -103,7 +104,7 @@ function rebind(change: Change, node: Node, step: Step, proposal: Proposal): voi
   if (!body || !node.inside || node.phase === 'ended') return;
   if (step.kind === 'branch')
     return node.inside.children.size > 0 ? rebindBranch(change, node, body, proposal) : undefined;
-  for (const member of [...node.inside.children.values()]) {
+  for (const member of node.inside.children.values()) {
     if (member.phase === 'pending' || fateOf(member, proposal) !== 'stay')
       replace(change, member, proposal, { step: body, position: member.position });
     else rebind(change, member, body, proposal);
@@ -157,7 +158,7 @@ function activate(change: Change, event: EventOf<'change.activated'>): void {
   const undone = new Set(event.undone);
   const writes = tree.writes.get(run.source.name) ?? [];
   for (const { clone, operationId: id } of writes.filter((_, index) => undone.has(index))) {
-    tree.undo.get(clone)?.push(id) ?? tree.undo.set(clone, [id]);
+    append(tree.undo, clone, id);
   }
   tree.writes.set(
     run.source.name,

@@ -1,3 +1,4 @@
+import { append } from '../../workflow/lists.ts';
 import type { EventOf, OrderEvent } from '../events.ts';
 import { openScope } from '../ledger.ts';
 import { childKey } from '../names.ts';
@@ -129,7 +130,7 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
 
   'clock.accepted'({ tree, at }, { backMs }) {
     // Moving the starts back with the clock keeps the time already elapsed.
-    const scopes = new Set<Scope>();
+    const scopes = new Set<Scope>(tree.nodes.values().map(({ scope }) => scope));
     for (const order of tree.orders.values()) {
       const run = currentRun(order);
       for (const scope of [order.scope, run.root.scope, ...run.scopes.values()]) scopes.add(scope);
@@ -140,7 +141,7 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
 
   'signal.received'(change, event) {
     const { signals } = orderOf(change, event);
-    if (event.kept) signals.set(event.name, [...(signals.get(event.name) ?? []), event.data]);
+    if (event.kept) append(signals, event.name, event.data);
   },
 
   'signal.consumed'(change, event) {

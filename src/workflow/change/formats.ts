@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
+import { append } from '../lists.ts';
 
 export type PreflightCode =
   | 'INVALID_SHAPE'
@@ -114,7 +115,7 @@ function parse<Value>(schema: z.ZodType<Value>, input: unknown): Value {
 export function dependentsOf(...lists: WorkflowTask[][]): Map<string, string[]> {
   const dependents = new Map<string, string[]>();
   for (const { taskId, dependsOn } of lists.flat()) {
-    for (const need of dependsOn) dependents.get(need)?.push(taskId) ?? dependents.set(need, [taskId]);
+    for (const need of dependsOn) append(dependents, need, taskId);
   }
   return dependents;
 }
