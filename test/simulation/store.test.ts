@@ -84,7 +84,7 @@ describe.each([
 
   test('results go stale by prefix, in the order of the batch, and are paged by key', async () => {
     const store = create()();
-    const results = ['1112', '11', '1110', '12'].map((key) => ({ root: 1, key, body: key }));
+    const results = ['1112', '11', '1110', '11~2', '12'].map((key) => ({ root: 1, key, body: key }));
     await store.commit(
       batchOf({ results: [...results, { root: 1, key: '11' }, { root: 1, key: '1112', body: 'new' }] }),
     );
@@ -96,6 +96,7 @@ describe.each([
     expect(await store.resultsBelow(1, '11', '', 1)).toEqual([stale]);
     expect(await store.resultsBelow(1, '11', '1110', 10)).toEqual([fresh]);
     expect(await store.results(1, ['12', '13'])).toEqual([{ key: '12', stale: false, body: '12' }]);
+    expect(await store.results(1, ['11~2'])).toMatchObject([{ stale: false }]);
     expect(await store.results(2, ['12'])).toEqual([]);
   });
 

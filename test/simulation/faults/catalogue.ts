@@ -139,6 +139,24 @@ export const FAULTS: Record<string, Fault> = {
     anchor: 'if (isBraked(node) && ',
     replacement: 'if (false && ',
   },
+  'the rule lets a proposal through beyond its bounds': {
+    oracle: 'proposals',
+    file: 'core/change/rule.ts',
+    anchor: 'if (bound !== undefined) return bound;',
+    replacement: '',
+  },
+  'a change takes effect while a step that it replaces is running': {
+    oracle: 'activation',
+    file: 'core/change/activation.ts',
+    anchor: "node.phase === 'running' ||",
+    replacement: '',
+  },
+  'a kept result is worked out again': {
+    oracle: 'results',
+    file: 'core/decide/advance.ts',
+    anchor: 'if (kept) return kept;',
+    replacement: '',
+  },
   'a snapshot leaves something out': {
     oracle: 'replay',
     file: 'engine/journal.ts',

@@ -36,7 +36,9 @@ const VERDICTS: Partial<Record<Command['type'], string>> = {
 };
 
 function commandsBehind({ root, event }: Entry): Commands | undefined {
-  if (event.type === 'hold.resolved') return HOLDS_OF_HUMANS[root.holds.get(event.holdId)!.reason];
+  const hold = event.type === 'hold.resolved' ? root.holds.get(event.holdId) : undefined;
+  // A plain retry releases what a change has left behind, since the new step is admitted afresh.
+  if (hold) return hold.leftBehind ? undefined : HOLDS_OF_HUMANS[hold.reason];
   if (
     event.type === 'run.started' &&
     event.source &&

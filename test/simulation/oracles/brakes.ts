@@ -26,11 +26,7 @@ function needsHumanAfterRestart(root: RootRecord, order: OrderRecord): boolean {
   const wasExecuting = root.attempts
     .values()
     .some(({ started, ended }) => !ended && isWithin(started.step, order.prefix));
-  return (
-    !order.closed &&
-    wasExecuting &&
-    (restart === 'human' || (restart === 'when' && order.inputs.flag !== true))
-  );
+  return wasExecuting && (restart === 'human' || (restart === 'when' && order.inputs.flag !== true));
 }
 
 export const brakes: Oracle = (bench) => {
@@ -46,7 +42,7 @@ export const brakes: Oracle = (bench) => {
       doubt(root.order, 'the clock went back');
     latestTimes.set(root, event.type === 'clock.accepted' ? at : Math.max(latest, at));
     if (event.type === 'segment.started')
-      for (const order of root.orders.values())
+      for (const order of root.orders.values().filter(({ closed }) => !closed))
         if (needsHumanAfterRestart(root, order)) doubt(order, 'of a restart');
     const command = word?.request.command;
     if (command?.type !== 'resume' || event.type !== 'hold.resolved') return;

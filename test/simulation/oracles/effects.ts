@@ -1,5 +1,6 @@
 // Counts what happens in the outside world: no external step takes effect twice without a human's recorded word.
 
+import type { Command, CommandOf } from '../../../src/protocol/commands.ts';
 import { isExternal } from '../workflows/blueprint.ts';
 import { isWithin, withoutIndices } from '../workflows/paths.ts';
 import type { Entry, Oracle } from './oracle.ts';
@@ -20,10 +21,26 @@ interface Effect {
   finished: boolean;
 }
 
-function leaveIn({ root, event, word }: Entry): Leave | undefined {
+const REPEATING = ['retry', 'reject', 'rerun', 'approve', 'change'] as const;
+
+export function mayRepeat(command: Command): command is CommandOf<(typeof REPEATING)[number]> {
+  return REPEATING.some((type) => type === command.type);
+}
+
+/** A change sends back only the steps that it replaces. */
+function leaveToChange({ root }: Entry, name: string, command: Command): Leave {
+  const proposal = root.proposals.get(name);
+  const covers = [...root.steps.keys()].filter((path) => proposal && root.isReplacedBy(proposal, path));
+  const repeats = (mayRepeat(command) && command.repeat) || [];
+  return { position: root.position, covers, repeats: repeats.map(withoutIndices) };
+}
+
+function leaveIn(entry: Entry): Leave | undefined {
+  const { root, event, word } = entry;
   const command = word?.request.command;
+  if (command && event.type === 'change.approved') return leaveToChange(entry, event.name, command);
   if (command?.type !== 'retry' && command?.type !== 'reject' && command?.type !== 'rerun') return undefined;
-  if (event.type !== 'human.decided') return undefined;
+  if (event.type !== 'human.decided' || word!.challenge.material.repeatsIfApproved) return undefined;
   const { prefix } = root.orders.get(command.workOrderId)!;
   const repeats = (command.repeat ?? []).map((name) => withoutIndices(prefix + name));
   return {

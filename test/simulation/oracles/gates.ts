@@ -35,7 +35,9 @@ function isUnapproved(root: RootRecord, at: Sibling): boolean {
   const repeats: string[] = [];
   while (root.steps.has(`${path}[${repeats.length}]`)) repeats.push(`${path}[${repeats.length}]`);
   const bodies = step.each ? repeats : step.loop ? repeats.slice(-1) : [path];
-  return bodies.some((body) => endsUnapproved(root, step.steps, `${body}.`));
+  return bodies.some((body) =>
+    endsUnapproved(root, root.step(body).stepsWhenCanceled ?? step.steps, `${body}.`),
+  );
 }
 
 function endsUnapproved(root: RootRecord, siblings: StepSpec[], prefix: string): boolean {

@@ -1,3 +1,4 @@
+import { activation } from './activation.ts';
 import { attempts } from './attempts.ts';
 import { authority } from './authority.ts';
 import { brakes } from './brakes.ts';
@@ -9,8 +10,10 @@ import { gates } from './gates.ts';
 import { health, liveness } from './health.ts';
 import { ledger } from './ledger.ts';
 import type { Oracle } from './oracle.ts';
+import { proposals } from './proposals.ts';
 import { receipts } from './receipts.ts';
 import { replay } from './replay.ts';
+import { results } from './results.ts';
 import { ticks } from './ticks.ts';
 
 export const ORACLES = {
@@ -25,6 +28,9 @@ export const ORACLES = {
   ticks,
   exclusion,
   brakes,
+  proposals,
+  activation,
+  results,
   replay,
   health,
   liveness,

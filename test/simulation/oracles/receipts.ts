@@ -9,6 +9,7 @@ import type { Records } from './record.ts';
 function requestShownBy({ root, event, word }: Entry): unknown {
   if (event.type === 'human.decided')
     return word?.request.command.type === 'start' ? undefined : word?.request.requestId;
+  if (event.type === 'change.proposed') return event.reason;
   if (event.type === 'signal.received') return event.data;
   return event.type === 'run.started' && !root.order.runId ? event.inputs.tag : undefined;
 }
@@ -23,6 +24,8 @@ const LEAVE_A_MARK = new Set<EngineRequest['command']['type']>([
   'limit',
   'reconcile',
   'invalidate',
+  'change',
+  'replace',
 ]);
 
 /** For the commands that carry no mark, the state that they ask for. */
@@ -55,7 +58,9 @@ export const receipts: Oracle = (bench) => {
     const { requestId, command } = request;
     const asked = stateAskedFor(request, bench.record);
     const isMissing =
-      (LEAVE_A_MARK.has(command.type) && !applied.has(requestId)) || (asked && !reached.has(asked));
+      (command.type === 'propose' && !applied.has(command.reason)) ||
+      (LEAVE_A_MARK.has(command.type) && !applied.has(requestId)) ||
+      (asked && !reached.has(asked));
     if (isMissing || !receipted.has(requestId))
       bench.object(`${command.type} ${requestId} was acknowledged, but is not durable`);
     const now = { command: JSON.stringify(command), answer: `${workOrderId} ${message}` };

@@ -1,9 +1,11 @@
 // What the committed journals say, read as the documents describe their events. It shares no code with the core.
 
-import type { Event, EventOf } from '../../../src/core/events.ts';
+import type { ChangeEvent, Event, EventOf } from '../../../src/core/events.ts';
 import type { HoldReason } from '../../../src/workflow/vocabulary.ts';
-import type { Blueprint, TaskSpec } from '../workflows/blueprint.ts';
-import { isWithin, levelsOf, type Level, type StepLevel } from '../workflows/paths.ts';
+import type { Blueprint, StepSpec, TaskSpec } from '../workflows/blueprint.ts';
+import type { Impact } from '../workflows/impact.ts';
+import { isWithin, levelsOf, type Level, withoutIndices, type StepLevel } from '../workflows/paths.ts';
+import { proposalOf, type Draft, type ProposalRecord } from './drafts.ts';
 
 export interface OrderRecord {
   id: string;
@@ -17,7 +19,7 @@ export interface OrderRecord {
   closed: 'COMPLETED' | 'CANCELED' | undefined;
 }
 
-/** One occurrence of a step. A redo or a new run replaces it. */
+/** One occurrence of a step. A redo, a change or a new run replaces it. */
 export interface StepRecord {
   started?: true;
   ended?: EventOf<'step.ended'>;
@@ -26,6 +28,9 @@ export interface StepRecord {
   lastAttempt?: AttemptRecord;
   paused?: boolean;
   canceled?: boolean;
+  failing?: boolean;
+  /** A canceled member stays as it was, whatever a change does to the others. */
+  stepsWhenCanceled?: StepSpec[];
 }
 
 export interface AttemptRecord {
@@ -43,11 +48,21 @@ export interface AttemptRecord {
 export interface HoldRecord {
   reason: HoldReason;
   steps: Set<string>;
+  /** A change has replaced the steps that it was raised for. */
+  leftBehind?: true;
 }
 
 /** Whether it is running, or has left an effect unknown. */
 export function isUnsettled({ ended, reconciled }: AttemptRecord): boolean {
   return !ended || (ended.uncertain === true && !reconciled);
+}
+
+/** A hold stays with the steps that it still has. Failing that, it stays on what takes the place of its last. */
+function leaveBehind(hold: HoldRecord, gone: Set<string>, impact: Impact): void {
+  const staying = hold.steps.difference(gone);
+  if (staying.size > 0) hold.steps = staying;
+  else
+    Object.assign(hold, { steps: new Set([impact.survivorOf([...hold.steps].at(-1)!)]), leftBehind: true });
 }
 
 export class RootRecord {
@@ -56,6 +71,10 @@ export class RootRecord {
   readonly steps = new Map<string, StepRecord>();
   readonly attempts = new Map<string, AttemptRecord>();
   readonly holds = new Map<string, HoldRecord>();
+  /** Those on the current revision, by name. */
+  readonly proposals = new Map<string, ProposalRecord>();
+  revision = 1;
+  folder = '';
   position = 0;
   epoch = 0;
   unconfined = false;
@@ -64,8 +83,11 @@ export class RootRecord {
   readonly #levels = new Map<string, Level[]>();
   readonly #byPrefix = new Map<string, OrderRecord>();
 
-  constructor(id: string) {
+  readonly #drafts: ReadonlyMap<string, Draft>;
+
+  constructor(id: string, drafts: ReadonlyMap<string, Draft>) {
     this.id = id;
+    this.#drafts = drafts;
   }
 
   get order(): OrderRecord {
@@ -89,10 +111,25 @@ export class RootRecord {
 
   /** The work orders around a step, outermost first. */
   ordersAround(path: string): OrderRecord[] {
-    return this.levels(path).flatMap((level) => (level.kind === 'run' && this.orderAt(level.path)) || []);
+    // By its path alone, since a change may have removed the step.
+    const prefixes = ['', ...path.matchAll(/\./g).map(({ index }) => path.slice(0, index + 1))];
+    return prefixes.flatMap((prefix) => this.orderAt(prefix) ?? []);
   }
 
-  use(blueprint: Blueprint): void {
+  proposalIn(event: EventOf<'change.proposed'>): ProposalRecord {
+    const hasEnded = (path: string): boolean =>
+      this.levels(path).some((level) => this.steps.get(level.path)?.ended);
+    return proposalOf(event, this.#drafts.get(event.reason)!, this.blueprint, hasEnded);
+  }
+
+  /** Whether the step's present occurrence goes. Another agent takes over only what has not finished. */
+  isReplacedBy({ draft, impact, proposed }: ProposalRecord, path: string): boolean {
+    if (draft.kind !== 'agent') return impact.isStale(path) && !this.#isGivenUp(path, impact);
+    return proposed.impact.modified.includes(withoutIndices(path)) && !this.steps.get(path)?.ended;
+  }
+
+  use(blueprint: Blueprint, folder: string): void {
+    this.folder = folder;
     this.blueprint = blueprint;
     this.#levels.clear();
   }
@@ -101,6 +138,7 @@ export class RootRecord {
     if ('workOrderId' in event) this.#applyToOrder(event);
     else if ('attemptId' in event) this.#applyToAttempt(event);
     else if ('holdId' in event) this.#applyToHold(event);
+    else if ('name' in event) this.#applyToProposal(event);
     else if ('step' in event) this.#applyToStep(event);
     else if (event.type === 'segment.started') this.epoch = event.epoch;
     else if (event.type === 'confinement.waived') this.unconfined = true;
@@ -114,6 +152,7 @@ export class RootRecord {
       Object.assign(order, { runId: event.runId, inputs: event.inputs, runEnded: false });
       this.epoch = event.epoch;
       this.#forget(order.prefix);
+      if (!order.parent) this.#enterRevision(1);
     }
     if (event.type === 'run.ended') order.runEnded = true;
     if (event.type === 'order.canceling') order.canceling = true;
@@ -163,12 +202,72 @@ export class RootRecord {
     else this.holds.get(event.holdId)!.steps.add(event.step);
   }
 
+  #applyToProposal(event: ChangeEvent): void {
+    if (event.type === 'change.proposed') this.proposals.set(event.name, this.proposalIn(event));
+    const proposal = this.proposals.get(event.name);
+    // The oracle for proposals has objected.
+    if (!proposal) return;
+    if (event.type === 'change.approved') proposal.decision = 'approved';
+    if (event.type === 'change.rejected') proposal.decision = 'rejected';
+    if (event.type === 'change.activated') this.#activate(proposal);
+  }
+
+  #activate(proposal: ProposalRecord): void {
+    const { impact, next, proposed, draft } = proposal;
+    const reopened =
+      draft.kind === 'agent' ? [] : [...this.steps.keys()].filter((path) => this.#reopens(proposal, path));
+    const gone = [...this.steps].filter(
+      ([path, { ended }]) =>
+        this.isReplacedBy(proposal, path) ||
+        // A clone is prepared again to take files back, and what had not ended in a reopened step starts afresh.
+        (ended ? path.endsWith('@workspace') : reopened.some((outer) => isWithin(path, outer))),
+    );
+    const paths = new Set([...gone.map(([path]) => path), ...reopened]);
+    for (const hold of this.holds.values()) leaveBehind(hold, paths, impact);
+    for (const path of paths) {
+      const { paused, canceled, started, ended } = this.step(path);
+      this.steps.delete(path);
+      const carriesOn = impact.survivorOf(path) === path && !this.#isInAny(path, paths);
+      if (carriesOn) this.steps.set(path, { paused, canceled: canceled && !started && !ended });
+    }
+    this.use(next, proposed.folder);
+    this.#enterRevision(this.revision + 1);
+  }
+
+  #isInAny(path: string, others: Set<string>): boolean {
+    return others.values().some((outer) => outer !== path && isWithin(path, outer));
+  }
+
+  /** A step with an affected one in it starts again if it is past taking that in. */
+  #reopens({ impact }: ProposalRecord, path: string): boolean {
+    if (!impact.touches(path) || impact.isStale(path) || this.#isGivenUp(path, impact)) return false;
+    const { ended, failing } = this.step(path);
+    const isPastFirstPass =
+      !path.endsWith(']') && impact.restarts(path) && this.steps.get(`${path}[0]`)?.ended;
+    return Boolean(ended ?? (failing || isPastFirstPass));
+  }
+
+  #isGivenUp(path: string, impact: Impact): boolean {
+    const members = path.matchAll(/\]/g).map(({ index }) => path.slice(0, index + 1));
+    return members.some((member) => this.steps.get(member)?.stepsWhenCanceled && !impact.isStale(member));
+  }
+
+  #enterRevision(revision: number): void {
+    this.revision = revision;
+    this.proposals.clear();
+  }
+
   #applyToStep(event: Extract<Event, { step: string }>): void {
     const step = this.step(event.step);
     if (event.type === 'step.started') step.started = true;
     if (event.type === 'step.paused' || event.type === 'step.resumed')
       step.paused = event.type === 'step.paused';
     if (event.type === 'step.stopping' && event.stopping.outcome === 'cancel') step.canceled = true;
+    if (event.type === 'step.ended' && event.status === 'canceled') {
+      const level = this.levels(event.step).at(-1)!;
+      if (level.kind === 'member' && level.step.kind === 'branch') step.stepsWhenCanceled = level.step.steps;
+    }
+    if (event.type === 'branch.failing') step.failing = true;
     if (event.type === 'gate.opened') Object.assign(step, { gateOpen: true, decided: undefined });
     if (event.type === 'gate.decided') Object.assign(step, { gateOpen: false, decided: event });
     if (event.type === 'step.ended') Object.assign(step, { gateOpen: false, ended: event });
@@ -192,8 +291,10 @@ export class RootRecord {
   }
 
   #release(path: string): void {
-    for (const [id, { steps }] of this.holds)
-      if (steps.delete(path) && steps.size === 0) this.holds.delete(id);
+    for (const [id, { steps, leftBehind }] of this.holds) {
+      const wasAround = leftBehind && steps.values().every((held) => isWithin(held, path));
+      if (wasAround || (steps.delete(path) && steps.size === 0)) this.holds.delete(id);
+    }
   }
 }
 
@@ -202,6 +303,20 @@ export class Records {
   readonly roots = new Map<number, RootRecord>();
   /** By the folder that each was sent from, which a run records in its origin. */
   readonly blueprints = new Map<string, Blueprint>();
+
+  /** By the reason that each was sent with. */
+  readonly drafts = new Map<string, Draft>();
+
+  /** The next draft's name, which no step has either. */
+  get freshName(): string {
+    return `d${this.drafts.size}`;
+  }
+
+  draft(draft: Draft): string {
+    const reason = this.freshName;
+    this.drafts.set(reason, draft);
+    return reason;
+  }
 
   attempt(id: string): AttemptRecord | undefined {
     return this.roots

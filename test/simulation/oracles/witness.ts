@@ -88,8 +88,10 @@ export class Witness {
     let decided: { at: number; word: Word | undefined } | undefined;
     for (const [at, event] of entries) {
       if (event.type === 'human.decided') decided = { at, word: this.words.get(event.challengeId) };
-      if (event.type === 'run.started' && event.source)
-        root.use(this.record.blueprints.get(event.source.origin.folder)!);
+      // A rerun from the same folder goes on with the workflow as changes have left it.
+      const folder = event.type === 'run.started' ? event.source?.origin.folder : undefined;
+      if (folder !== undefined && folder !== root.folder)
+        root.use(this.record.blueprints.get(folder)!, folder);
       this.#count(`event ${event.type}`);
       if (event.type === 'hold.raised') this.#count(`hold ${event.reason}`);
       if (this.#trace) this.trace(`  ${root.id}#${row.seq}`, JSON.stringify(event));
@@ -102,7 +104,7 @@ export class Witness {
     const { roots } = this.record;
     if (!roots.has(root)) {
       const [, opened] = entries.find(([, { type }]) => type === 'order.opened')!;
-      roots.set(root, new RootRecord((opened as EventOf<'order.opened'>).workOrderId));
+      roots.set(root, new RootRecord((opened as EventOf<'order.opened'>).workOrderId, this.record.drafts));
     }
     return roots.get(root)!;
   }

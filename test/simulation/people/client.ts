@@ -6,6 +6,7 @@ import { commandRequest, type Command, type Proof } from '../../../src/protocol/
 import { PraxisError, type ErrorCode } from '../../../src/protocol/errors.ts';
 import type { Query, QueryResults } from '../../../src/protocol/queries.ts';
 import type { Challenge } from '../../../src/protocol/views.ts';
+import { mayRepeat } from '../oracles/effects.ts';
 import type { Reply } from '../oracles/oracle.ts';
 import { SECRET_NAME } from '../workflows/blueprint.ts';
 import { ConnectionLost, type Machine } from '../world/machine.ts';
@@ -17,7 +18,16 @@ const CREDENTIALS = { [SECRET_NAME]: SECRET_VALUE, ANTHROPIC_API_KEY: SECRET_VAL
 const RESEND_AFTER_MS = 700;
 const MAX_LOOKS = 3;
 /** Any other command is sent as it is, until the engine asks for a human. */
-const DECISIONS = new Set<Command['type']>(['approve', 'reject', 'answer', 'limit', 'reconcile', 'enroll']);
+const DECISIONS = new Set<Command['type']>([
+  'approve',
+  'reject',
+  'answer',
+  'limit',
+  'reconcile',
+  'change',
+  'replace',
+  'enroll',
+]);
 const LOOK_AGAIN = new Set<ErrorCode>(['CHALLENGE_INVALID', 'STALE_MATERIAL', 'VERIFICATION_FAILED']);
 
 export type Answer<Result> = { result: Result } | Exclude<Reply, { result: unknown }>;
@@ -127,7 +137,7 @@ export class Client {
   }
 
   #agreeing(command: EngineRequest['command'], { material }: Challenge): EngineRequest['command'] {
-    if (command.type !== 'retry' && command.type !== 'reject' && command.type !== 'rerun') return command;
+    if (!mayRepeat(command)) return command;
     const agrees = material.repeats.length > 0 && !this.#around.random.chance(this.manners.withholdsRepeat);
     return agrees ? { ...command, repeat: material.repeats } : command;
   }
@@ -147,7 +157,9 @@ export class Client {
     const reply = await this.#call((engine) => {
       witness.trace(
         `> ${requestId}`,
-        'definition' in command ? `${command.type} ${command.origin.folder}` : command,
+        'definition' in command
+          ? `${command.type} ${'origin' in command ? command.origin.folder : command.folder}`
+          : command,
       );
       return engine.command(onTheWire);
     });

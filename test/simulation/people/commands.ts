@@ -4,6 +4,7 @@ import type { Command, CommandOf } from '../../../src/protocol/commands.ts';
 import type { Limits } from '../../../src/workflow/vocabulary.ts';
 import type { Blueprint, Bounds } from '../workflows/blueprint.ts';
 import { drawBounds, OWNER, revise, SIGNALS } from '../workflows/generate.ts';
+import { drawChange, drawReplace } from './changes.ts';
 import type { Scene } from './scene.ts';
 
 type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type'>;
@@ -104,6 +105,10 @@ export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
   },
   limit: { weight: 1, draw: drawLimit },
   reconcile: { weight: 2, draw: drawReconcile },
+  // The storm gives these in only some histories.
+  change: { weight: 0, draw: drawChange },
+  propose: { weight: 0, draw: drawChange },
+  replace: { weight: 0, draw: drawReplace },
   invalidate: {
     weight: 0.5,
     draw: (scene) =>

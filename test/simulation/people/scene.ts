@@ -2,7 +2,7 @@
 
 import type { CommandOf } from '../../../src/protocol/commands.ts';
 import type { HoldReason } from '../../../src/workflow/vocabulary.ts';
-import type { RootRecord, StepRecord } from '../oracles/record.ts';
+import type { Records, RootRecord, StepRecord } from '../oracles/record.ts';
 import type { Random } from '../random.ts';
 import type { Blueprint } from '../workflows/blueprint.ts';
 import { drawBlueprint } from '../workflows/generate.ts';
@@ -31,6 +31,10 @@ export class Scene {
     return this.#around.timeline.now;
   }
 
+  get record(): Records {
+    return this.#around.witness.record;
+  }
+
   get roots(): RootRecord[] {
     return [...this.#around.witness.record.roots.values()];
   }
@@ -53,6 +57,13 @@ export class Scene {
     const definition = definitionOf(blueprint);
     this.#around.witness.trace(`workflow ${folder}`, JSON.stringify(definition.workflows));
     return { definition, origin: { cwd: folder, folder, env: {} } };
+  }
+
+  editedFiles(blueprint: Blueprint): Pick<CommandOf<'change'>, 'definition' | 'folder' | 'reason'> {
+    const reason = this.record.draft({ kind: 'file', blueprint });
+    const definition = definitionOf(blueprint);
+    this.#around.witness.trace(reason, JSON.stringify(definition.workflows));
+    return { definition, folder: `/edits/${reason}`, reason };
   }
 
   /** Mostly one that is wanted and open, but also one that is not, and now and then none at all. */

@@ -5,6 +5,7 @@ import type { Proof } from '../../../src/protocol/commands.ts';
 import { OWNER } from '../workflows/generate.ts';
 import type { Simulation } from '../simulation.ts';
 import { CRASH_POINTS } from '../world/surroundings.ts';
+import { drawProposal } from './changes.ts';
 import { CARELESS, PASSPHRASE } from './client.ts';
 import { drawCommand } from './commands.ts';
 import { hintsIn } from './hints.ts';
@@ -17,6 +18,22 @@ async function actOnWhim({ scene, client }: Simulation): Promise<void> {
   // Most draws find nothing to aim at, and the rare states are the interesting ones.
   const command = drawCommand(scene) ?? drawCommand(scene) ?? drawCommand(scene);
   if (command) await client.give(command);
+}
+
+async function changeWorkflow({ scene, client, random }: Simulation): Promise<void> {
+  const type = random.weighted({ change: 4, propose: 2, replace: 3 });
+  const command = drawCommand(scene, type);
+  if (command) await client.give(command);
+  const rival = type === 'propose' && random.chance(0.3) && drawCommand(scene, type);
+  if (rival) await client.give(rival);
+}
+
+async function decideProposal({ scene, client, random }: Simulation): Promise<void> {
+  const target = drawProposal(scene);
+  if (!target) return;
+  await client.give(
+    random.chance(0.7) ? { type: 'approve', ...target } : { type: 'reject', ...target, reason: 'no need' },
+  );
 }
 
 async function followHint({ scene, client, random }: Simulation): Promise<void> {
@@ -68,6 +85,8 @@ function jumpClock({ machine, random, witness }: Simulation): void {
 
 const HAPPENINGS = {
   actOnWhim,
+  changeWorkflow,
+  decideProposal,
   followHint,
   ask,
   sendAgain,
@@ -85,6 +104,8 @@ export async function storm(simulation: Simulation): Promise<void> {
   const some = (weight: number): number => random.of(0, weight, 3 * weight);
   const weights: Record<keyof typeof HAPPENINGS, number> = {
     actOnWhim: 8,
+    changeWorkflow: random.of(0, 3),
+    decideProposal: 1,
     followHint: 8,
     ask: 1.5,
     sendAgain: 1,

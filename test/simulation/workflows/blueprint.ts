@@ -32,6 +32,7 @@ export interface TaskSpec extends CommonSpec {
   network?: boolean;
   secret?: boolean;
   claude?: boolean;
+  model?: string;
   effect?: Effect;
   retries?: number;
   stop?: 'interrupt' | 'finish';
@@ -79,6 +80,8 @@ export interface Blueprint {
   perRun?: Bounds;
   /** A `when` reads the input `flag`. */
   restart?: 'human' | 'when';
+  /** The most steps that an agent may add without a human. */
+  auto?: number;
   sandbox?: boolean;
   workspace?: 'branch' | 'directory';
   setup?: boolean;
@@ -106,8 +109,11 @@ export function isConfined(blueprint: Blueprint): boolean {
   return blueprint.sandbox === true || hasAgent(blueprint) || children.some(({ sandbox }) => sandbox);
 }
 
+/** A secret brings the network with it. */
+export const hasNetwork = ({ network, secret }: TaskSpec): boolean => Boolean(network) || Boolean(secret);
+
 /** The table of effects in the workflow reference. */
 export function isExternal(task: TaskSpec, confined: boolean): boolean {
   if (task.effect) return task.effect === 'external';
-  return !confined || Boolean(task.network) || Boolean(task.secret);
+  return !confined || hasNetwork(task);
 }

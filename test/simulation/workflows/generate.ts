@@ -84,6 +84,7 @@ class Generator {
       limits: hasReserve ? reserve : random.maybe(0.4, () => drawBounds(random)),
       perRun: random.maybe(0.15, () => drawBounds(random)),
       restart: random.maybe(0.3, () => random.of('human', 'when')),
+      auto: this.#withAgents && depth === 0 ? random.of(undefined, 1, 2) : undefined,
       sandbox: random.chance(0.2),
       workspace: random.maybe(0.3, () => (depth === 0 ? random.of('branch', 'directory') : 'branch')),
       setup: random.chance(0.15),

@@ -29,6 +29,11 @@ export function definitionOf(blueprint: Blueprint): Definition {
   return { entry: ENTRY, workflows, files: { [MODULE]: 'export function work() {}' } };
 }
 
+/** As an agent proposes them. */
+export function writtenSteps(steps: TaskSpec[]): Record<string, Json> {
+  return JSON.parse(JSON.stringify(stepsOf(steps, {}))) as Record<string, Json>;
+}
+
 function limitsOf({ cost, reserve, active, elapsed, ...counts }: Bounds): Document {
   return {
     ...counts,
@@ -46,6 +51,7 @@ function workflowOf(blueprint: Blueprint, documents: Documents): Document {
     agents: { helper: { command: ['helper'] } },
     limits: { ...limitsOf(limits), perRun: perRun && limitsOf(perRun) },
     restart: restart === 'when' ? { when: 'inputs.flag' } : restart,
+    changes: blueprint.auto && { auto: `size(proposal.added) <= ${blueprint.auto}` },
     sandbox: blueprint.sandbox || undefined,
     workspace: blueprint.workspace,
     setup: blueprint.setup ? 'prepare' : undefined,
@@ -106,7 +112,7 @@ function taskOf(task: TaskSpec): Document {
   const work = {
     run: { run: 'work', stdin: input },
     call: { call: `./${MODULE}#work`, with: { input } },
-    agent: { agent: task.claude ? 'claude' : 'helper', prompt: input },
+    agent: { agent: task.claude ? 'claude' : 'helper', model: task.model, prompt: input },
   };
   return {
     ...work[kind],

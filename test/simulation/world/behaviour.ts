@@ -3,6 +3,8 @@
 import type { AttemptResult, Evidence, Obstacle, StepError } from '../../../src/protocol/executor.ts';
 import type { StepRequest } from '../../../src/protocol/step-api.ts';
 import { CHECK_COMMAND, SECRET_NAME, UNFINISHED, type TaskSpec } from '../workflows/blueprint.ts';
+import { drawAdditions } from '../workflows/edit.ts';
+import { writtenSteps } from '../workflows/write.ts';
 import type { Conversation, Outside } from './outside.ts';
 import type { Process } from './process.ts';
 import { never, type Life, type Surroundings } from './surroundings.ts';
@@ -70,6 +72,7 @@ async function execute(setting: Setting): Promise<AttemptResult> {
   const fate = fateOf(setting);
   process.midEffect = true;
   await work(setting);
+  if (job.kind === 'clone' && job.undo) outside.edit(place.workspace.path);
   if (job.kind === 'clone' || job.kind === 'result')
     return conclude(setting, fate, { workspace: outside.treeOf(place) });
   if (fate === 'succeeds' || random.chance(0.6)) act(setting);
@@ -117,6 +120,7 @@ async function converse(setting: Setting): Promise<AttemptResult> {
     process.usage = { cost: String(spent.cost), tokens: String(spent.tokens) };
     process.report({ type: 'metered', usage: process.usage });
     if (random.chance(setting.climate.troubles.agentSpeaks)) await speak(setting);
+    if (random.chance(setting.climate.troubles.agentProposes)) await propose(setting);
     if (fate !== 'succeeds' && random.chance(0.5)) break;
     await process.pause(random.between(0, 10));
   }
@@ -131,6 +135,15 @@ async function speak({ process, life, random }: Setting): Promise<void> {
     random.of<StepRequest>(question, question, { type: 'budget' }, { type: 'unknownTool', name: 'approve' }),
   );
   await process.pause(random.of(0, 100));
+}
+
+async function propose({ process, life, random, spec, witness }: Setting): Promise<void> {
+  const { record } = witness;
+  const steps = drawAdditions(random, spec, record.freshName);
+  const reason = record.draft({ kind: 'steps', proposer: process.task.step, steps });
+  witness.trace(reason, steps);
+  await life.serve(process.task.engine!.token, { type: 'propose', steps: writtenSteps(steps), reason });
+  await process.pause(0);
 }
 
 async function callModel(setting: Setting, conversation: Conversation): Promise<void> {

@@ -14,6 +14,8 @@ export interface Troubles {
   noticeFails: number;
   /** An agent asks a human, reads its budget, or tries what it may not. */
   agentSpeaks: number;
+  /** An agent proposes steps. */
+  agentProposes: number;
   /** A loop's condition is not met yet. */
   unfinished: number;
 }
@@ -26,6 +28,7 @@ export const NO_TROUBLES: Troubles = {
   echo: 0,
   noticeFails: 0,
   agentSpeaks: 0,
+  agentProposes: 0,
   unfinished: 0,
 };
 
@@ -51,6 +54,7 @@ export function drawClimate(random: Random): Climate {
       echo: random.of(0, 0.1, 0.4),
       noticeFails: random.of(0, 0.3),
       agentSpeaks: random.of(0, 0.2),
+      agentProposes: random.of(0, 0, 0.2),
       unfinished: random.of(0.2, 0.8),
     },
     storeLatencyMs: random.of(0, 0, 3, 60),

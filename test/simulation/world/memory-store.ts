@@ -22,6 +22,8 @@ const FILTERS: Record<OrderFilter, (row: OrderRow) => boolean> = {
   schedules: (row) => row.schedule,
 };
 
+/** A `~` after a key makes a sibling of it, and not a descendant. */
+const isInRange = (key: string, outer: string): boolean => key >= outer && key < `${outer}~`;
 const byKey = (a: ResultRow, b: ResultRow): number => (a.key < b.key ? -1 : 1);
 
 function keepFirst<Key, Value>(rows: Map<Key, Value>, key: Key, value: Value): void {
@@ -62,7 +64,7 @@ export class Disk {
   #writeResult({ root, key, body }: ResultWrite): void {
     const rows = tableOf(this.results, root);
     if (body !== undefined) return void rows.set(key, { key, stale: false, body });
-    for (const row of rows.values()) if (row.key.startsWith(key)) rows.set(row.key, { ...row, stale: true });
+    for (const row of rows.values()) if (isInRange(row.key, key)) rows.set(row.key, { ...row, stale: true });
   }
 }
 
@@ -121,7 +123,7 @@ export class MemoryStore implements Store {
 
   async resultsBelow(root: number, prefix: string, after: string, limit: number): Promise<ResultRow[]> {
     const rows = [...tableOf(this.#disk.results, root).values()];
-    const below = rows.filter(({ key }) => key.startsWith(prefix) && key > prefix && key > after);
+    const below = rows.filter(({ key }) => isInRange(key, prefix) && key > prefix && key > after);
     return below.sort(byKey).slice(0, limit);
   }
 

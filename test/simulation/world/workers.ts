@@ -1,7 +1,7 @@
 // One coordinator's executor. Its reports can come twice, late, and from attempts that are long over.
 
 import type { Allowance, Executor, Inspection, Place, Report, Task } from '../../../src/protocol/executor.ts';
-import type { Probe } from '../../../src/protocol/probe.ts';
+import type { Finding, Probe, ProbeRequest } from '../../../src/protocol/probe.ts';
 import { behave } from './behaviour.ts';
 import { REPOSITORIES, type Outside } from './outside.ts';
 import { Process } from './process.ts';
@@ -70,9 +70,13 @@ export class Workers implements Executor {
     return folder.startsWith(REPOSITORIES) ? { root: folder, head: 'commit0' } : undefined;
   }
 
-  async probe(): Promise<Probe> {
+  async probe({ agents }: ProbeRequest): Promise<Probe> {
     await this.#takeTime();
-    return { agents: [], sandbox: { ok: this.#around.random.chance(0.5), detail: 'bubblewrap' } };
+    const found = (): Finding => ({ ok: this.#around.random.chance(0.95), detail: 'as it is' });
+    return {
+      agents: agents.map(({ type }) => ({ name: type, program: found(), login: found() })),
+      sandbox: { ok: this.#around.random.chance(0.5), detail: 'bubblewrap' },
+    };
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,34 @@
+// The commands that change a running workflow.
+
+import type { CommandOf } from '../../../src/protocol/commands.ts';
+import { edited } from '../workflows/edit.ts';
+import { outline } from '../workflows/impact.ts';
+import type { Scene } from './scene.ts';
+
+export function drawChange(scene: Scene): Omit<CommandOf<'propose'>, 'type'> | undefined {
+  const root = scene.root(({ order }) => !order.runEnded);
+  if (!root || root.blueprint.steps[0]!.kind === 'schedule') return undefined;
+  const workOrderId = scene.random.chance(0.95) ? root.id : scene.random.among([...root.orders.keys()])!;
+  return { workOrderId, ...scene.editedFiles(edited(scene.random, root.blueprint, scene.record.freshName)) };
+}
+
+export function drawReplace(scene: Scene): Omit<CommandOf<'replace'>, 'type'> | undefined {
+  const { random, record } = scene;
+  const root = scene.root(({ order }) => !order.runEnded);
+  const agents = [...outline(root?.blueprint.steps ?? [])].filter(([, { step }]) => step.kind === 'agent');
+  const [name, placed] = random.among(agents) ?? [];
+  if (!root || !placed) return undefined;
+  const step = random.of(name, name, placed.prefix.slice(0, -1) || undefined);
+  const claude = random.chance(0.3);
+  const model = random.maybe(0.7, () => record.freshName);
+  const reason = record.draft({ kind: 'agent', step: step ?? '', claude, model });
+  return { workOrderId: root.id, step, agent: claude ? 'claude' : 'helper', model, reason };
+}
+
+/** Mostly one that waits, but also one that is decided or stale. */
+export function drawProposal(scene: Scene): { workOrderId: string; step: string } | undefined {
+  const { random } = scene;
+  const root = scene.root(({ proposals }) => proposals.size > 0);
+  const name = random.chance(0.9) ? random.among([...(root?.proposals.keys() ?? [])]) : '@change.1';
+  return root && name ? { workOrderId: root.id, step: name } : undefined;
+}
