@@ -48,7 +48,7 @@ export interface WorkOrder {
   ticks: number;
   cancellation?: { requestedBy: string; owner: string };
   acceptance?: { by: string; commit?: string };
-  closure?: { disposition: 'COMPLETED' | 'CANCELED'; at: number };
+  closure?: { disposition: 'COMPLETED' | 'CANCELED'; at: number; unconfined: boolean };
 }
 
 export interface Run {

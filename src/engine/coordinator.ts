@@ -74,7 +74,8 @@ export class Coordinator implements Surroundings {
 
   async isIdle(): Promise<boolean> {
     if (await this.#timers.any()) return false;
-    const underWay = this.supervisor.running + this.#changed.size + this.#committing.size + this.#opening.size;
+    const underWay =
+      this.supervisor.running + this.#changed.size + this.#committing.size + this.#opening.size;
     return underWay === 0 && !this.#outbox.pending;
   }
 

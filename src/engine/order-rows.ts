@@ -54,7 +54,7 @@ export class OrderRows {
     const { tree } = this.#journal;
     for (const order of this.#touched) {
       const { spent, reserved } = order.scope;
-      const signature = `${runState(order)} ${isSettled(order)} ${spent.cost} ${reserved.cost} ${tree.holds.size} ${tree.waiting.size}`;
+      const signature = `${runState(tree, order)} ${isSettled(tree, order)} ${spent.cost} ${reserved.cost} ${tree.holds.size} ${tree.waiting.size}`;
       if (!this.#notable && signature === this.#signatures.get(order)) continue;
       this.#signatures.set(order, signature);
       batch.orders.set(order.id, orderRow(this.#journal, order, this.#ports.home, this.#ports.clock.now()));

@@ -57,7 +57,7 @@ export class Queries {
       const live = this.#coordinator.peek(rootId);
       const order = live?.tree.orders.get(workOrderId);
       // Most commits leave it unsettled, which is much cheaper to see than a status is to build.
-      if (!order || live!.broken || isSettled(order)) {
+      if (!order || live!.broken || isSettled(live!.tree, order)) {
         const status = await this.status(query);
         const follows =
           status.settled &&

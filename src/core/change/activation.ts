@@ -7,7 +7,7 @@ import { outcomesAt, type Context } from '../facts.ts';
 import type { Node, Proposal, Run } from '../state.ts';
 import { lineage, subtree } from '../tree.ts';
 import { approvedChange, replacedIn } from './fate.ts';
-import { isStalePath, sortResults } from './impact.ts';
+import { canStand, isStalePath, sortResults } from './impact.ts';
 
 /** The steps that have to settle before the change can take effect. */
 export function unsettled(run: Run, proposal: Proposal): Node[] {
@@ -66,7 +66,7 @@ export function keep({ facts }: Context, node: Node): Event[] | undefined {
   if (kind === 'clone' || kind === 'result' || !lineage(node).some(({ reopened }) => reopened))
     return undefined;
   const outcome = outcomesAt(facts, [node.key])[0];
-  if (!outcome || outcome.status === 'stale') return undefined;
+  if (!outcome || !canStand(outcome)) return undefined;
   const { status, error, ending, handoff, cost, attempts } = outcome;
   const failing = status === 'failed' ? failingAround(node, error!) : [];
   return [

@@ -1,7 +1,7 @@
 // Which live nodes a change replaces.
 
 import { withoutIndices } from '../names.ts';
-import type { Node, Proposal, Run } from '../state.ts';
+import type { Node, Proposal, Run, Tree } from '../state.ts';
 import { lineage } from '../tree.ts';
 
 /** `reopen` starts a step with others in it again, around the results that are kept. */
@@ -45,6 +45,19 @@ export function isFrozen(node: Node): boolean {
     proposal !== undefined &&
     lineage(node).some((at) => at !== at.run.root && fateOf(at, proposal) !== 'stay')
   );
+}
+
+function awaitsRewind({ undo }: Tree, node: Node): boolean {
+  const { step, workspace } = node;
+  if (undo.size === 0 || step.kind === 'clone' || !workspace.clone || !undo.has(workspace.clone.name))
+    return false;
+  const owner = lineage(node).find((at) => at.workspace !== at.parent?.workspace)!;
+  return owner.inside!.children.get(0)!.phase !== 'ended';
+}
+
+/** It may not start yet: a change is about to replace it, or stale work has to be taken back in its workspace. */
+export function isKeptBack(tree: Tree, node: Node): boolean {
+  return isFrozen(node) || awaitsRewind(tree, node);
 }
 
 /** A branch stays open for a change that is approved, and for one that an agent in it has proposed. */

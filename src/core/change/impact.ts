@@ -8,7 +8,7 @@ import type { WorkflowPlan } from '../../workflow/plan.ts';
 import type { Impact, Proposer } from '../events.ts';
 import { NotLoaded, type Context } from '../facts.ts';
 import { isBelow, isWithin, withoutIndices } from '../names.ts';
-import type { Outcome } from '../outcome.ts';
+import type { EndStatus, Outcome } from '../outcome.ts';
 import type { Proposal, Run } from '../state.ts';
 
 /** The protected digests belong to the run's contract, so a candidate is given them only once it is known to keep it. */
@@ -106,6 +106,13 @@ function isInLaterPass(path: string, restarted: Set<string>): boolean {
   );
 }
 
+const isCanceledMember = ({ status, item }: Outcome): boolean => status === 'canceled' && item !== undefined;
+
+/** A step that was canceled with its branch has no result, and runs if that branch opens again. */
+export function canStand(outcome: Outcome): outcome is Outcome & { status: EndStatus } {
+  return outcome.status !== 'stale' && (outcome.status !== 'canceled' || isCanceledMember(outcome));
+}
+
 /** The run's finished results, each under the outermost step that has the same fate. */
 export function sortResults(
   { facts }: Context,
@@ -120,15 +127,10 @@ export function sortResults(
     const { key, outcome } = stored;
     if (covered !== undefined && isBelow(key, covered)) continue;
     const name = withoutIndices(outcome.path);
-    const wasGivenUp = outcome.status === 'canceled' && outcome.path.endsWith(']');
-    const isStale = affected.has(name) || isInLaterPass(outcome.path, restarted);
-    const fate = replaces
-      ? 'kept'
-      : isStale
-        ? 'stale'
-        : (touched.has(name) && !wasGivenUp) || outcome.status === 'stale'
-          ? 'reopened'
-          : 'kept';
+    const isStale = !replaces && (affected.has(name) || isInLaterPass(outcome.path, restarted));
+    const opensAgain = !replaces && touched.has(name) && !isCanceledMember(outcome);
+    const fate = isStale ? 'stale' : opensAgain || outcome.status === 'stale' ? 'reopened' : 'kept';
+    if (fate === 'kept' && !canStand(outcome)) continue;
     sorted[fate].push(stored);
     covered = fate === 'reopened' ? undefined : key;
   }

@@ -2,7 +2,7 @@
 
 import type { TaskStep } from '../../workflow/plan.ts';
 import { formatAmount } from '../amounts.ts';
-import { isFrozen } from '../change/fate.ts';
+import { isKeptBack } from '../change/fate.ts';
 import type { Event, EventOf } from '../events.ts';
 import type { Context } from '../facts.ts';
 import {
@@ -39,7 +39,7 @@ export type Admission =
 
 export function admit(context: Context, node: Node): Admission {
   const checking = node.task!.check === 'due';
-  if ((isBraked(node) && !(checking && stopFromAbove(node))) || (!checking && isFrozen(node)))
+  if ((isBraked(node) && !(checking && stopFromAbove(node))) || (!checking && isKeptBack(context.tree, node)))
     return { events: [] };
   const admission = guarded(context, node, () => admitTask(context, node, node.step as TaskStep, checking));
   return Array.isArray(admission) ? { events: admission } : admission;

@@ -1,7 +1,7 @@
 // What a step does next by itself. The answer depends on the state alone, so asking twice is harmless.
 
 import { keep } from '../change/activation.ts';
-import { isFrozen } from '../change/fate.ts';
+import { isFrozen, isKeptBack } from '../change/fate.ts';
 import type { Event } from '../events.ts';
 import type { Context } from '../facts.ts';
 import { formatDuration } from '../../workflow/units.ts';
@@ -50,7 +50,7 @@ function proceed(context: Context, node: Node): Event[] {
   }
   switch (node.phase) {
     case 'pending':
-      return isBraked(node) || isFrozen(node) || awaitsRewind(context, node) ? [] : start(context, node);
+      return isBraked(node) || isKeptBack(context.tree, node) ? [] : start(context, node);
     case 'judging':
       return judgeDecision(context, node);
     case 'waiting':
@@ -60,15 +60,6 @@ function proceed(context: Context, node: Node): Event[] {
     default:
       return [];
   }
-}
-
-function awaitsRewind({ tree }: Context, { step, workspace }: Node): boolean {
-  return (
-    tree.undo.size > 0 &&
-    step.kind !== 'clone' &&
-    workspace.clone !== undefined &&
-    tree.undo.has(workspace.clone.name)
-  );
 }
 
 /** Pause and cancel reach a running step only as far as its `stop` rule allows. */

@@ -52,8 +52,8 @@ function noteFiles(change: Change, node: Node, result: AttemptResult): void {
   if (step.kind === 'result') workspace.final = result.workspace;
   if (step.kind !== 'clone') return;
   workspace.base ??= result.workspace?.commit;
-  if (result.end === 'succeeded' && change.tree.undo.delete(workspace.clone!.name))
-    wakeAll(change, node.parent!);
+  const { name } = workspace.clone!;
+  if (result.end === 'succeeded' && change.tree.undo.delete(name)) wakeAll(change, node.parent!);
 }
 
 function noteWriter({ tree: { writes } }: Change, node: Node, operationId: string): void {

@@ -9,7 +9,7 @@ import type { Approval, Node, Tree } from '../state.ts';
 import { effectOf, isEngineStep, isTask, isTopLevel, isUnseen, lineage, sibling } from '../tree.ts';
 import { releaseFromHolds } from './holds.ts';
 import type { Change } from './index.ts';
-import { dropInside, nodeAt, setPhase } from './nodes.ts';
+import { dropInside, nodeAt, setPhase, wakeAll } from './nodes.ts';
 
 const VERDICTS = { succeeded: 'ran', skipped: 'skipped', failed: 'broken', canceled: 'broken' } as const;
 
@@ -87,6 +87,8 @@ function leave(change: Change, node: Node): void {
   setPhase(change, node, 'ended');
   dropInside(change, node);
   if (node.inside) node.inside.items = undefined;
+  // What waited for a rewind that was given up goes on without it.
+  if (node.step.kind === 'clone' && change.tree.undo.size > 0) wakeAll(change, node.parent!);
   if (node.parent) tellNeighbours(change, node, node.parent);
 }
 

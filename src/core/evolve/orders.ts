@@ -116,7 +116,7 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
 
   'order.closed'(change, event) {
     const order = orderOf(change, event);
-    order.closure = { disposition: event.disposition, at: change.at };
+    order.closure = { disposition: event.disposition, at: change.at, unconfined: change.tree.unconfined };
     if (order.owner) change.tree.orders.delete(order.id);
   },
 

@@ -147,9 +147,8 @@ async function orderProblems(
     ];
     const reason = expected.invalidated.get(order.id);
     if (reason !== undefined) view.acceptance = { ...view.acceptance!, state: 'INVALIDATED', reason };
-    // The home may have moved, and a closed child no longer follows what happens to its root.
+    // The home may have moved.
     view.workspace!.path = stored.workspace?.path ?? '';
-    if (order.closure) view.confined = stored.confined;
     const difference = firstDifference(
       { ...row, view: lasting(stored) },
       { ...derived, view: lasting(view) },

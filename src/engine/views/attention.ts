@@ -88,7 +88,9 @@ function commandsFor(tree: Tree, order: WorkOrder, hold: Hold, node: Node, now: 
   const named = `${order.id} ${quote(step)}`;
   if (hold.step !== undefined) {
     return [
-      ...(hold.limit && hold.limit.scope.kind !== 'operation' ? [raiseCommand(hold, now)] : []),
+      ...(hold.limit && hold.limit.scope.kind !== 'operation' && tree.nodes.has(hold.limit.owner.path)
+        ? [raiseCommand(hold, now)]
+        : []),
       `praxis retry ${order.id} ${quote(hold.step)}`,
     ];
   }

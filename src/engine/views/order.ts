@@ -1,40 +1,39 @@
-import { approvedChange, credentialsOf, isFrozen } from '../../core/change/fate.ts';
+import { approvedChange, credentialsOf, isKeptBack } from '../../core/change/fate.ts';
 import { usageOf } from '../../core/ledger.ts';
 import { segmentId } from '../../core/names.ts';
 import type { Node, Scope, Tree, WorkOrder } from '../../core/state.ts';
-import { currentRun, isBraked, isPaused, stopFromAbove, subtree } from '../../core/tree.ts';
+import { currentRun, isBraked, isPaused, rootOrder, stopFromAbove, subtree } from '../../core/tree.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
 import type { Dimension } from '../../workflow/vocabulary.ts';
 import { workspacePath } from '../places.ts';
 import { gatesOf, gateView, holdsOf, holdView, proposalView } from './attention.ts';
 
-/** Ready steps that an approved change is about to replace do not start. */
-function canStart(root: Node): boolean {
-  return (
-    !approvedChange(root.run) ||
-    subtree(root).some(
-      (node) => node.phase === 'ready' && !isBraked(node) && (node.task!.check === 'due' || !isFrozen(node)),
-    )
+function canStart(tree: Tree, root: Node): boolean {
+  if (root.loads.queued === 0 || isBraked(root)) return false;
+  if (!currentRun(rootOrder(tree)).proposals && tree.undo.size === 0) return true;
+  return subtree(root).some(
+    (node) =>
+      node.phase === 'ready' && !isBraked(node) && (node.task!.check === 'due' || !isKeptBack(tree, node)),
   );
 }
 
-function isExecuting(order: WorkOrder): boolean {
+function isExecuting(tree: Tree, order: WorkOrder): boolean {
   const { root } = currentRun(order);
-  return root.loads.running > 0 || (root.loads.queued > 0 && !isBraked(root) && canStart(root));
+  return root.loads.running > 0 || canStart(tree, root);
 }
 
-export function isSettled(order: WorkOrder): boolean {
+export function isSettled(tree: Tree, order: WorkOrder): boolean {
   const { root } = currentRun(order);
-  return !isExecuting(order) && (root.loads.sleeping === 0 || isBraked(root));
+  return !isExecuting(tree, order) && (root.loads.sleeping === 0 || isBraked(root));
 }
 
-export function runState(order: WorkOrder): WorkOrderView['run']['state'] {
+export function runState(tree: Tree, order: WorkOrder): WorkOrderView['run']['state'] {
   const { end, root } = currentRun(order);
   if (end) return end.state;
   if (order.cancellation || stopFromAbove(root)) return 'CANCELING';
   if (isPaused(root)) return 'PAUSED';
-  return isExecuting(order) ? 'RUNNING' : 'WAITING';
+  return isExecuting(tree, order) ? 'RUNNING' : 'WAITING';
 }
 
 function usageView(scope: Scope, now: number): WorkOrderView['usage'] {
@@ -72,7 +71,7 @@ export function orderView(
   const { closure, acceptance, contract } = order;
   const { plan, planDigest, origin } = run.source;
   const { workspace } = run.root;
-  const state = runState(order);
+  const state = runState(tree, order);
   const proposals = [...(run.proposals?.values() ?? [])]
     .filter(({ approvedBy }) => !approvedBy)
     .map((proposal) => proposalView(order, proposal));
@@ -93,7 +92,7 @@ export function orderView(
       pendingChange: approvedChange(run)?.name,
       error: run.end?.error,
     },
-    settled: isSettled(order),
+    settled: isSettled(tree, order),
     gates: closure
       ? []
       : [
@@ -116,7 +115,7 @@ export function orderView(
       branch: workspace.clone?.branch,
       base: workspace.base,
     },
-    confined: plan.confined && !tree.unconfined,
+    confined: plan.confined && !(closure ?? tree).unconfined,
     credentials: credentialsOf(run),
     acceptance: acceptance && { state: 'ACCEPTED', ...acceptance },
     cancellation: closure ? undefined : order.cancellation,

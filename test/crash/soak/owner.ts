@@ -61,6 +61,11 @@ export class Owner {
   async #resolve(job: string, { workOrderId, usage }: WorkOrderView, hold: HoldView): Promise<void> {
     const step = hold.step!;
     if (hold.reason === 'UNKNOWN_EFFECT') return this.#reconcile(workOrderId, step);
+    if (hold.limit?.scope === 'step') {
+      // An agent that is killed again and again uses up its own maxCost. The work order's limit still binds it.
+      const limits = { cost: String((hold.limit.revision + 1) * PRICE) };
+      return this.#decide({ type: 'limit', workOrderId, step: hold.limit.step, limits });
+    }
     if (hold.reason === 'LIMIT') {
       const cost = String(Number(usage.cost.limit) + RAISE);
       return this.#decide({ type: 'limit', workOrderId, limits: { cost } }, () =>
