@@ -28,7 +28,14 @@ function listed(names: string[]): string {
 
 function ofHold({ step, reason: code, message, evidence, commands }: HoldView): Reason {
   const found = evidence ? `. Its check says: ${evidence.verdict}` : '';
-  return reason(`${step ?? 'The run'} is held (${code}): ${message}${found}`, ...commands);
+  const edit =
+    code === 'STEP_FAILED' && commands.length > 1
+      ? '. If its definition is at fault, edit the file and use "praxis change"'
+      : '';
+  return reason(
+    `${step ?? 'The run'} is held (${code}): ${found || edit ? message.replace(/\.$/, '') : message}${found}${edit}`,
+    ...commands,
+  );
 }
 
 /** The gates and holds at or inside the given steps, or all of them. */
