@@ -4,7 +4,7 @@ import { outlineOf } from '../../workflow/change/outline.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { repeatsIn, type Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
-import { isWithin, withoutIndices } from '../names.ts';
+import { isCovered, isWithin, withoutIndices } from '../names.ts';
 import type { Proposal, Run } from '../state.ts';
 import { isTask, subtree } from '../tree.ts';
 import { replacedIn } from './fate.ts';
@@ -70,6 +70,12 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   const finished = [...(run.root.externals ?? [])].filter(
     (name) => gone.has(name) || gone.values().some((outer) => isWithin(name, outer)),
   );
+  // Under `--reuse`, an earlier run's effect is known by its path alone, which a rename would hide.
+  const earlier = repeatsIn(
+    tree,
+    run.source.reusable.map(({ root }) => root),
+    run.root,
+  ).filter((name) => !isCovered(name, run.source.repeat) && isCovered(name, proposal.removed));
   const children = repeatsIn(
     tree,
     replaced.filter(({ inside }) => inside?.child),
@@ -78,7 +84,9 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
   const isDropped = (name: string): boolean =>
     proposal.added.length === 0 && proposal.removed.some((path) => isWithin(name, path));
-  return [...new Set([...live, ...finished, ...children])].filter((name) => !isDropped(name)).toSorted();
+  return [...new Set([...live, ...finished, ...earlier, ...children])]
+    .filter((name) => !isDropped(name))
+    .toSorted();
 }
 
 const userSteps = (paths: string[]): string[] =>

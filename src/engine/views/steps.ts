@@ -108,7 +108,7 @@ export function endedSteps(rows: ResultRow[], pathPrefix: string): Keyed[] {
         operationId: outcome.operationId,
         artifacts: outcome.artifacts,
         summary: outcome.summary,
-        handoff: outcome.handoff,
+        handoff: outcome.status === 'stale' ? undefined : outcome.handoff,
         consumed: outcome.consumed,
         branch: outcome.clone?.branch,
         item: outcome.item,
