@@ -3,9 +3,9 @@
 
 import { expect, test } from 'vitest';
 import type { Command } from '../../src/protocol/commands.ts';
-import type { Status } from '../../src/protocol/views.ts';
+import { status, type Status } from '../../src/protocol/views.ts';
 import { simulate, type Simulation } from './simulation.ts';
-import type { Blueprint, StepSpec } from './workflows/blueprint.ts';
+import type { Blueprint, BranchSpec, StepSpec } from './workflows/blueprint.ts';
 import { NO_TROUBLES, type Climate } from './world/climate.ts';
 
 /** Chance still decides the small delays. */
@@ -27,6 +27,14 @@ class Story {
 
   async start(blueprint: Blueprint): Promise<void> {
     this.id = await this.give({ type: 'start', ...this.simulation.scene.files(blueprint), inputs: {} });
+  }
+
+  async change(blueprint: Blueprint): Promise<void> {
+    await this.give({
+      type: 'change',
+      workOrderId: this.id,
+      ...this.simulation.scene.editedFiles(blueprint),
+    });
   }
 
   async status(): Promise<Status> {
@@ -156,4 +164,83 @@ story('a rerun on a clock that has gone back is held before it times anything', 
   await it.give({ type: 'rerun', workOrderId: it.id });
   machine.jumpClock(180_000);
   expect(await it.status()).toMatchObject({ gates: [], holds: [{ reason: 'CLOCK_UNCERTAIN' }] });
+});
+
+const looping = (step: StepSpec, more: Partial<BranchSpec> = {}): StepSpec => ({
+  kind: 'branch',
+  id: 'again',
+  loop: { max: 2 },
+  steps: [step],
+  ...more,
+});
+
+story('a hold at a limit can be resolved once a change has replaced the step with that limit', async (it) => {
+  const limited = { ...slow('work', 10), limits: { attempts: 1 } };
+  await it.start({ steps: [looping(limited)] });
+  await it.sleep(1000);
+  await it.change({ steps: [slow('first', 10), looping(limited, { needs: ['first'] })] });
+});
+
+story('a run ends when its rewind has failed and is given up', async (it) => {
+  const gate: StepSpec = { kind: 'approve', id: 'gate', needs: ['work'] };
+  await it.start({ workspace: 'branch', setup: true, steps: [slow('kept', 10), slow('work', 10), gate] });
+  await it.sleep(1000);
+  it.simulation.climate.troubles = { ...NO_TROUBLES, stepFails: 1 };
+  const steps = [slow('kept', 10), { ...slow('work', 10), input: 'better' }, gate];
+  await it.change({ workspace: 'branch', setup: true, steps });
+  await it.sleep(1000);
+  expect((await it.status()).holds).toMatchObject([{ step: '@workspace' }]);
+  await it.give({ type: 'cancel', workOrderId: it.id, step: '@workspace' });
+});
+
+story('a pass that timed out runs again when a step in it is changed', async (it) => {
+  const timed = { timeoutMs: 1000, onFailure: 'continue' } as const;
+  const gate: StepSpec = { kind: 'approve', id: 'gate' };
+  await it.start({ steps: [looping(slow('work', 5000), timed), gate] });
+  await it.sleep(3000);
+  await it.change({ steps: [looping({ ...slow('work', 10), input: 'faster' }, timed), gate] });
+  await it.sleep(3000);
+  expect((await it.status()).steps).toContainEqual(
+    expect.objectContaining({ path: 'again', status: 'succeeded' }),
+  );
+});
+
+story('a closed child stays confined when its parent is waived', async (it) => {
+  await it.start({ sandbox: true, steps: [{ ...childWithGate, timeoutMs: 1000 }] });
+  await it.sleep(3000);
+  await it.give({ type: 'resume', workOrderId: it.id, unconfined: true });
+  const answer = await it.simulation.client.query({ type: 'status', workOrderId: `${it.id}-1` });
+  expect(answer).toMatchObject({ result: { state: 'CLOSED', confined: true } });
+});
+
+story(
+  'a branch that a change has reopened, and that has yet to start, shows no empty handoff',
+  async (it) => {
+    const gate: StepSpec = { kind: 'approve', id: 'gate' };
+    await it.start({ steps: [looping(slow('work', 10)), gate] });
+    await it.sleep(1000);
+    await it.give({ type: 'pause', workOrderId: it.id });
+    await it.change({ steps: [looping({ ...slow('work', 10), input: 'better' }), gate] });
+    await it.change({ steps: [gate] });
+    expect(status.safeParse(await it.status()).error).toBeUndefined();
+  },
+);
+
+story('renaming a step that a rerun was going to reuse needs a yes to repeating it', async (it) => {
+  const gate: StepSpec = { kind: 'approve', id: 'gate' };
+  const publish: StepSpec = { kind: 'run', id: 'publish', needs: ['gate'] };
+  const last: StepSpec = {
+    kind: 'wait',
+    id: 'last',
+    timeoutMs: 5000,
+    onFailure: 'fail',
+    keys: { wait: { signal: 'go' } },
+  };
+  await it.start({ steps: [gate, publish, last] });
+  await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
+  await it.sleep(6000);
+  await it.give({ type: 'rerun', workOrderId: it.id, reuse: true });
+  await it.change({ steps: [gate, { ...publish, id: 'release', formerly: 'publish' }, last] });
+  await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
+  await it.sleep(1000);
 });

@@ -35,7 +35,8 @@ function unmetConditionOf(root: RootRecord, order: OrderRecord): string | undefi
     const status = statusOf(step.id);
     const isRequiredChild =
       step.kind === 'workflow' && !step.optional && root.step(order.prefix + step.id).started;
-    const mayFail = step.onFailure === 'continue' || (step.kind === 'workflow' && step.optional);
+    const { onFailure } = root.step(order.prefix + step.id).endedAs ?? step;
+    const mayFail = onFailure === 'continue' || (step.kind === 'workflow' && step.optional);
     const child = root.orderAt(`${order.prefix}${step.id}.`);
     if (!status || (!mayFail && status !== 'succeeded' && status !== 'skipped'))
       return `${step.id} is ${status}`;

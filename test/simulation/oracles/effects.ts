@@ -2,7 +2,7 @@
 
 import type { Command, CommandOf } from '../../../src/protocol/commands.ts';
 import { isExternal } from '../workflows/blueprint.ts';
-import { isWithin, withoutIndices } from '../workflows/paths.ts';
+import { isWithin, withoutIndices, type Level } from '../workflows/paths.ts';
 import type { Entry, Oracle } from './oracle.ts';
 import type { AttemptRecord, RootRecord } from './record.ts';
 
@@ -57,10 +57,17 @@ function allows({ position, covers, repeats }: Leave, { attempt, finished }: Eff
   return covers.some((outer) => isWithin(step, outer));
 }
 
+/** A step under a new name still does the same thing to the world. */
+function keyOf(root: RootRecord, levels: Level[]): string {
+  const parts = levels.map((level) =>
+    level.kind === 'step' ? (level.step.formerly ?? level.step.id) : /\[\d+\]$/.exec(level.path)?.[0],
+  );
+  return `${root.id} ${parts.join('/')}`;
+}
+
 export const effects: Oracle = (bench) => {
   const latest = new Map<string, Effect>();
   const leaves = new Map<RootRecord, Leave[]>();
-  const keyOf = (root: RootRecord, step: string): string => `${root.id} ${step}`;
 
   return {
     journaled(entry) {
@@ -68,7 +75,7 @@ export const effects: Oracle = (bench) => {
       const leave = leaveIn(entry);
       if (leave) leaves.set(root, [...(leaves.get(root) ?? []), leave]);
       if (event.type !== 'step.ended' || event.status !== 'succeeded') return;
-      const effect = latest.get(keyOf(root, event.step));
+      const effect = latest.get(keyOf(root, root.levels(event.step)));
       if (
         effect &&
         effect.attempt.started.operationId === root.step(event.step).lastAttempt?.started.operationId
@@ -79,7 +86,7 @@ export const effects: Oracle = (bench) => {
     acted({ attemptId, step, place }) {
       const attempt = bench.record.attempt(attemptId)!;
       if (!isExternal(attempt.spec, place.confined)) return;
-      const key = keyOf(attempt.root, step);
+      const key = keyOf(attempt.root, attempt.levels);
       const earlier = latest.get(key);
       latest.set(key, { attempt, finished: false });
       if (!earlier || (earlier.attempt.reconciled?.applied === false && !earlier.finished)) return;

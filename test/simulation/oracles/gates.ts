@@ -1,6 +1,6 @@
 // No step starts before its needs allow, nothing runs behind an unapproved gate, and approvals are of what runs.
 
-import { isExternal, type StepSpec } from '../workflows/blueprint.ts';
+import { isExternal, type BranchSpec, type StepSpec } from '../workflows/blueprint.ts';
 import type { Level, StepLevel } from '../workflows/paths.ts';
 import type { Oracle } from './oracle.ts';
 import type { RootRecord } from './record.ts';
@@ -36,7 +36,7 @@ function isUnapproved(root: RootRecord, at: Sibling): boolean {
   while (root.steps.has(`${path}[${repeats.length}]`)) repeats.push(`${path}[${repeats.length}]`);
   const bodies = step.each ? repeats : step.loop ? repeats.slice(-1) : [path];
   return bodies.some((body) =>
-    endsUnapproved(root, root.step(body).stepsWhenCanceled ?? step.steps, `${body}.`),
+    endsUnapproved(root, ((root.step(body).endedAs ?? step) as BranchSpec).steps, `${body}.`),
   );
 }
 

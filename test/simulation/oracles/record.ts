@@ -29,8 +29,8 @@ export interface StepRecord {
   paused?: boolean;
   canceled?: boolean;
   failing?: boolean;
-  /** A canceled member stays as it was, whatever a change does to the others. */
-  stepsWhenCanceled?: StepSpec[];
+  /** As it was written in the revision that it ended under. */
+  endedAs?: StepSpec;
 }
 
 export interface AttemptRecord {
@@ -55,6 +55,11 @@ export interface HoldRecord {
 /** Whether it is running, or has left an effect unknown. */
 export function isUnsettled({ ended, reconciled }: AttemptRecord): boolean {
   return !ended || (ended.uncertain === true && !reconciled);
+}
+
+/** It stays as it is, whatever a change does to the other members. */
+function isCanceledMember({ ended, endedAs }: StepRecord = {}): boolean {
+  return ended?.status === 'canceled' && endedAs?.kind === 'branch' && endedAs.each !== undefined;
 }
 
 /** A hold stays with the steps that it still has. Failing that, it stays on what takes the place of its last. */
@@ -216,13 +221,14 @@ export class RootRecord {
     const { impact, next, proposed, draft } = proposal;
     const reopened =
       draft.kind === 'agent' ? [] : [...this.steps.keys()].filter((path) => this.#reopens(proposal, path));
-    const gone = [...this.steps].filter(
-      ([path, { ended }]) =>
+    // A clone is prepared again to take files back.
+    const gone = [...this.steps.keys()].filter(
+      (path) =>
         this.isReplacedBy(proposal, path) ||
-        // A clone is prepared again to take files back, and what had not ended in a reopened step starts afresh.
-        (ended ? path.endsWith('@workspace') : reopened.some((outer) => isWithin(path, outer))),
+        (path.endsWith('@workspace') && this.step(path).ended) ||
+        this.#startsAfresh(path, reopened),
     );
-    const paths = new Set([...gone.map(([path]) => path), ...reopened]);
+    const paths = new Set([...gone, ...reopened]);
     for (const hold of this.holds.values()) leaveBehind(hold, paths, impact);
     for (const path of paths) {
       const { paused, canceled, started, ended } = this.step(path);
@@ -232,6 +238,15 @@ export class RootRecord {
     }
     this.use(next, proposed.folder);
     this.#enterRevision(this.revision + 1);
+  }
+
+  /** In a step that starts again, so does whatever has no result: it had not ended, or was canceled. */
+  #startsAfresh(path: string, reopened: string[]): boolean {
+    const step = this.steps.get(path);
+    if (path === '' || (step?.ended && (step.ended.status !== 'canceled' || isCanceledMember(step))))
+      return false;
+    const outer = path.replace(/(\[\d+\]|\.?(@summary\.|@accept\.)?[^.\]]*)$/, '');
+    return reopened.includes(outer) || this.#startsAfresh(outer, reopened);
   }
 
   #isInAny(path: string, others: Set<string>): boolean {
@@ -244,12 +259,13 @@ export class RootRecord {
     const { ended, failing } = this.step(path);
     const isPastFirstPass =
       !path.endsWith(']') && impact.restarts(path) && this.steps.get(`${path}[0]`)?.ended;
-    return Boolean(ended ?? (failing || isPastFirstPass));
+    const isHeld = this.holds.values().some(({ steps, leftBehind }) => !leftBehind && steps.has(path));
+    return Boolean(ended ?? (failing || isHeld || isPastFirstPass));
   }
 
   #isGivenUp(path: string, impact: Impact): boolean {
     const members = path.matchAll(/\]/g).map(({ index }) => path.slice(0, index + 1));
-    return members.some((member) => this.steps.get(member)?.stepsWhenCanceled && !impact.isStale(member));
+    return members.some((member) => isCanceledMember(this.steps.get(member)) && !impact.isStale(member));
   }
 
   #enterRevision(revision: number): void {
@@ -263,16 +279,18 @@ export class RootRecord {
     if (event.type === 'step.paused' || event.type === 'step.resumed')
       step.paused = event.type === 'step.paused';
     if (event.type === 'step.stopping' && event.stopping.outcome === 'cancel') step.canceled = true;
-    if (event.type === 'step.ended' && event.status === 'canceled') {
-      const level = this.levels(event.step).at(-1)!;
-      if (level.kind === 'member' && level.step.kind === 'branch') step.stepsWhenCanceled = level.step.steps;
-    }
+    if (event.type === 'step.ended') step.endedAs = this.#specAt(event.step);
     if (event.type === 'branch.failing') step.failing = true;
     if (event.type === 'gate.opened') Object.assign(step, { gateOpen: true, decided: undefined });
     if (event.type === 'gate.decided') Object.assign(step, { gateOpen: false, decided: event });
     if (event.type === 'step.ended') Object.assign(step, { gateOpen: false, ended: event });
     if (event.type === 'step.ended' || event.type === 'reserve.granted') this.#release(event.step);
     if (event.type === 'steps.reset') for (const path of event.steps) this.#reset(path);
+  }
+
+  #specAt(path: string): StepSpec | undefined {
+    const level = this.levels(path).at(-1)!;
+    return level.kind === 'run' ? undefined : level.step;
   }
 
   /** A redo lifts neither a pause nor the cancellation of a step that has yet to run. */

@@ -3,6 +3,7 @@
 import type { CommandOf } from '../../../src/protocol/commands.ts';
 import { edited } from '../workflows/edit.ts';
 import { outline } from '../workflows/impact.ts';
+import { withoutIndices } from '../workflows/paths.ts';
 import type { Scene } from './scene.ts';
 
 export function drawChange(scene: Scene): Omit<CommandOf<'propose'>, 'type'> | undefined {
@@ -14,15 +15,16 @@ export function drawChange(scene: Scene): Omit<CommandOf<'propose'>, 'type'> | u
 
 export function drawReplace(scene: Scene): Omit<CommandOf<'replace'>, 'type'> | undefined {
   const { random, record } = scene;
-  const root = scene.root(({ order }) => !order.runEnded);
-  const agents = [...outline(root?.blueprint.steps ?? [])].filter(([, { step }]) => step.kind === 'agent');
-  const [name, placed] = random.among(agents) ?? [];
-  if (!root || !placed) return undefined;
-  const step = random.of(name, name, placed.prefix.slice(0, -1) || undefined);
+  const target = scene.step(
+    ({ ended }, path, root) =>
+      !ended && outline(root.blueprint.steps).get(withoutIndices(path))?.step.kind === 'agent',
+  );
+  if (!target) return undefined;
+  const step = random.of(target.step, target.step, target.step.replace(/\.?[^.]*$/, '') || undefined);
   const claude = random.chance(0.3);
   const model = random.maybe(0.7, () => record.freshName);
   const reason = record.draft({ kind: 'agent', step: step ?? '', claude, model });
-  return { workOrderId: root.id, step, agent: claude ? 'claude' : 'helper', model, reason };
+  return { workOrderId: target.workOrderId, step, agent: claude ? 'claude' : 'helper', model, reason };
 }
 
 /** Mostly one that waits, but also one that is decided or stale. */

@@ -21,8 +21,8 @@ async function actOnWhim({ scene, client }: Simulation): Promise<void> {
 }
 
 async function changeWorkflow({ scene, client, random }: Simulation): Promise<void> {
-  const type = random.weighted({ change: 4, propose: 2, replace: 3 });
-  const command = drawCommand(scene, type);
+  const type = random.weighted({ change: 2, propose: 2, replace: 5 });
+  const command = drawCommand(scene, type) ?? drawCommand(scene, 'change');
   if (command) await client.give(command);
   const rival = type === 'propose' && random.chance(0.3) && drawCommand(scene, type);
   if (rival) await client.give(rival);
@@ -104,7 +104,7 @@ export async function storm(simulation: Simulation): Promise<void> {
   const some = (weight: number): number => random.of(0, weight, 3 * weight);
   const weights: Record<keyof typeof HAPPENINGS, number> = {
     actOnWhim: 8,
-    changeWorkflow: random.of(0, 3),
+    changeWorkflow: random.of(0, 6),
     decideProposal: 1,
     followHint: 8,
     ask: 1.5,

@@ -12,6 +12,8 @@ export type Bounds = Partial<Record<Dimension | 'reserve', number>>;
 
 export interface CommonSpec {
   id: string;
+  /** The id that it had before changes renamed it. */
+  formerly?: string;
   needs?: string[];
   join?: 'any' | 'always';
   /** `names` is the sibling that the condition reads. */

@@ -20,9 +20,10 @@ function* listsIn(steps: StepSpec[]): Generator<StepSpec[]> {
   }
 }
 
-function reword({ step, fresh }: Spot): void {
+function reword({ random, step, fresh }: Spot): void {
   const inner = allSteps([step]).find((at) => isTask(at) || at.kind === 'approve');
-  if (inner?.kind === 'approve') inner.keys = { approve: `${fresh}?` };
+  if (step.kind === 'branch' && step.each && random.chance(0.3)) step.each.members++;
+  else if (inner?.kind === 'approve') inner.keys = { approve: `${fresh}?` };
   else if (inner && isTask(inner)) inner.input = `${inner.input ?? ''} ${fresh}`;
 }
 
@@ -45,6 +46,8 @@ function remove({ siblings, step }: Spot): void {
 function rename({ blueprint, step, fresh }: Spot): void {
   const text = JSON.stringify(blueprint.steps).replaceAll(new RegExp(`\\b${step.id}\\b`, 'g'), fresh);
   blueprint.steps = JSON.parse(text) as StepSpec[];
+  for (const renamed of allSteps(blueprint.steps))
+    if (renamed.id === fresh) renamed.formerly = step.formerly ?? step.id;
 }
 
 function rewire({ random, siblings, step }: Spot): void {
@@ -60,6 +63,7 @@ function setNeeds(step: StepSpec, needs: string[]): void {
 function adjust({ random, step }: Spot): void {
   if (random.chance(0.4)) step.timeoutMs = random.of(2000, 20_000);
   else if (!isTask(step) || random.chance(0.4)) step.onFailure = random.of('continue', 'fail', 'hold');
+  else if (step.kind !== 'agent' && random.chance(0.5)) step.maxCost = random.of(100_000, 300_000);
   else Object.assign(step, { stop: random.of('interrupt', 'finish'), check: !step.check });
 }
 
@@ -84,7 +88,9 @@ export function edited(random: Random, base: Blueprint, fresh: string): Blueprin
     const spots = listsIn(blueprint.steps).flatMap((siblings) =>
       siblings.map((step) => ({ siblings, step })),
     );
-    const spot = random.among(spots.toArray())!;
+    // What is nested is rarer, and has more that can go wrong.
+    const weighted = spots.flatMap((spot) => (spot.siblings === blueprint.steps ? [spot] : [spot, spot]));
+    const spot = random.among(weighted.toArray())!;
     EDITS[random.weighted(WEIGHTS)]({ random, blueprint, ...spot, fresh: fresh + suffix });
   }
   return blueprint;
