@@ -324,9 +324,11 @@ describe('effects and holds', () => {
 
   test('an external step that is removed by one change and brought back by the next counts as a repeat', async () => {
     const world = await World.create({ files: { go: '' } });
-    const { work } = await world.run(posting('x'));
-    await change(world, work, { steps: { end: hear() } });
-    await expect(change(world, work, posting('x'))).rejects.toMatchObject(
+    const stays = { other: line('other'), end: hear() };
+    const whole = { steps: { ...stays, post: posting('x').steps.post } };
+    const { work } = await world.run(whole);
+    await change(world, work, { steps: stays });
+    await expect(change(world, work, whole)).rejects.toMatchObject(
       refusal('REPEAT_UNCONFIRMED', '--repeat post'),
     );
   });

@@ -4,7 +4,7 @@ import { outlineOf } from '../../workflow/change/outline.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { repeatsIn, type Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
-import { isCovered, isWithin, withoutIndices } from '../names.ts';
+import { isCovered, withoutIndices } from '../names.ts';
 import type { Proposal, Run } from '../state.ts';
 import { isTask, subtree } from '../tree.ts';
 import { replacedIn } from './fate.ts';
@@ -48,10 +48,15 @@ function sharedWorkspaceWarning(run: Run, proposal: Proposal, kept: Stored[]): s
   return `These write a workspace that kept steps have used, whose results may rest on those files: ${writers.slice(0, 20).join(', ')}.\n${files}`;
 }
 
+function isAtOrIn(path: string, paths: Set<string>): boolean {
+  return path.split('.').some((_, at, ids) => paths.has(ids.slice(0, at + 1).join('.')));
+}
+
 /** A loop's step repeats if any pass is stale, and a fan-out's if it is affected at all. */
 function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Stored[]): string[] {
   if (proposal.replaces) return [];
   const replaced = [...replacedIn(run.root, proposal)];
+  const removed = new Set(proposal.removed);
   const live = repeatsIn(
     tree,
     replaced
@@ -67,23 +72,20 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
       ...replaced.filter(({ inside }) => inside?.child).map(({ path }) => path),
     ].map(withoutIndices),
   );
-  const finished = [...(run.root.externals ?? [])].filter(
-    (name) => gone.has(name) || gone.values().some((outer) => isWithin(name, outer)),
-  );
+  const finished = [...(run.root.externals ?? [])].filter((name) => isAtOrIn(name, gone));
   // Under `--reuse`, an earlier run's effect is known by its path alone, which a rename would hide.
   const earlier = repeatsIn(
     tree,
     run.source.reusable.map(({ root }) => root),
     run.root,
-  ).filter((name) => !isCovered(name, run.source.repeat) && isCovered(name, proposal.removed));
+  ).filter((name) => !isCovered(name, run.source.repeat) && isAtOrIn(name, removed));
   const children = repeatsIn(
     tree,
     replaced.filter(({ inside }) => inside?.child),
     run.root,
   );
   // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
-  const isDropped = (name: string): boolean =>
-    proposal.added.length === 0 && proposal.removed.some((path) => isWithin(name, path));
+  const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
   return [...new Set([...live, ...finished, ...earlier, ...children])]
     .filter((name) => !isDropped(name))
     .toSorted();
