@@ -64,8 +64,8 @@ export const FAULTS: Record<string, Fault> = {
   'each pass of a loop gets its limits afresh': {
     oracle: 'ledger',
     file: 'core/evolve/nodes.ts',
-    anchor: "at.parent?.step.kind === 'loop' ? '*' : at.position",
-    replacement: 'at.position',
+    anchor: "at.parent?.step.kind === 'loop' ? '*' : at.step.id || at.position",
+    replacement: 'at.step.id || at.position',
   },
   'a step gets past a rejected gate': {
     oracle: 'gates',
@@ -136,8 +136,8 @@ export const FAULTS: Record<string, Fault> = {
   'a pause does not stop admission': {
     oracle: 'brakes',
     file: 'core/decide/admission.ts',
-    anchor: 'if (isBraked(node) && ',
-    replacement: 'if (false && ',
+    anchor: '(isBraked(node) && ',
+    replacement: '(false && ',
   },
   'the rule lets a proposal through beyond its bounds': {
     oracle: 'proposals',
