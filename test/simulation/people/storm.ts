@@ -104,7 +104,7 @@ export async function storm(simulation: Simulation): Promise<void> {
   const some = (weight: number): number => random.of(0, weight, 3 * weight);
   const weights: Record<keyof typeof HAPPENINGS, number> = {
     actOnWhim: 8,
-    changeWorkflow: random.of(0, 6),
+    changeWorkflow: random.of(0, 3),
     decideProposal: 1,
     followHint: 8,
     ask: 1.5,
