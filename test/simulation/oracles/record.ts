@@ -59,7 +59,12 @@ export function isUnsettled({ ended, reconciled }: AttemptRecord): boolean {
 
 /** It stays as it is, whatever a change does to the other members. */
 function isCanceledMember({ ended, endedAs }: StepRecord = {}): boolean {
-  return ended?.status === 'canceled' && endedAs?.kind === 'branch' && endedAs.each !== undefined;
+  return (
+    ended?.status === 'canceled' &&
+    ended.step.endsWith(']') &&
+    endedAs?.kind === 'branch' &&
+    endedAs.each !== undefined
+  );
 }
 
 /** A hold stays with the steps that it still has. Failing that, it stays on what takes the place of its last. */
