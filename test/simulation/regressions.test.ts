@@ -244,3 +244,19 @@ story('renaming a step that a rerun was going to reuse needs a yes to repeating 
   await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
   await it.sleep(1000);
 });
+
+story('a second change leaves a member to the fan-out that has yet to open it', async (it) => {
+  const each = { members: 2, parallel: 1 };
+  const pause: StepSpec = { kind: 'wait', id: 'pause', needs: ['work'] };
+  const version = (input: string, gate: string): Blueprint => ({
+    steps: [
+      { kind: 'branch', id: 'all', each, steps: [{ ...slow('work', 500), input }, pause] },
+      { kind: 'approve', id: 'gate', keys: { approve: gate } },
+    ],
+  });
+  await it.start(version('first', 'Go on?'));
+  await it.sleep(6000);
+  await it.change(version('second', 'Go on?'));
+  await it.change(version('second', 'Sure?'));
+  await it.sleep(6000);
+});

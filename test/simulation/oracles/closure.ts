@@ -35,8 +35,9 @@ function unmetConditionOf(root: RootRecord, order: OrderRecord): string | undefi
     const status = statusOf(step.id);
     const isRequiredChild =
       step.kind === 'workflow' && !step.optional && root.step(order.prefix + step.id).started;
-    const { onFailure } = root.step(order.prefix + step.id).endedAs ?? step;
-    const mayFail = onFailure === 'continue' || (step.kind === 'workflow' && step.optional);
+    // A change can excuse a failure afterwards, but takes no excuse back.
+    const policies = [step.onFailure, root.step(order.prefix + step.id).endedAs?.onFailure];
+    const mayFail = policies.includes('continue') || (step.kind === 'workflow' && step.optional);
     const child = root.orderAt(`${order.prefix}${step.id}.`);
     if (!status || (!mayFail && status !== 'succeeded' && status !== 'skipped'))
       return `${step.id} is ${status}`;
