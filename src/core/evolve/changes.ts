@@ -121,7 +121,9 @@ function reopenMembers(change: Change, reopened: EventOf<'change.activated'>['re
       node?.step.kind !== 'each' ||
       node.phase !== 'open' ||
       change.tree.nodes.has(path) ||
-      childKey(node.key, Number(index)) !== key
+      childKey(node.key, Number(index)) !== key ||
+      // A fan-out that has started again will come to it.
+      Number(index) >= node.inside!.opened
     )
       continue;
     Object.assign(createChild(change, node, node.step.body, Number(index)), {
