@@ -333,6 +333,17 @@ describe('effects and holds', () => {
     );
   });
 
+  test('so does what an open child has finished, however deep in the redone step it is', async () => {
+    const world = await World.create({ files: { go: '', 'child.json': JSON.stringify(posting('x')) } });
+    const flow = (text: string) => ({
+      steps: { first: line(text), group: { needs: 'first', steps: { child: { workflow: 'child.json' } } } },
+    });
+    const { work } = await world.run(flow('old'));
+    await expect(change(world, work, flow('new'))).rejects.toMatchObject(
+      refusal('REPEAT_UNCONFIRMED', '--repeat group.child.post'),
+    );
+  });
+
   test('a renamed external step counts as a repeat', async () => {
     const world = await World.create({ files: { go: '' } });
     const { work } = await world.run(posting('x'));

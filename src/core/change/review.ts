@@ -55,23 +55,14 @@ function isAtOrIn(path: string, paths: Set<string>): boolean {
 /** A loop's step repeats if any pass is stale, and a fan-out's if it is affected at all. */
 function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Stored[]): string[] {
   if (proposal.replaces) return [];
-  const replaced = [...replacedIn(run.root, proposal)];
   const removed = new Set(proposal.removed);
-  const live = repeatsIn(
-    tree,
-    replaced
-      .flatMap((node) => [...subtree(node)])
-      .filter(({ task, path }) => task && isStalePath(path, proposal)),
-    run.root,
-  );
-  const gone = new Set(
-    [
-      ...stale.map(({ outcome }) => outcome.path),
-      // It may have run under an earlier revision, and been removed since.
-      ...proposal.added,
-      ...replaced.filter(({ inside }) => inside?.child).map(({ path }) => path),
-    ].map(withoutIndices),
-  );
+  // A child goes as a whole, with all that it has finished.
+  const dropped = replacedIn(run.root, proposal)
+    .flatMap(subtree)
+    .filter(({ task, inside, path }) => (task ?? inside?.child) && isStalePath(path, proposal));
+  const live = repeatsIn(tree, dropped.toArray(), run.root);
+  // An added step may have run under an earlier revision, and been removed since.
+  const gone = new Set([...stale.map(({ outcome }) => withoutIndices(outcome.path)), ...proposal.added]);
   const finished = [...(run.root.externals ?? [])].filter((name) => isAtOrIn(name, gone));
   // Under `--reuse`, an earlier run's effect is known by its path alone, which a rename would hide.
   const earlier = repeatsIn(
@@ -79,16 +70,9 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
     run.source.reusable.map(({ root }) => root),
     run.root,
   ).filter((name) => !isCovered(name, run.source.repeat) && isAtOrIn(name, removed));
-  const children = repeatsIn(
-    tree,
-    replaced.filter(({ inside }) => inside?.child),
-    run.root,
-  );
   // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
-  return [...new Set([...live, ...finished, ...earlier, ...children])]
-    .filter((name) => !isDropped(name))
-    .toSorted();
+  return [...new Set([...live, ...finished, ...earlier])].filter((name) => !isDropped(name)).toSorted();
 }
 
 const userSteps = (paths: string[]): string[] =>
