@@ -4,7 +4,7 @@ import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
 import type { Candidate } from '../core/commands/changes.ts';
 import { isWithin, withoutIndices } from '../core/names.ts';
-import type { Node, Run } from '../core/state.ts';
+import type { Node, Run, Source } from '../core/state.ts';
 import type { CommandOf } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { outlineOf } from '../workflow/change/outline.ts';
@@ -58,28 +58,33 @@ function diffOf(base: Definition, next: Definition): string {
     : diff;
 }
 
+/** The command that follows a challenge brings the same files. */
+const latestDrafts = new WeakMap<Source, { request: string; drafted: Drafted }>();
+
 export function draft(
   { source, revision, workflow }: Run,
   base: Definition,
   next: Definition,
   folder = source.origin.folder,
 ): Drafted {
+  const request = JSON.stringify([folder, next]);
+  const known = latestDrafts.get(source);
+  if (known?.request === request) return known.drafted;
   const compiled = compile(next);
   // A name that only came from the file's own name stays.
   if (!('name' in (next.workflows[next.entry] as Written))) compiled.workflow.name = workflow.name;
   const pinned = pinPlan(withSlotsOf(source.plan, compiled, revision.number + 1), next);
   const { plan, planDigest, definitionDigest } = pinned;
-  return {
-    pinned,
-    candidate: {
-      plan,
-      planDigest,
-      definitionDigest,
-      basePlanDigest: source.planDigest,
-      folder,
-      diff: diffOf(base, next),
-    },
+  const candidate = {
+    plan,
+    planDigest,
+    definitionDigest,
+    basePlanDigest: source.planDigest,
+    folder,
+    diff: diffOf(base, next),
   };
+  latestDrafts.set(source, { request, drafted: { pinned, candidate } });
+  return { pinned, candidate };
 }
 
 /** A copy in which no two places share an object, as YAML anchors would have them do. */

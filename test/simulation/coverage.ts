@@ -1,14 +1,14 @@
 // What a run of many histories has to reach before its silence means anything.
 
 import { EVENT_TYPES } from '../../src/core/evolve/index.ts';
+import { command } from '../../src/protocol/commands.ts';
 import { HOLD_REASONS } from '../../src/workflow/vocabulary.ts';
-import { WHIMS } from './people/commands.ts';
 import { CRASH_POINTS } from './world/surroundings.ts';
 
 const REQUIRED = [
   ...EVENT_TYPES.map((type) => `event ${type}`),
   ...HOLD_REASONS.map((reason) => `hold ${reason}`),
-  ...Object.keys(WHIMS).map((type) => `command ${type}`),
+  ...command.options.map(({ shape }) => `command ${shape.type.value}`),
   ...CRASH_POINTS.map((point) => `crash ${point}`),
   'commit failed before landing',
   'commit failed after landing',

@@ -2,10 +2,11 @@
 
 import { PreflightError } from '../../workflow/change/formats.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
+import type { Plan } from '../../workflow/plan.ts';
 import { unsettled } from '../change/activation.ts';
 import { contractBreach } from '../change/contract.ts';
 import { approvedChange, replacedIn } from '../change/fate.ts';
-import { assess } from '../change/impact.ts';
+import { assess, type Assessment } from '../change/impact.ts';
 import { NO_REASON, reviewChange } from '../change/review.ts';
 import { whyNotAutomatic } from '../change/rule.ts';
 import type { Event, EventOf, Proposer } from '../events.ts';
@@ -34,6 +35,9 @@ interface Change extends OnOrder {
   reason?: string;
   repeat?: string[];
 }
+
+/** One candidate is ruled on four times between being shown and being approved. It has one base, which is checked. */
+const assessments = new WeakMap<Plan, { runId: string; subject: string; assessment: Assessment }>();
 
 export function changeableRun(context: Context, command: OnOrder): Run {
   const { run, inside, stopping } = liveRoot(context, command);
@@ -65,7 +69,8 @@ function proposed(
   if (candidate.basePlanDigest !== run.source.planDigest) {
     throw new Refusal('STALE_PROPOSAL', 'The run has been changed in the meantime. Propose again.');
   }
-  const breach = contractBreach(run.source.plan, plan);
+  const known = assessments.get(plan);
+  const breach = known?.runId === run.id ? undefined : contractBreach(run.source.plan, plan);
   if (breach) throw new Refusal('CONTRACT_CHANGED', `A change cannot touch the contract. ${breach}`);
   const given = Object.entries(run.inputs).filter(([name]) => Object.hasOwn(plan.workflow.inputs, name));
   const resolved = resolveInputs(plan.workflow.inputs, Object.fromEntries(given));
@@ -81,7 +86,9 @@ function proposed(
     reason: reason || NO_REASON,
   };
   try {
-    const assessment = assess(run, plan.workflow, about);
+    const subject = JSON.stringify(about);
+    const assessment = known?.subject === subject ? known.assessment : assess(run, plan.workflow, about);
+    assessments.set(plan, { runId: run.id, subject, assessment });
     const event = {
       type: 'change.proposed',
       name,
