@@ -25,7 +25,8 @@ class Mac extends Bench {
   constructor() {
     super({ confined: true, protect: ['golden'] });
     write(this.root, {
-      'bin/sandbox-exec': `#!/bin/sh\nprintf %s "$2" > '${this.root}/profile'; shift 2; exec "$@"\n`,
+      // Only the step's own profile is kept: git, which looks at the workspace afterwards, has another.
+      'bin/sandbox-exec': `#!/bin/sh\n[ -z "$PRAXIS_ARTIFACTS" ] || printf %s "$2" > '${this.root}/profile'\nshift 2; exec "$@"\n`,
     });
     this.place.env.PATH = `${this.root}/bin:${this.place.env.PATH}`;
     const platform = Object.getOwnPropertyDescriptor(process, 'platform')!;

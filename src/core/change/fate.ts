@@ -28,7 +28,9 @@ export function* replacedIn(node: Node, proposal: Proposal): Generator<Node> {
   }
 }
 
+/** None takes effect in a run that is failing, so none may keep it from saving its work and ending. */
 export function approvedChange(run: Run): Proposal | undefined {
+  if (run.root.inside?.failure) return undefined;
   return run.proposals?.values().find(({ approvedBy }) => approvedBy !== undefined);
 }
 

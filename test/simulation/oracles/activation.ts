@@ -12,7 +12,8 @@ export const activation: Oracle = (bench) => {
     journaled({ root, event }) {
       if (event.type === 'attempt.started' && !event.check) {
         const approved = root.proposals.values().find(({ decision }) => decision === 'approved');
-        if (approved && root.isReplacedBy(approved, event.step))
+        // A run that is failing takes no change, and still saves its work.
+        if (approved && !root.step('').failing && root.isReplacedBy(approved, event.step))
           bench.object(`${event.step} started, though ${approved.proposed.name} is about to replace it`);
       }
       const proposal = event.type === 'change.activated' && root.proposals.get(event.name);

@@ -45,7 +45,8 @@ function stateReachedBy({ root, event }: Entry): string | undefined {
   if (givesUpChore || (event.type === 'step.stopping' && event.by)) return `cancel ${root.id} ${event.step}`;
   if (event.type === 'order.canceling') return `cancel ${event.workOrderId}`;
   const isLast = event.type === 'schedule.advanced' && event.next === undefined;
-  return isLast ? `unschedule ${root.id}` : undefined;
+  const isOver = event.type === 'step.ended' && event.step === 'tick';
+  return isLast || isOver ? `unschedule ${root.id}` : undefined;
 }
 
 export const receipts: Oracle = (bench) => {

@@ -87,7 +87,8 @@ export class Impact {
 
   /** The path itself, or for a removed step that of the nearest branch that is left. */
   survivorOf(path: string): string {
-    const name = withoutIndices(path).replace('@summary.', '');
+    // A branch's clone and result last as long as the branch.
+    const name = withoutIndices(path).replace(/@summary\.|\.@(result|workspace)$/g, '');
     if (path === '' || this.#after.has(name) || name.startsWith('@')) return path;
     return this.survivorOf(path.replace(/\.?(@summary\.|@accept\.)?[^.]*$/, ''));
   }
