@@ -4,6 +4,7 @@
 import { expect, test } from 'vitest';
 import type { Command } from '../../src/protocol/commands.ts';
 import { status, type Status } from '../../src/protocol/views.ts';
+import { standingOrder } from './people/commands.ts';
 import { simulate, type Simulation } from './simulation.ts';
 import type { Blueprint, BranchSpec, StepSpec } from './workflows/blueprint.ts';
 import { NO_TROUBLES, type Climate } from './world/climate.ts';
@@ -259,4 +260,45 @@ story('a second change leaves a member to the fan-out that has yet to open it', 
   await it.change(version('second', 'Go on?'));
   await it.change(version('second', 'Sure?'));
   await it.sleep(6000);
+});
+
+story('a run that fails while an approved change is waiting saves its work and ends', async (it) => {
+  const version = (input: string): Blueprint => ({
+    workspace: 'branch',
+    steps: [
+      { ...slow('work', 5000), stop: 'finish', input },
+      {
+        kind: 'wait',
+        id: 'soon',
+        needs: [],
+        timeoutMs: 2000,
+        onFailure: 'fail',
+        keys: { wait: { signal: 'go' } },
+      },
+    ],
+  });
+  await it.start(version('first'));
+  await it.sleep(1000);
+  await it.change(version('second'));
+  expect((await it.status()).run.pendingChange).toBe('@change.1');
+  await it.sleep(10_000);
+  expect((await it.status()).run).toMatchObject({ state: 'FAILED', revision: 1 });
+});
+
+story('a schedule can be removed while a hold keeps it from starting', async (it) => {
+  const child: Blueprint = { steps: [slow('work', 10)] };
+  it.id = await it.give({
+    type: 'schedule',
+    ...it.simulation.scene.files(child, standingOrder(child, {}, false)),
+    inputs: {},
+    schedule: { timing: { everyMs: 25_000 }, overlap: 'skip', catchUp: 'once' },
+    limits: {},
+  });
+  await it.give({ type: 'cancel', workOrderId: it.id, step: 'tick' });
+  it.simulation.machine.jumpClock(-180_000);
+  await it.give({ type: 'rerun', workOrderId: it.id });
+  await it.give({ type: 'unschedule', workOrderId: it.id });
+  await it.give({ type: 'resume', workOrderId: it.id });
+  await it.sleep(1000);
+  expect(await it.status()).toMatchObject({ state: 'CLOSED', schedule: { ticks: 0 } });
 });

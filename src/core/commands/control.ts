@@ -133,7 +133,9 @@ export function unschedule(context: CommandContext, command: OnOrder): Ruling {
     );
   }
   const open = node.inside?.open ?? 0;
-  const last: Event[] = node.inside ? [{ type: 'schedule.advanced', step: node.path }] : end(node, 'succeeded');
+  const last: Event[] = node.inside
+    ? [{ type: 'schedule.advanced', step: node.path }]
+    : end(node, 'succeeded');
   return {
     events: node.phase === 'ended' ? [] : last,
     message: `Removed schedule ${command.workOrderId}.${open > 0 ? ` It closes once its open ticks have: praxis why ${command.workOrderId}` : ''}`,
