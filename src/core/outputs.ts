@@ -54,7 +54,10 @@ export function outputOf(facts: Reader, key: string, outcome: Outcome): Json {
   }
   const keys = partKeys(key, parts);
   const below = outcomesAt(facts, keys).map(present);
-  const outputs = gather(below, (child, at) => outputOf(facts, keys[at]!, child));
+  // No change redoes a canceled member, so what it had finished may be stale.
+  const outputs = gather(below, (child, at) =>
+    'members' in parts && child.status === 'canceled' ? null : outputOf(facts, keys[at]!, child),
+  );
   if ('steps' in parts) {
     return Object.fromEntries(
       parts.steps.map(([id], at) => [id, { ...resultOf(below[at]!), output: outputs[at]! }]),

@@ -38,6 +38,28 @@ async function change(world: World, work: Work, workflow: object | string, repea
 }
 
 describe('what is kept and what is redone', () => {
+  test('a canceled member is not redone, and passes on nothing of the old revision', async () => {
+    const world = await World.create();
+    const version = (word: string) => ({
+      steps: {
+        all: {
+          each: '${{ [1, 2] }}',
+          steps: { say: { run: `echo ${word}`, effect: 'none' }, hear: hear({ needs: 'say' }) },
+        },
+        read: { needs: 'all', join: 'always', run: 'cat', stdin: '${{ steps.all.output }}' },
+      },
+    });
+    const { work } = await world.run(version('stale'));
+    await world.praxis.command({ type: 'cancel', workOrderId: work.id, step: 'all[0]' });
+    await change(world, work, version('fresh'));
+    await work.signal('go');
+    const { output } = stepOf(await work.wait(), 'read');
+    expect(JSON.parse(output as string)).toMatchObject([
+      { status: 'canceled', output: null },
+      { status: 'succeeded', output: { say: { output: 'fresh' } } },
+    ]);
+  });
+
   const chain = (third: string) => ({
     limits: { cost: '$20' },
     steps: {

@@ -7,7 +7,7 @@ import { artifactPath } from '../../src/protocol/home.ts';
 import type { Manifest } from '../../src/workflow/job.ts';
 import { praxis } from '../support/cli.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { gatesOf, holdsOf, stepOf, World } from '../support/world.ts';
+import { eventually, gatesOf, holdsOf, stepOf, World } from '../support/world.ts';
 
 describe('values', () => {
   const AWKWARD = 'it\'s "quoted"\n`touch canary` $(touch canary) $& @file ${{ inputs.x }} é';
@@ -145,6 +145,31 @@ describe('manifests', () => {
     writeFileSync(file, original);
     await work.resume();
     expect((await work.wait()).disposition).toBe('COMPLETED');
+  });
+
+  test('a check waits for an altered input, and runs once it is put right', async () => {
+    const world = await World.create();
+    const send = {
+      run: 'echo x >> ledger; sleep 600',
+      stdin: '${{ size(steps.make.output) }}',
+      check: 'exit 10',
+    };
+    const work = await world.startUnconfined({
+      steps: { make: { run: 'seq 100000' }, send: { ...send, needs: 'make' } },
+    });
+    await eventually(() => expect(world.ledger()).toEqual(['x']));
+    const file = artifactPath(world.praxis.home, stepOf(await work.status(), 'make').stored!.digest);
+    const original = readFileSync(file);
+    chmodSync(file, 0o600);
+    writeFileSync(file, 'forged\n');
+    await world.restart();
+    expect(holdsOf(await work.wait())).toEqual(['ARTIFACT_MISMATCH send', 'UNKNOWN_EFFECT send']);
+    writeFileSync(file, original);
+    await work.resume();
+    expect((await work.wait()).holds).toMatchObject([
+      { reason: 'UNKNOWN_EFFECT', evidence: { verdict: 'not-applied' } },
+    ]);
+    expect(world.ledger()).toEqual(['x']);
   });
 });
 

@@ -19,8 +19,12 @@ function keepBack(change: Change, hold: Hold, node: Node): void {
   (node.holds ??= new Set()).add(hold);
   hold.held.add(node);
   if (node.phase !== 'held') node.heldFrom = node.phase;
-  // The hold shows at once, while the step's `check` gathers evidence for it.
-  setPhase(change, node, node.task?.check === 'due' ? 'ready' : 'held');
+  setPhase(change, node, mayCheck(node) ? 'ready' : 'held');
+}
+
+/** A `check` runs under the hold that it gathers evidence for. It waits for a damaged input like any attempt. */
+function mayCheck({ task, holds }: Node): boolean {
+  return task?.check === 'due' && !holds!.values().some(({ reason }) => reason === 'ARTIFACT_MISMATCH');
 }
 
 function forget(change: Change, hold: Hold): void {
@@ -111,7 +115,7 @@ export const holdEvolvers: Evolvers<HoldEvent> = {
         Object.assign(task, { failures: 0, deaths: 0, session: undefined });
       if (task && hold.reason === 'LIMIT') task.fromReserve = undefined;
       if (task && event.mayRepeat) task.mayRepeat = true;
-      if (node.holds!.size > 0 || node.phase !== 'held') continue;
+      if ((node.holds!.size > 0 && !mayCheck(node)) || node.phase !== 'held') continue;
       setPhase(change, node, task && node.heldFrom !== 'pending' ? 'ready' : node.heldFrom!);
     }
   },
