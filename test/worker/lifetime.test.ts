@@ -109,8 +109,10 @@ test('a command that finished before its stop arrived keeps its result', async (
 
 test('a sweep ends what is left of the named attempts, and of this home only', async () => {
   const [bench, other] = [new Bench(), new Bench()];
-  await bench.sh(STUBBORN_TICKER, { attemptId: 'same-id' });
-  await other.sh(STUBBORN_TICKER, { attemptId: 'same-id' });
+  // A step's group is killed as it ends, so the ticker has to have left it by then.
+  const leaveTicker = `${STUBBORN_TICKER} until [ -s ticks ]; do sleep 0.02; done`;
+  await bench.sh(leaveTicker, { attemptId: 'same-id' });
+  await other.sh(leaveTicker, { attemptId: 'same-id' });
   await Promise.all([untilTicking(bench.project), untilTicking(other.project)]);
   await bench.executor.sweep(['same-id']);
   expect(await isTicking(bench.project)).toBe(false);
