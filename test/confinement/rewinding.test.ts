@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import type { Status, Work } from '../../src/index.ts';
-import { changeTo } from '../support/changes.ts';
+import { edit } from '../support/changes.ts';
 import { needs } from '../support/needs.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { eventually, git, holdsOf, stepOf, untilFile, World } from '../support/world.ts';
@@ -39,7 +39,7 @@ describe.for([false, true])('confined: %s', { timeout: 120_000 }, (confined) => 
     });
     const work = await (confined ? world.start(workflow(steps)) : world.startUnconfined(workflow(steps)));
     const change = async (next: object): Promise<void> => {
-      await world.decide(await changeTo(world, work, workflow(next)));
+      await world.decide(await edit(world, work, workflow(next)));
     };
     const refs = (): string[] =>
       git(world.cwd, 'for-each-ref', '--format=%(refname)', 'refs/praxis/stale').split('\n');

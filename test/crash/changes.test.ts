@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test, vi, onTestFinished } from 'vitest';
 import type { Work } from '../../src/index.ts';
-import { changeTo } from '../support/changes.ts';
+import { edit } from '../support/changes.ts';
 import { eventually, git, holdsOf, PASSPHRASE, stepOf, untilFile, World } from '../support/world.ts';
 import { commandOnce, serve } from './support/rigged.ts';
 
@@ -21,7 +21,7 @@ const GOOD = 'echo good >> ledger';
 
 async function signedChange(world: World, work: Work, next: object) {
   await world.enroll();
-  const command = await changeTo(world, work, next);
+  const command = await edit(world, work, next);
   const { challengeId } = await world.praxis.challenge(command);
   return { requestId: 'change', command, proof: { challengeId, passphrase: PASSPHRASE } };
 }
@@ -104,7 +104,7 @@ describe('a rewind', () => {
     vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
     onTestFinished(() => void vi.unstubAllEnvs());
     const { work } = await world.run(workflow(BAD));
-    await world.decide(await changeTo(world, work, workflow(GOOD)));
+    await world.decide(await edit(world, work, workflow(GOOD)));
     await eventually(() => expect(existsSync(reached)).toBe(true));
     await world.kill();
     await expectRewound(world, work, 'line\nline\nbad');
@@ -120,7 +120,7 @@ describe('a rewind', () => {
     await eventually(() => expect(existsSync(begun)).toBe(true));
     await world.kill();
     await work.wait();
-    await world.decide(await changeTo(world, work, workflow(GOOD)));
+    await world.decide(await edit(world, work, workflow(GOOD)));
     await world.decide({ type: 'resume', workOrderId: work.id });
     await expectRewound(world, work, 'line\nline\nbad');
   });
@@ -133,7 +133,7 @@ describe('a rewind', () => {
     await eventually(() => expect(existsSync(begun)).toBe(true));
     await world.kill();
     expect(stepOf(await work.wait(), 'two').attempts).toBe(2);
-    await world.decide(await changeTo(world, work, workflow(GOOD)));
+    await world.decide(await edit(world, work, workflow(GOOD)));
     await expectRewound(world, work, 'line\nretried\nbad');
   });
 });
