@@ -9,12 +9,13 @@ const MAY_IMPORT: Record<string, string[]> = {
   protocol: ['workflow'],
   store: [],
   access: ['protocol', 'store'],
+  pin: ['protocol', 'workflow'],
   engine: ['workflow', 'core', 'protocol', 'store', 'access'],
   worker: ['protocol'],
   server: ['engine', 'access', 'protocol'],
-  host: ['workflow', 'core', 'protocol', 'store', 'access', 'engine', 'worker', 'server'],
-  client: ['protocol', 'workflow'],
-  cli: ['client', 'protocol', 'workflow'],
+  host: ['workflow', 'core', 'protocol', 'store', 'access', 'engine', 'worker', 'server', 'pin'],
+  client: ['pin', 'protocol', 'workflow'],
+  cli: ['client', 'pin', 'protocol', 'workflow'],
   'index.ts': ['client', 'protocol', 'workflow'],
 };
 

@@ -1,4 +1,4 @@
-// Generates the JSON Schema of the workflow file. `npm run schema` writes it to workflow.schema.json.
+// Generates the JSON Schema of the workflow file. `npm run generate` writes it to workflow.schema.json.
 
 import { writeFileSync } from 'node:fs';
 import { z } from 'zod';

@@ -1,8 +1,8 @@
 // What is said, or refused, before a workflow starts.
 
 import { isAbsolute } from 'node:path';
-import { isOnPath, isProgram } from '../client/pin-agents.ts';
-import { hasUncommittedEdits } from '../client/pin-project.ts';
+import { isOnPath, isProgram } from '../pin/agents.ts';
+import { hasUncommittedEdits } from '../pin/project.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
 import type { AgentStep } from '../workflow/plan.ts';

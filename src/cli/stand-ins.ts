@@ -1,8 +1,8 @@
 // Reads the file that says how steps end in a dry run.
 
 import { resolve } from 'node:path';
-import { readText } from '../client/pin-files.ts';
-import { YamlFile } from '../client/pin-yaml.ts';
+import { readText } from '../pin/files.ts';
+import { YamlFile } from '../pin/yaml.ts';
 import type { StandIn } from '../protocol/chores.ts';
 import { schemaProblem } from '../workflow/json-schema.ts';
 import { isMap } from '../workflow/json.ts';

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import type { Prepared } from '../client/client.ts';
 import { borrow, starterEnvironment } from '../client/environment.ts';
-import type { Settings } from '../client/pin-shipped.ts';
-import { check, pin } from '../client/pin.ts';
+import type { Settings } from '../pin/shipped.ts';
+import { check, pin } from '../pin/pin.ts';
 import type { Definition, Plan } from '../workflow/plan.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { givenInputs } from './values.ts';

@@ -10,7 +10,7 @@ import type { Challenge, Status, StreamMessage } from '../protocol/views.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { ensureCoordinator, findCoordinator, homeFolder, stepEndpoint } from './coordinator.ts';
 import { borrow, starterEnvironment } from './environment.ts';
-import { check, pin } from './pin.ts';
+import { check, pin } from '../pin/pin.ts';
 import { ConnectionLost, lost, Transport, type Endpoint } from './transport.ts';
 
 const MAX_SENDS = 5;

@@ -1,13 +1,8 @@
 import { z } from 'zod';
+import { accessCommands, proof } from './identity.ts';
+import { decimal, id, json, jsonMap as inputs, stepPath, variables } from './values.ts';
 
-export const decimal = z
-  .string()
-  .regex(/^(0|[1-9]\d{0,39})$/, 'Expected an unsigned integer as a decimal string');
-export const id = z.string().min(1).max(256);
-export const stepPath = z.string().min(1).max(4096);
 const note = z.string().max(16_384);
-const variables = z.record(z.string(), z.string());
-const inputs = z.record(z.string(), z.json());
 
 export const limits = z.strictObject({
   cost: decimal.optional(),
@@ -18,18 +13,19 @@ export const limits = z.strictObject({
   reserve: decimal.optional(),
 });
 
-const definition = z.strictObject({
+export const definition = z.strictObject({
   entry: z.string(),
   // The compiler checks these documents, with better messages than a schema could give here.
   workflows: z.record(z.string(), z.unknown()),
   files: variables,
 });
 
-const origin = z.strictObject({
+export const origin = z.strictObject({
   cwd: z.string().min(1),
   /** The folder of the workflow file. */
   folder: z.string().min(1),
-  env: variables,
+  /** `PATH`, the home and the locale of its steps. Without it, and for an agent's token, the coordinator's. */
+  env: variables.optional(),
 });
 
 export const schedule = z.strictObject({
@@ -89,10 +85,10 @@ export const command = z.discriminatedUnion('type', [
     fromReserve: z.boolean().optional(),
     repeat,
   }),
-  z.strictObject({ type: z.literal('signal'), ...onOrder, name: id, data: z.json().optional() }),
+  z.strictObject({ type: z.literal('signal'), ...onOrder, name: id, data: json.optional() }),
   z.strictObject({ type: z.literal('approve'), ...onOrderOrStep, note: note.optional(), repeat }),
   z.strictObject({ type: z.literal('reject'), ...onOrderOrStep, reason: note.min(1), repeat }),
-  z.strictObject({ type: z.literal('answer'), ...onOrder, step: stepPath, value: z.json() }),
+  z.strictObject({ type: z.literal('answer'), ...onOrder, step: stepPath, value: json }),
   z.strictObject({ type: z.literal('limit'), ...onOrderOrStep, perRun: z.boolean().optional(), limits }),
   z.strictObject({
     type: z.literal('reconcile'),
@@ -101,7 +97,7 @@ export const command = z.discriminatedUnion('type', [
     applied: z.boolean(),
     note: note.min(1),
     /** For an applied step whose `check` gave no output. */
-    output: z.json().optional(),
+    output: json.optional(),
   }),
   /** Proposes and approves at once. */
   z.strictObject({
@@ -117,7 +113,7 @@ export const command = z.discriminatedUnion('type', [
   /** Without `step`, for every agent step that has not finished. */
   z.strictObject({ type: z.literal('replace'), ...onOrderOrStep, agent: id, model: id.optional(), reason }),
   z.strictObject({ type: z.literal('invalidate'), ...onOrder, reason: note.min(1) }),
-  z.strictObject({ type: z.literal('enroll'), name: id }),
+  ...accessCommands,
   /** Whether this installation's runs go without a sandbox when none is available. */
   z.strictObject({ type: z.literal('waive'), unconfined: z.boolean() }),
   /** Ends the coordinator. Without `force`, steps with `stop: finish` are waited for. */
@@ -126,22 +122,16 @@ export const command = z.discriminatedUnion('type', [
 export type Command = z.infer<typeof command>;
 export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
 
-const passphrase = z.string().max(1024);
-
-/** Shows that a human saw a challenge's material: a passphrase, or the `session` that one earned. */
-export const proof = z.strictObject({
-  challengeId: id,
-  passphrase: passphrase.optional(),
-  session: id.optional(),
-  /** For `enroll`; `passphrase` is then the existing one, if there is one. */
-  newPassphrase: passphrase.optional(),
-});
-export type Proof = z.infer<typeof proof>;
-
 export const commandRequest = z.strictObject({
   requestId: id,
   command,
   proof: proof.optional(),
+  /** Refuses the command unless the work order's status still has this `revision`. */
+  expectedRevision: decimal.optional(),
+  /** As for `/capabilities`: the command is refused unless the server speaks these. */
+  protocol: id.optional(),
+  schemaVersion: id.optional(),
+  requires: z.array(id).max(100).optional(),
   /** Borrowed variables. They stay in the coordinator's memory and are no part of the receipt. */
   credentials: variables.optional(),
 });
@@ -153,6 +143,9 @@ export const commandResult = z.strictObject({
   message: z.string(),
   /** Stands in for the passphrase for five minutes. It is never stored. */
   session: id.optional(),
+  tokenId: id.optional(),
+  /** A new token, invitation or recovery code. It is never stored, so a resend gives it for five minutes only. */
+  secret: id.optional(),
 });
 export type CommandResult = z.infer<typeof commandResult>;
 

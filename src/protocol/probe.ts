@@ -1,8 +1,7 @@
 // What a machine can run, found by the same means as a run uses.
 
 import { z } from 'zod';
-
-const variables = z.record(z.string(), z.string());
+import { variables } from './values.ts';
 
 export const probeRequest = z.strictObject({
   env: variables,
@@ -26,14 +25,13 @@ export const probeRequest = z.strictObject({
 export type ProbeRequest = z.infer<typeof probeRequest>;
 
 /** `detail` says what was found; when it is not `ok`, the exact fix. */
-export interface Finding {
-  ok: boolean;
-  detail: string;
-}
+export const finding = z.strictObject({ ok: z.boolean(), detail: z.string() });
+export type Finding = z.infer<typeof finding>;
 
-export interface Probe {
+export const probe = z.strictObject({
   /** In the order of the request. `login` names the key or file that would be used, and never its value. */
-  agents: { name: string; program: Finding; login: Finding }[];
-  sandbox?: Finding;
-  git?: Finding;
-}
+  agents: z.array(z.strictObject({ name: z.string(), program: finding, login: finding })),
+  sandbox: finding.optional(),
+  git: finding.optional(),
+});
+export type Probe = z.infer<typeof probe>;

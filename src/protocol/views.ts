@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { ERROR_KINDS, HOLD_REASONS, STEP_STATUSES } from '../workflow/vocabulary.ts';
-import { decimal, id, schedule } from './commands.ts';
+import { schedule } from './commands.ts';
+import { ERRORS, type ErrorCode } from './errors.ts';
+import { decimal, id, json, time } from './values.ts';
 
-/** Milliseconds since the Unix epoch. */
-const time = z.int();
-const stepError = z.strictObject({ kind: z.enum(ERROR_KINDS), message: z.string() });
+export const stepError = z.strictObject({ kind: z.enum(ERROR_KINDS), message: z.string() });
 const storedFile = { digest: z.string(), size: z.int() };
-const artifact = z.strictObject({ name: z.string(), ...storedFile });
-const handoff = z.strictObject({ step: z.string(), handoffId: id, revision: z.int() });
+export const artifact = z.strictObject({ name: z.string(), ...storedFile });
+export const handoff = z.strictObject({ step: z.string(), handoffId: id, revision: z.int() });
 
 export const stepView = z.strictObject({
   path: z.string(),
@@ -16,7 +16,7 @@ export const stepView = z.strictObject({
   status: z.enum(STEP_STATUSES),
   attempts: z.int(),
   /** Null until it ends, and when the output is `stored`. */
-  output: z.json(),
+  output: json,
   stored: z.strictObject({ ...storedFile, format: z.enum(['text', 'json']) }).optional(),
   exitCode: z.int().optional(),
   error: stepError.optional(),
@@ -34,7 +34,7 @@ export const stepView = z.strictObject({
   /** The branch of a step with its own workspace. */
   branch: z.string().optional(),
   /** A member's element of the `each` list. */
-  item: z.json().optional(),
+  item: json.optional(),
   childWorkOrderId: id.optional(),
   /** The run whose result was reused. */
   reusedFrom: id.optional(),
@@ -46,7 +46,7 @@ export type StepView = z.infer<typeof stepView>;
 export const gateView = z.strictObject({
   step: z.string(),
   /** `ask` takes `answer`; the others take `approve` or `reject`. */
-  kind: z.enum(['approve', 'accept', 'ask', 'change']),
+  kind: z.enum(['approve', 'accept', 'ask', 'change', 'contract']),
   text: z.string(),
   waitId: id,
   since: time,
@@ -81,18 +81,30 @@ export const holdView = z.strictObject({
 });
 export type HoldView = z.infer<typeof holdView>;
 
-const meter = z.strictObject({ spent: decimal, reserved: decimal, limit: decimal.optional() });
+export const meter = z.strictObject({ spent: decimal, reserved: decimal, limit: decimal.optional() });
+
+export const runState = z.enum([
+  'RUNNING',
+  'WAITING',
+  'PAUSED',
+  'CANCELING',
+  'COMPLETED',
+  'FAILED',
+  'CANCELED',
+]);
 
 export const workOrderView = z.strictObject({
   workOrderId: id,
   parentWorkOrderId: id.optional(),
   name: z.string(),
+  /** Who started its root: a user's name, `operator`, or `service:NAME` or `agent:NAME` for a token. */
+  startedBy: z.string(),
   state: z.enum(['OPEN', 'SUSPENDED', 'CLOSED']),
   disposition: z.enum(['COMPLETED', 'CANCELED']).nullable(),
   contract: z.strictObject({ contractId: id, revision: z.int(), digest: z.string() }),
   run: z.strictObject({
     runId: id,
-    state: z.enum(['RUNNING', 'WAITING', 'PAUSED', 'CANCELING', 'COMPLETED', 'FAILED', 'CANCELED']),
+    state: runState,
     segmentId: id,
     predecessorRunId: id.optional(),
     planDigest: z.string(),
@@ -112,7 +124,7 @@ export const workOrderView = z.strictObject({
     active: meter,
     elapsed: meter,
   }),
-  output: z.json(),
+  output: json,
   /** The folder that it was started in. */
   source: z.string(),
   workspace: z
@@ -138,6 +150,8 @@ export const workOrderView = z.strictObject({
 export type WorkOrderView = z.infer<typeof workOrderView>;
 
 export const status = workOrderView.extend({
+  /** For a command's `expectedRevision`. It moves with all that happens in the tree, and is absent once closed. */
+  revision: decimal.optional(),
   /** In tree order. */
   steps: z.array(stepView),
   /** Pass it as `cursor` for the next page of steps. */
@@ -163,8 +177,29 @@ export const historyEntry = z.strictObject({
 });
 export type HistoryEntry = z.infer<typeof historyEntry>;
 
-/** One message of the event stream. Activity is live only: it is not journaled. */
-export type StreamMessage = { entry: HistoryEntry } | { activity: { step: string; text: string } };
+export const errorCode = z.enum(Object.keys(ERRORS) as ErrorCode[]);
+export const errorBody = z.strictObject({ error: z.strictObject({ code: errorCode, message: z.string() }) });
+
+export const activity = z.strictObject({ step: z.string(), text: z.string() });
+
+/** One message of the event stream. Only entries are journaled, and so only they are sent again. */
+export const streamMessage = z.union([
+  z.strictObject({ entry: historyEntry }),
+  z.strictObject({ activity }),
+  /** On the stream of all work orders. */
+  z.strictObject({ changed: z.strictObject({ workOrderId: id }) }),
+  /** The last message of a stream that the server ends. */
+  errorBody,
+]);
+export type StreamMessage = { entry: HistoryEntry } | { activity: z.infer<typeof activity> };
+export type ChangeNotice = { changed: { workOrderId: string } };
+
+export const capabilities = z.strictObject({
+  protocol: z.string(),
+  schemaVersion: z.string(),
+  features: z.array(z.string()),
+});
+export type Capabilities = z.infer<typeof capabilities>;
 
 export const diffView = z.strictObject({
   tree: z.string(),
@@ -185,10 +220,24 @@ export const logView = z.strictObject({
 });
 export type LogView = z.infer<typeof logView>;
 
-const section = z.strictObject({
+export const section = z.strictObject({
   heading: z.string(),
   text: z.string(),
   format: z.literal('diff').optional(),
+});
+
+/** A step as it is written. Its path has no indices, and what is inside it has paths that begin with its own. */
+export const planStep = z.strictObject({ path: z.string(), kind: z.string(), needs: z.array(z.string()) });
+export type PlanStep = z.infer<typeof planStep>;
+
+/** Both plans of a change. A step of both that is in neither list is kept. */
+export const changeGraph = z.strictObject({
+  before: z.array(planStep),
+  after: z.array(planStep),
+  /** Edited or rewired. */
+  modified: z.array(z.string()),
+  /** Their results, where they have any, go stale. */
+  affected: z.array(z.string()),
 });
 
 /** All that a human is shown for one decision. A decision stands only while this is unchanged. */
@@ -205,8 +254,10 @@ export const material = z.strictObject({
   repeats: z.array(z.string()),
   /** Of a change, it is the approval that repeats them. */
   repeatsIfApproved: z.literal(true).optional(),
+  /** Of a change, unless a plan has more than 2,000 steps. */
+  graph: changeGraph.optional(),
   /** For `answer`. */
-  schema: z.json().optional(),
+  schema: json.optional(),
 });
 export type Material = z.infer<typeof material>;
 
@@ -215,7 +266,7 @@ export const challenge = z.strictObject({
   material,
   materialDigest: z.string(),
   expiresAt: time,
-  /** False until the owner has a passphrase. */
+  /** False until there is an owner. */
   enrolled: z.boolean(),
 });
 export type Challenge = z.infer<typeof challenge>;

@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { everyStep } from '../../src/cli/plan-steps.ts';
-import { AGENT_NAMES, AGENT_PROGRAMS } from '../../src/client/pin-agents.ts';
-import { SHIPPED } from '../../src/client/pin-files.ts';
-import { detectProject } from '../../src/client/pin-project.ts';
-import { check, pin } from '../../src/client/pin.ts';
+import { AGENT_NAMES, AGENT_PROGRAMS } from '../../src/pin/agents.ts';
+import { SHIPPED } from '../../src/pin/files.ts';
+import { detectProject } from '../../src/pin/project.ts';
+import { check, pin } from '../../src/pin/pin.ts';
 import { git } from '../support/world.ts';
 import { folderWith } from '../workflow/support.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { check, pin } from '../../src/client/pin.ts';
+import { check, pin } from '../../src/pin/pin.ts';
 import { MAX_FILE_BYTES } from '../../src/workflow/bounds.ts';
 import { planDigest } from '../../src/workflow/compile.ts';
 import { WorkflowError } from '../../src/workflow/problems.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Validator, type Schema } from '@cfworker/json-schema';
 import { expect, test } from 'vitest';
 import { SCHEMA_FILE, workflowJsonSchema } from '../../scripts/workflow-schema.ts';
-import { check, pin } from '../../src/client/pin.ts';
+import { check, pin } from '../../src/pin/pin.ts';
 import { STEP_SCHEMAS, workflowSchema } from '../../src/workflow/compiler/format.ts';
 import { folderWith } from './support.ts';
 
@@ -31,7 +31,7 @@ test('the reference names every key', () => {
   expect(keys.filter((key) => !reference.includes(`\`${key}\``))).toEqual([]);
 });
 
-test('the shipped schema is current (`npm run schema` writes it)', () => {
+test('the shipped schema is current (`npm run generate` writes it)', () => {
   expect(shipped()).toEqual(workflowJsonSchema());
 });
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { check, pin } from '../../src/client/pin.ts';
+import { check, pin } from '../../src/pin/pin.ts';
 import { compile } from '../../src/workflow/compile.ts';
 import type { BranchStep, Definition, Plan, Step } from '../../src/workflow/plan.ts';
 import { WorkflowError } from '../../src/workflow/problems.ts';

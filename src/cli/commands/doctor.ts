@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { borrow, starterEnvironment } from '../../client/environment.ts';
-import { AGENT_NAMES, AGENT_PROGRAMS } from '../../client/pin-agents.ts';
+import { AGENT_NAMES, AGENT_PROGRAMS } from '../../pin/agents.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
 import type { Finding } from '../../protocol/probe.ts';

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { AGENT_NAMES } from '../../client/pin-agents.ts';
-import { findNamed, SHIPPED, WORKFLOW_FOLDER } from '../../client/pin-files.ts';
-import { detectProject, type Project } from '../../client/pin-project.ts';
-import { Shipped, type Settings } from '../../client/pin-shipped.ts';
+import { AGENT_NAMES } from '../../pin/agents.ts';
+import { findNamed, SHIPPED, WORKFLOW_FOLDER } from '../../pin/files.ts';
+import { detectProject, type Project } from '../../pin/project.ts';
+import { Shipped, type Settings } from '../../pin/shipped.ts';
 import { quote } from '../../workflow/problems.ts';
 import { advise } from '../../workflow/suggest.ts';
 import type { Context } from '../context.ts';

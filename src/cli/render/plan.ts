@@ -1,6 +1,6 @@
 // What a workflow may do, for someone who has yet to run it.
 
-import type { Settings } from '../../client/pin-shipped.ts';
+import type { Settings } from '../../pin/shipped.ts';
 import type { BranchStep, Permissions, Plan, Step } from '../../workflow/plan.ts';
 import { formatDuration, formatMoney } from '../../workflow/units.ts';
 import type { Decimal, Effect, Json, Limits } from '../../workflow/vocabulary.ts';

@@ -1,4 +1,4 @@
-import type { Settings } from '../../client/pin-shipped.ts';
+import type { Settings } from '../../pin/shipped.ts';
 import { oneLine } from '../text/escape.ts';
 import { dim, yellow } from '../text/style.ts';
 

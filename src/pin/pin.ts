@@ -8,9 +8,9 @@ import { MODULE_EXTENSION, outlineModule, resolveFile, splitCall } from '../work
 import type { Definition, Plan } from '../workflow/plan.ts';
 import { positionIn, quote, WorkflowError, type Path, type Problem } from '../workflow/problems.ts';
 import type { Json } from '../workflow/vocabulary.ts';
-import { findWorkflow, readText } from './pin-files.ts';
-import type { Settings } from './pin-shipped.ts';
-import type { YamlFile } from './pin-yaml.ts';
+import { findWorkflow, readText } from './files.ts';
+import type { Settings } from './shipped.ts';
+import type { YamlFile } from './yaml.ts';
 
 /** The name of a workflow that is given as an object. */
 const OBJECT_ENTRY = 'workflow';
@@ -41,8 +41,8 @@ export async function pin(
 
 async function pinShipped(name: string, cwd: string, inputs: Record<string, Json>): Promise<Pinned> {
   const [{ Shipped }, { detectProject }] = await Promise.all([
-    import('./pin-shipped.ts'),
-    import('./pin-project.ts'),
+    import('./shipped.ts'),
+    import('./project.ts'),
   ]);
   const shipped = new Shipped(name, detectProject(cwd), inputs);
   const entry = `${name}.yaml`;
@@ -106,7 +106,7 @@ class Pinner {
   }
 
   async addWorkflowText(file: string, text: string): Promise<void> {
-    const { YamlFile } = await import('./pin-yaml.ts');
+    const { YamlFile } = await import('./yaml.ts');
     const yaml = new YamlFile(file, text);
     this.#yaml.set(file, yaml);
     measureDocument(yaml.value, file);

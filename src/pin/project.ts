@@ -3,9 +3,9 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { KnownAgent } from '../workflow/vocabulary.ts';
-import { installedAgents } from './pin-agents.ts';
-import { listFolder, readText } from './pin-files.ts';
-import { detectCommands, TEST_FOLDERS, type Commands } from './pin-toolchains.ts';
+import { installedAgents } from './agents.ts';
+import { listFolder, readText } from './files.ts';
+import { detectCommands, TEST_FOLDERS, type Commands } from './toolchains.ts';
 
 export interface Project extends Commands {
   /** The top of the repository, where a private clone's steps run. Outside one, the folder itself. */

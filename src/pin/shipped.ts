@@ -7,9 +7,9 @@ import { PraxisError } from '../protocol/errors.ts';
 import { quote } from '../workflow/problems.ts';
 import { advise } from '../workflow/suggest.ts';
 import { isMetered, type Json, type KnownAgent } from '../workflow/vocabulary.ts';
-import { AGENT_NAMES, AGENT_PROGRAMS } from './pin-agents.ts';
-import { shippedFile } from './pin-files.ts';
-import type { Project } from './pin-project.ts';
+import { AGENT_NAMES, AGENT_PROGRAMS } from './agents.ts';
+import { shippedFile } from './files.ts';
+import type { Project } from './project.ts';
 
 const BLOCK = 'x-project';
 const UNMETERED_STEP_COST = '$1';
