@@ -8,7 +8,13 @@ if (Number.parseInt(process.versions.node, 10) < 24) {
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'engine', include: ['test/**/*.test.ts'], exclude: ['test/web/**'] } },
+      {
+        extends: true,
+        test: { name: 'web', include: ['test/web/*.test.ts'], globalSetup: 'test/web/build.ts' },
+      },
+    ],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // Most tests wait for other processes, so even a small machine has room for two at once.

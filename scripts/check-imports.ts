@@ -1,4 +1,4 @@
-// Fails if a folder under src imports one that it may not, or if the pure folders reach for the outside world.
+// Fails if a folder under src, or the console, imports one that it may not, or if the pure folders reach for the outside world.
 
 import { globSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
@@ -18,6 +18,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   cli: ['client', 'pin', 'protocol', 'workflow'],
   'index.ts': ['client', 'protocol', 'workflow'],
 };
+
+const WEB_MAY_IMPORT = ['protocol', 'workflow'];
 
 const PURE = ['workflow', 'core'];
 const PURE_BUILT_INS = ['node:crypto', 'node:path/posix', 'node:querystring'];
@@ -45,7 +47,20 @@ function problemsOf(source: string, file: string): string[] {
   return impurity ? [...problems, `${file}: ${layer} may not use ${impurity[0].trim()}`] : problems;
 }
 
+function problemsOfWeb(source: string, file: string): string[] {
+  return [...readFileSync(file, 'utf8').matchAll(SPECIFIER)].flatMap(([, specifier]) => {
+    const target = relative(source, join(dirname(file), specifier!)).split(sep)[0]!;
+    const isAllowed = target === '..' || WEB_MAY_IMPORT.includes(target);
+    return isAllowed ? [] : [`${relative(dirname(source), file)}: web may not import ${target}`];
+  });
+}
+
 const source = process.argv[2] ?? join(import.meta.dirname, '..', 'src');
-const problems = globSync('**/*.ts', { cwd: source }).flatMap((file) => problemsOf(source, file));
+const problems = [
+  ...globSync('**/*.ts', { cwd: source }).flatMap((file) => problemsOf(source, file)),
+  ...globSync(join(source, '..', 'web', 'src', '**', '*.{ts,tsx}')).flatMap((file) =>
+    problemsOfWeb(source, file),
+  ),
+];
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.length > 0 ? 1 : 0;

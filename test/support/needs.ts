@@ -32,6 +32,10 @@ const requirements = {
     isMet: (): boolean => spawnSync('bwrap', PROBE.split(' ')).status === 0,
     reason: 'bubblewrap is not installed, or cannot make a sandbox here',
   },
+  chromium: {
+    isMet: (): boolean => spawnSync('chromium', ['--version']).status === 0,
+    reason: 'chromium is not installed',
+  },
   gh: {
     isMet: (): boolean => spawnSync('gh', ['--version']).status === 0,
     reason: 'gh is not installed',

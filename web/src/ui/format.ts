@@ -1,0 +1,55 @@
+import { formatMoney } from '../../../src/workflow/units.ts';
+import type { Decimal, Json, Limits } from '../../../src/workflow/vocabulary.ts';
+
+const MICROS_PER_CENT = 10_000n;
+
+/** To the cent, for a glance. `formatMoney` is exact. */
+export function money(micros: Decimal | bigint): string {
+  const amount = BigInt(micros);
+  if (amount > 0n && amount < MICROS_PER_CENT) return '<$0.01';
+  return formatMoney(((amount + MICROS_PER_CENT / 2n) / MICROS_PER_CENT) * MICROS_PER_CENT);
+}
+
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1000],
+] as const;
+
+/** A measured time, to the two units that matter. */
+export function span(ms: number): string {
+  if (ms < 10_000) return `${(Math.max(0, ms) / 1000).toFixed(1)}s`;
+  const parts = UNITS.map(
+    ([unit, size], index) => `${Math.floor((ms % (UNITS[index - 1]?.[1] ?? Infinity)) / size)}${unit}`,
+  );
+  const first = UNITS.findIndex(([, size]) => ms >= size);
+  return parts.slice(first, first + 2).join(' ');
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString()} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function amountOf(name: keyof Limits, amount: Decimal | bigint): string {
+  if (name === 'cost' || name === 'reserve') return money(amount);
+  return name === 'active' || name === 'elapsed' ? span(Number(amount)) : BigInt(amount).toLocaleString();
+}
+
+export function dateTime(at: number): string {
+  return new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+}
+
+/** Text as it is, and any other value as JSON. */
+export function textOf(value: Json | undefined): string {
+  return typeof value === 'string' ? value : JSON.stringify(value ?? null, null, 2);
+}
+
+/** `UNKNOWN_EFFECT` becomes `Unknown effect`. */
+export function sentenceCase(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1).toLowerCase().replaceAll('_', ' ');
+}
+
+export function workPath(workOrderId: string): string {
+  return `/work/${encodeURIComponent(workOrderId)}`;
+}
