@@ -16,6 +16,8 @@ export const insightQueries = [
     workOrderId: id,
     step: stepPath.optional(),
     status: stepStatus.optional(),
+    /** Leaves out so many at the start, to reach any part of a long list at once. */
+    skip: z.int().nonnegative().optional(),
     ...page,
   }),
   z.strictObject({ type: z.literal('step'), workOrderId: id, step: stepPath }),
@@ -124,7 +126,7 @@ const nextCursor = z.string().optional();
 export const insightResults = {
   plan: z.strictObject({ steps: z.array(planStep) }),
   /** A branch that has not been reached has none. */
-  steps: z.strictObject({ steps: z.array(stepLine), nextCursor }),
+  steps: z.strictObject({ steps: z.array(stepLine), total: z.int(), nextCursor }),
   /** Without `step`, it has not been reached. A branch of more than 200 steps gives no output. */
   step: z.strictObject({ step: stepView.optional(), paused: z.boolean(), members: members.optional() }),
   attempts: z.strictObject({ attempts: z.array(attemptView), total: z.int(), nextCursor }),
