@@ -1,0 +1,168 @@
+//! HTTP, and sending again what may not have arrived.
+
+use std::fmt::Display;
+use std::io::{BufReader, Read};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use ureq::BodyReader;
+
+use crate::endpoint::Endpoint;
+use crate::models::ErrorBody;
+use crate::{Error, ErrorCode, Result};
+
+const LASTING: Duration = Duration::from_secs(5);
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+pub type Reply = BufReader<BodyReader<'static>>;
+
+pub enum Request<'a> {
+    Get(&'a str, &'a [(&'a str, &'a str)]),
+    /// With the time after which to give up, if there is one.
+    Post(&'a str, &'a [u8], Option<Duration>),
+}
+
+impl Endpoint {
+    /// One try.
+    pub fn open(&self, request: &Request) -> Result<Reply> {
+        let authorization = self.authorization.expose();
+        let sent = match *request {
+            Request::Get(path, search) => (self.agent.get(format!("{}{path}", self.base)))
+                .header("authorization", authorization)
+                .query_pairs(search.iter().copied())
+                .call(),
+            Request::Post(path, body, timeout) => (self.agent.post(format!("{}{path}", self.base)))
+                .header("authorization", authorization)
+                .content_type("application/json")
+                .config()
+                .timeout_global(timeout)
+                .build()
+                .send(body),
+        };
+        let response = sent.map_err(|cause| self.failure(cause))?;
+        let status = response.status();
+        let reply = BufReader::new(response.into_body().into_reader());
+        if status == 200 {
+            return Ok(reply);
+        }
+        Err(match decode::<ErrorBody>(self.read(reply)?) {
+            Ok(body) => body.error.into(),
+            Err(_) => Error::new(
+                if status.is_server_error() { ErrorCode::Unavailable } else { ErrorCode::Unsupported },
+                format!(
+                    "The reply, HTTP {}, is not from this version of Praxis. Check the URL.",
+                    status.as_u16()
+                ),
+            ),
+        })
+    }
+
+    pub fn ask<Answer: DeserializeOwned>(&self, request: &Request) -> Result<Answer> {
+        decode(self.read(self.open(request)?)?)
+    }
+
+    pub fn lost(&self, cause: impl Display) -> Error {
+        Error::new(ErrorCode::Unavailable, format!("No reply came ({cause}). {}", self.advice))
+    }
+
+    fn read(&self, mut reply: Reply) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        reply.read_to_end(&mut bytes).map_err(|cause| self.lost(cause))?;
+        Ok(bytes)
+    }
+
+    fn failure(&self, cause: ureq::Error) -> Error {
+        let tls = match &cause {
+            ureq::Error::Rustls(error) => Some(error),
+            ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
+            _ => None,
+        };
+        if let Some(rustls::Error::InvalidCertificate(_)) = tls {
+            return Error::invalid(format!(
+                "The server's certificate is not trusted ({cause}). Give its authority as ca."
+            ));
+        }
+        self.lost(cause)
+    }
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(message).expect("every key of a model is a string")
+}
+
+pub fn decode<Message: DeserializeOwned>(mut json: Vec<u8>) -> Result<Message> {
+    replace_lone_surrogates(&mut json);
+    serde_json::from_slice(&json).map_err(|cause| {
+        let message =
+            format!("The reply is not of this version of Praxis ({cause}). Check the URL, or upgrade.");
+        Error::new(ErrorCode::Unsupported, message)
+    })
+}
+
+/// A step's output may hold half of a surrogate pair, which no `String` can. It must not cost the whole reply.
+fn replace_lone_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
+        at += skipped;
+        match (unit(json, at), unit(json, at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
+            (Some(0xD800..=0xDFFF), _) => json[at..at + 6].copy_from_slice(b"\\ufffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+}
+
+/// Counts failures in a row, pauses after each, and gives back the one that is too many.
+#[derive(Debug)]
+pub struct Tries {
+    retries: u32,
+    failures: u32,
+    /// Of a wait or a stream, which may outlive any number of coordinators.
+    began: Option<Instant>,
+}
+
+impl Tries {
+    pub fn new(retries: u32) -> Self {
+        Self { retries, failures: 0, began: None }
+    }
+
+    pub fn lasting(retries: u32) -> Self {
+        Self { began: Some(Instant::now()), ..Self::new(retries) }
+    }
+
+    pub fn progressed(&mut self) {
+        self.failures = 0;
+    }
+
+    pub fn failed(&mut self, error: Error) -> Result<()> {
+        if self.began.is_some_and(|began| began.elapsed() > LASTING) {
+            self.progressed();
+        }
+        let is_passing = error.code == ErrorCode::Unavailable
+            || (error.code == ErrorCode::SlowReader && self.began.is_some());
+        if !is_passing || self.failures >= self.retries {
+            return Err(error);
+        }
+        sleep(LONGEST_PAUSE.min(FIRST_PAUSE * (1 << self.failures.min(16))));
+        self.failures += 1;
+        self.began = self.began.map(|_| Instant::now());
+        Ok(())
+    }
+
+    pub fn repeat<Outcome>(&mut self, mut attempt: impl FnMut() -> Result<Outcome>) -> Result<Outcome> {
+        loop {
+            match attempt() {
+                Ok(outcome) => return Ok(outcome),
+                Err(error) => self.failed(error)?,
+            }
+        }
+    }
+}
