@@ -1,8 +1,11 @@
-export { connect, Praxis, Work } from './client/client.ts';
-export type { CommandOptions, ConnectOptions, Prepared, RunOptions } from './client/client.ts';
+export { connect, Praxis } from './client/client.ts';
+export type { CommandOptions, Prepared, RunOptions } from './client/client.ts';
+export type { ConnectOptions } from './client/connection.ts';
+export { Work } from './client/work.ts';
 export type { CallContext } from './protocol/call-context.ts';
-export type { Command, CommandResult, Proof } from './protocol/commands.ts';
+export type { Command, CommandResult } from './protocol/commands.ts';
 export { PraxisError, type ErrorCode } from './protocol/errors.ts';
+export type * from './protocol/identity.ts';
 export type { Query, QueryResults } from './protocol/queries.ts';
 export type * from './protocol/views.ts';
 export {

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { readConfig } from '../src/host/config.ts';
-import { ERROR_STATUS } from '../src/protocol/errors.ts';
+import { ERRORS } from '../src/protocol/errors.ts';
 import { HOLD_REASONS } from '../src/workflow/vocabulary.ts';
 import { World } from './support/world.ts';
 
@@ -42,7 +42,7 @@ test("the config's example is valid, and shows the defaults", async () => {
 
 test('every hold and every error code is documented', () => {
   for (const reason of HOLD_REASONS) expect(read('docs/work-orders.md')).toContain(`| \`${reason}\``);
-  for (const code of Object.keys(ERROR_STATUS)) expect(read('docs/api.md')).toContain(`\`${code}\``);
+  for (const code of Object.keys(ERRORS)) expect(read('docs/api.md')).toContain(`\`${code}\``);
 });
 
 test('every work-order rule names tests that exist', () => {

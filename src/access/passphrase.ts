@@ -21,11 +21,12 @@ export async function hashPassphrase(
   return { scrypt: COST, salt, hash: key.toString('base64') };
 }
 
+/** Without a hash it takes just as long, so that the time does not tell which names exist. */
 export async function matches(
   cryptography: Cryptography,
   passphrase: string,
-  stored: PassphraseHash,
+  stored: PassphraseHash | undefined,
 ): Promise<boolean> {
-  const key = await cryptography.derive(normalized(passphrase), stored.salt, stored.scrypt);
-  return timingSafeEqual(key, Buffer.from(stored.hash, 'base64'));
+  const key = await cryptography.derive(normalized(passphrase), stored?.salt ?? '', stored?.scrypt ?? COST);
+  return stored !== undefined && timingSafeEqual(key, Buffer.from(stored.hash, 'base64'));
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import type { Praxis, Work } from '../client/client.ts';
+import type { Praxis } from '../client/client.ts';
+import type { Work } from '../client/work.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Status, WorkOrderView } from '../protocol/views.ts';
 import { badUsage } from './failure.ts';

@@ -67,7 +67,7 @@ async function loginRows(
   if (probed.length === 0) return [];
   const found = await praxis.query({
     type: 'probe',
-    env: source.origin.env,
+    env: source.origin.env ?? {},
     credentials,
     agents: probed.map(asProbed),
     thorough: false,

@@ -1,38 +1,45 @@
 import { randomUUID } from 'node:crypto';
-import { realpathSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import type { Command, CommandOf, CommandResult, Proof } from '../protocol/commands.ts';
-import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
-import { homeLayout, type HomeLayout } from '../protocol/home.ts';
-import type { Query, QueryResults } from '../protocol/queries.ts';
-import type { Challenge, Status, StreamMessage } from '../protocol/views.ts';
-import type { Json } from '../workflow/vocabulary.ts';
-import { ensureCoordinator, findCoordinator, homeFolder, stepEndpoint } from './coordinator.ts';
-import { borrow, starterEnvironment } from './environment.ts';
+import { existingFolder } from '../pin/files.ts';
 import { check, pin } from '../pin/pin.ts';
-import { ConnectionLost, lost, Transport, type Endpoint } from './transport.ts';
+import type { Command, CommandOf, CommandRequest, CommandResult } from '../protocol/commands.ts';
+import type { HomeLayout } from '../protocol/home.ts';
+import type {
+  Attempt,
+  AttemptRequest,
+  Credential,
+  Link,
+  SignedIn,
+  SignInMethods,
+  Verification,
+} from '../protocol/identity.ts';
+import type { Query, QueryResults } from '../protocol/queries.ts';
+import { PROTOCOL, SCHEMA_VERSION } from '../protocol/version.ts';
+import type { Capabilities, Challenge, ChangeNotice, StreamMessage } from '../protocol/views.ts';
+import type { Json } from '../workflow/vocabulary.ts';
+import { Connection, type ConnectOptions } from './connection.ts';
+import { findCoordinator } from './coordinator.ts';
+import { borrow, starterEnvironment } from './environment.ts';
+import { streamed } from './streams.ts';
+import { Transport } from './transport.ts';
+import { Work } from './work.ts';
 
-const MAX_SENDS = 5;
 const MAX_REMEMBERED_DEFINITIONS = 64;
-
-export interface ConnectOptions {
-  /** Defaults to `$PRAXIS_HOME`, then to the platform's data folder. */
-  home?: string;
-}
 
 export interface RunOptions {
   inputs?: Record<string, Json>;
   cwd?: string;
+  /** With a URL: the folder to work in on the server, if it is not `cwd`. The workflow is read here. */
+  serverCwd?: string;
   /** Starting again with the same id gives the same work order. */
   requestId?: string;
-}
-
-export interface CommandOptions {
-  requestId?: string;
-  proof?: Proof;
+  /** The variables that it may borrow. A home's coordinator gets those of this process by default, and a URL none. */
   credentials?: Record<string, string>;
 }
+
+export type CommandOptions = Partial<
+  Pick<CommandRequest, 'requestId' | 'proof' | 'credentials' | 'expectedRevision' | 'requires'>
+>;
 
 /** A workflow that has been read, pinned and checked, ready for `start`, `schedule` or `rerun`. */
 export interface Prepared extends Pick<CommandOf<'start'>, 'definition' | 'origin'> {
@@ -40,28 +47,45 @@ export interface Prepared extends Pick<CommandOf<'start'>, 'definition' | 'origi
 }
 
 export class Praxis {
-  readonly home: HomeLayout;
-  #transport: Promise<Transport> | undefined;
-  /** Set inside an agent's step, which has its attempt's token and nothing more. */
-  readonly #step: Endpoint | undefined;
-  #closed = false;
+  readonly #connection: Connection;
   /** What each checked definition borrows, so that starting it again needs no second compilation. */
   readonly #borrowed = new Map<string, string[]>();
 
   constructor(options: ConnectOptions = {}) {
-    this.home = homeLayout(homeFolder(options.home));
-    this.#step = options.home || process.env.PRAXIS_HOME ? undefined : stepEndpoint();
+    this.#connection = new Connection(options);
   }
 
-  /** Whether requests go under an agent's token, with no home. */
+  get home(): HomeLayout {
+    return this.#connection.home;
+  }
+
+  /** Undefined for the coordinator of a home. */
+  get url(): string | undefined {
+    return this.#connection.url;
+  }
+
+  /** Whether requests go under a step's token, with no home. */
   get isInStep(): boolean {
-    return this.#step !== undefined;
+    return this.#connection.fixed !== undefined && this.url === undefined;
+  }
+
+  /** The values of these variables, for a command's `credentials`. None leaves this process for a URL unasked. */
+  lend(names: readonly string[]): Record<string, string> {
+    return this.url ? {} : borrow(names);
+  }
+
+  /** Where work starts from. This process's `PATH` and home would mean nothing to a server elsewhere. */
+  origin(cwd: string, folder: string, serverCwd?: string): Prepared['origin'] {
+    return this.url
+      ? { cwd: serverCwd ?? cwd, folder: serverCwd ?? folder }
+      : { cwd, folder, env: starterEnvironment() };
   }
 
   async prepare(
     workflow: string | object,
     cwd: string = process.cwd(),
     inputs?: Record<string, Json>,
+    serverCwd?: string,
   ): Promise<Prepared> {
     const folder = existingFolder(cwd);
     const pinned = await pin(workflow, folder, inputs);
@@ -69,14 +93,21 @@ export class Praxis {
     const names = this.#borrowed.get(key) ?? (await check(pinned)).credentials;
     if (this.#borrowed.size >= MAX_REMEMBERED_DEFINITIONS) this.#borrowed.clear();
     this.#borrowed.set(key, names);
-    const origin = { cwd: folder, folder: pinned.folder, env: starterEnvironment() };
-    return { definition: pinned.definition, origin, credentials: borrow(names) };
+    return {
+      definition: pinned.definition,
+      origin: this.origin(folder, pinned.folder, serverCwd),
+      credentials: this.lend(names),
+    };
   }
 
   async run(workflow: string | object, options: RunOptions = {}): Promise<Work> {
-    const { credentials, ...source } = await this.prepare(workflow, options.cwd, options.inputs);
-    const start: Command = { type: 'start', ...source, inputs: options.inputs ?? {} };
-    const { workOrderId } = await this.command(start, { requestId: options.requestId, credentials });
+    const { cwd, inputs, serverCwd, requestId } = options;
+    const { credentials, ...source } = await this.prepare(workflow, cwd, inputs, serverCwd);
+    const start: Command = { type: 'start', ...source, inputs: inputs ?? {} };
+    const { workOrderId } = await this.command(start, {
+      requestId,
+      credentials: options.credentials ?? credentials,
+    });
     return this.work(workOrderId!);
   }
 
@@ -84,66 +115,88 @@ export class Praxis {
     return new Work(this, workOrderId);
   }
 
+  /** Rejects with `UNSUPPORTED` unless the server speaks this client's version, and has these features. */
+  capabilities(requires: string[] = []): Promise<Capabilities> {
+    const search = new URLSearchParams({
+      protocol: PROTOCOL,
+      schemaVersion: SCHEMA_VERSION,
+      requires: requires.join(','),
+    });
+    return this.#ask(`/capabilities?${search.toString()}`);
+  }
+
   command(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    const body = JSON.stringify({ ...options, requestId: options.requestId ?? randomUUID(), command });
-    return this.#send((transport) => transport.json('/commands', body));
+    return this.#ask('/commands', { ...options, requestId: options.requestId ?? randomUUID(), command });
   }
 
   query<Q extends Query>(query: Q, signal?: AbortSignal): Promise<QueryResults[Q['type']]> {
-    return this.#send((transport) => transport.json('/queries', JSON.stringify(query), signal), signal);
+    return this.#ask('/queries', query, signal);
   }
 
   /** What a human must see in order to decide `command`, and the one-use challenge that goes with it. */
   challenge(command: Command): Promise<Challenge> {
-    return this.#send((transport) => transport.json('/approval-challenges', JSON.stringify({ command })));
+    return this.#ask('/approval-challenges', { command });
   }
 
   /** The bytes of an artifact or a stored output. */
   artifact(digest: string): Promise<Readable> {
-    return this.#send((transport) => transport.open(`/artifacts/${encodeURIComponent(digest)}`));
+    return this.#connection.send((transport) => transport.open(`/artifacts/${encodeURIComponent(digest)}`));
   }
 
   /** What an attempt has printed, from byte `offset` on. */
   log(attemptId: string, offset = 0): Promise<Readable> {
-    return this.#send((transport) =>
+    return this.#connection.send((transport) =>
       transport.open(`/logs/${encodeURIComponent(attemptId)}?offset=${offset}`),
     );
   }
 
   /** The history after `cursor` (`'now'` skips the past), then all that happens, with no gap across restarts. */
-  async *events(
+  events(
     workOrderId: string,
     options: { cursor?: string; signal: AbortSignal },
   ): AsyncGenerator<StreamMessage> {
-    let cursor = options.cursor ?? '';
-    while (!options.signal.aborted) {
-      try {
-        const path = `/events?${new URLSearchParams({ workOrderId, cursor }).toString()}`;
-        const response = await this.#send(
-          (transport) => transport.open(path, undefined, options.signal),
-          options.signal,
-        );
-        for await (const line of linesOf(response)) {
-          if (line.startsWith('id: ')) cursor = line.slice('id: '.length);
-          if (!line.startsWith('data: {')) continue;
-          const message = JSON.parse(line.slice('data: '.length)) as StreamMessage | ErrorBody;
-          if ('error' in message) throw new PraxisError(message.error.code, message.error.message);
-          yield message;
-        }
-      } catch (error) {
-        if (!options.signal.aborted && !(error instanceof ConnectionLost)) throw error;
-      }
-    }
+    return streamed(this.#connection, { workOrderId, cursor: options.cursor ?? '' }, options.signal);
+  }
+
+  /** Names the work orders that change while it is connected. */
+  changes(options: { signal: AbortSignal }): AsyncGenerator<ChangeNotice> {
+    return streamed(this.#connection, {}, options.signal);
+  }
+
+  signInMethods(): Promise<SignInMethods> {
+    return this.#ask('/sign-in');
+  }
+
+  /** Begins a passkey or OIDC exchange. */
+  attempt(request: AttemptRequest): Promise<Attempt> {
+    return this.#ask('/sign-in/attempts', request);
+  }
+
+  /** It needs no token, and gives one to connect with. */
+  signIn(credential: Credential): Promise<SignedIn> {
+    return this.#ask('/sign-in', { credential });
+  }
+
+  /** Gives the `session` for the proofs of the next five minutes. */
+  verify(credential: Credential): Promise<Verification> {
+    return this.#ask('/verifications', { credential });
+  }
+
+  /** A one-use link that opens the console as this caller. */
+  link(): Promise<Link> {
+    return this.#ask('/links', {});
   }
 
   /** The process id of this home's coordinator, if one runs. It starts none. */
   async coordinatorPid(): Promise<number | undefined> {
-    return (await findCoordinator(this.home))?.pid;
+    return this.url ? undefined : (await findCoordinator(this.home))?.pid;
   }
 
   /** Ends the coordinator and waits until it is gone. False if none ran. */
   async stop(options: { force?: boolean } = {}): Promise<boolean> {
-    const endpoint = this.#step ?? (await findCoordinator(this.home));
+    const connection = this.#connection;
+    const running = connection.fixed ? undefined : await findCoordinator(this.home);
+    const endpoint = running ? connection.credentialed(running.socket) : connection.fixed;
     if (!endpoint) return false;
     const transport = new Transport(endpoint);
     const body = JSON.stringify({ requestId: randomUUID(), command: { type: 'stop', ...options } });
@@ -151,104 +204,17 @@ export class Praxis {
     return true;
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    (await this.#transport?.catch(() => undefined))?.close();
+  close(): Promise<void> {
+    return this.#connection.close();
   }
 
-  async #endpoint(): Promise<Endpoint> {
-    return this.#step ?? ensureCoordinator(this.home);
-  }
-
-  /** Sending again is safe: queries change nothing, and commands carry their request id. */
-  async #send<Result>(
-    send: (transport: Transport) => Promise<Result>,
-    signal?: AbortSignal,
-  ): Promise<Result> {
-    for (let sends = 1; ; sends++) {
-      signal?.throwIfAborted();
-      if (this.#closed) throw new PraxisError('UNAVAILABLE', 'This client is closed. Call connect() again.');
-      const connecting = (this.#transport ??= this.#endpoint().then((found) => new Transport(found)));
-      const began = Date.now();
-      try {
-        return await send(await connecting);
-      } catch (error) {
-        const broken = error instanceof ConnectionLost || !(await connecting.catch(() => false));
-        if (broken && !signal?.aborted && this.#transport === connecting) this.#transport = undefined;
-        if (!(error instanceof ConnectionLost)) throw error;
-        // A long wait may outlive any number of coordinators.
-        if (Date.now() - began > 1000) sends = 0;
-        if (sends >= MAX_SENDS) {
-          throw new PraxisError('UNAVAILABLE', `${error.message} Its log is ${this.home.coordinatorLog}.`);
-        }
-      }
-    }
-  }
-}
-
-/** A handle on one work order. */
-export class Work {
-  readonly id: string;
-  readonly #praxis: Praxis;
-
-  constructor(praxis: Praxis, id: string) {
-    this.#praxis = praxis;
-    this.id = id;
-  }
-
-  status(page: { cursor?: string; limit?: number } = {}): Promise<Status> {
-    return this.#praxis.query({ type: 'status', workOrderId: this.id, ...page });
-  }
-
-  /** Resolves once nothing more can happen without a human or a signal. */
-  wait(options: { signal?: AbortSignal } = {}): Promise<Status> {
-    return this.#praxis.query({ type: 'wait', workOrderId: this.id }, options.signal);
-  }
-
-  pause(step?: string): Promise<CommandResult> {
-    return this.#praxis.command({ type: 'pause', workOrderId: this.id, step });
-  }
-
-  async resume(step?: string): Promise<CommandResult> {
-    return this.#praxis.command(
-      { type: 'resume', workOrderId: this.id, step },
-      { credentials: await this.credentials() },
-    );
-  }
-
-  cancel(step?: string): Promise<CommandResult> {
-    return this.#praxis.command({ type: 'cancel', workOrderId: this.id, step });
-  }
-
-  signal(name: string, data?: Json): Promise<CommandResult> {
-    return this.#praxis.command({ type: 'signal', workOrderId: this.id, name, data });
-  }
-
-  /** The present values of the variables that this work order borrows, to send with a command that moves it. */
-  async credentials(): Promise<Record<string, string>> {
-    return borrow((await this.status({ limit: 1 })).credentials);
+  #ask<Result>(path: string, message?: object, signal?: AbortSignal): Promise<Result> {
+    const body = message && JSON.stringify(message);
+    return this.#connection.send((transport) => transport.json(path, body, signal), signal);
   }
 }
 
 /** The coordinator is found, or started, by the first request. */
-export function connect(options?: ConnectOptions): Promise<Praxis> {
-  return Promise.resolve(new Praxis(options));
-}
-
-async function* linesOf(stream: Readable): AsyncGenerator<string> {
-  try {
-    yield* createInterface({ input: stream, crlfDelay: Infinity });
-  } catch (error) {
-    lost(error);
-  } finally {
-    stream.destroy();
-  }
-}
-
-function existingFolder(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    throw new PraxisError('INVALID_INPUT', `The folder ${path} does not exist. Give an existing one as cwd.`);
-  }
+export async function connect(options?: ConnectOptions): Promise<Praxis> {
+  return new Praxis(options);
 }

@@ -29,26 +29,24 @@ export function stepEndpoint(): Endpoint | undefined {
   return socket && token ? { socket, token } : undefined;
 }
 
-export async function findCoordinator(
-  home: HomeLayout,
-): Promise<(Endpoint & CoordinatorAddress) | undefined> {
+export async function findCoordinator(home: HomeLayout): Promise<CoordinatorAddress | undefined> {
   try {
     const address = JSON.parse(readFileSync(home.address, 'utf8')) as CoordinatorAddress;
     const probe = connect(address.socket);
     await once(probe, 'connect');
     probe.destroy();
-    return { ...address, token: readFileSync(home.operatorToken, 'utf8') };
+    return address;
   } catch {
     // A killed coordinator leaves its address behind.
     return undefined;
   }
 }
 
-export async function ensureCoordinator(home: HomeLayout): Promise<Endpoint> {
+export async function ensureCoordinator(home: HomeLayout): Promise<CoordinatorAddress> {
   const deadline = Date.now() + START_TIMEOUT_MS;
   for (let pauseMs = 0; Date.now() < deadline; pauseMs = Math.min(pauseMs + 50, 500)) {
-    const endpoint = await findCoordinator(home);
-    if (endpoint) return endpoint;
+    const address = await findCoordinator(home);
+    if (address) return address;
     const { error } = await launch(home);
     if (!error) continue;
     // Another one holds the lock: it is either about to listen or about to exit.

@@ -1,16 +1,10 @@
-const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'LANGUAGE', 'LC_ALL', 'LC_CTYPE', 'TZ'];
+import { inherited, variablesIn } from '../protocol/environment.ts';
 
 /** The named variables that are set in this process. */
 export function borrow(names: readonly string[]): Record<string, string> {
-  const values: Record<string, string> = {};
-  for (const name of names) {
-    const value = process.env[name];
-    if (value !== undefined) values[name] = value;
-  }
-  return values;
+  return variablesIn(process.env, names);
 }
 
-/** All that steps inherit from their starter without asking. It is stored with the run. */
 export function starterEnvironment(): Record<string, string> {
-  return borrow(INHERITED);
+  return inherited(process.env);
 }

@@ -1,50 +1,69 @@
 import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
+import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import { API_PATH } from '../protocol/version.ts';
 
-// Importing it would touch every export and so load `fetch`, which costs each command about 20 ms.
-const { Agent, request } = process.getBuiltinModule('node:http');
-
-export interface Endpoint {
-  socket: string;
-  token: string;
-}
+export type Endpoint = ({ socket: string } | { url: URL; ca?: string }) & { token?: string };
 
 /** The request may or may not have arrived. */
 export class ConnectionLost extends Error {}
 
-/** HTTP over the coordinator's socket. */
+const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+
+export function serverUrl(given: string): URL {
+  const url = URL.parse(given);
+  if (url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.includes(url.hostname)))
+    return new URL(url.origin);
+  throw new PraxisError(
+    'INVALID_INPUT',
+    `${given} is no address to send a token to. Give one that begins with https:// or http://localhost.`,
+  );
+}
+
+/** HTTP, over the coordinator's socket or to a URL. */
 export class Transport {
-  readonly #agent = new Agent({ keepAlive: true });
-  readonly #endpoint: Endpoint;
+  readonly #http: Pick<typeof import('node:http'), 'request'>;
+  readonly #agent: Agent;
+  readonly #options: RequestOptions;
+  readonly #headers: Record<string, string> = { 'content-type': 'application/json' };
 
   constructor(endpoint: Endpoint) {
-    this.#endpoint = endpoint;
+    const url = 'socket' in endpoint ? undefined : endpoint.url;
+    // An import would touch every export and so load `fetch`, which costs each command about 20 ms.
+    const http =
+      url?.protocol === 'https:'
+        ? process.getBuiltinModule('node:https')
+        : process.getBuiltinModule('node:http');
+    this.#http = http;
+    this.#agent = new http.Agent({ keepAlive: true, ca: 'ca' in endpoint ? endpoint.ca : undefined });
+    this.#options =
+      'socket' in endpoint
+        ? { socketPath: endpoint.socket }
+        : process.getBuiltinModule('node:url').urlToHttpOptions(endpoint.url);
+    if (endpoint.token !== undefined) this.#headers.authorization = `Bearer ${endpoint.token}`;
   }
 
   async json<Result>(path: string, body?: string, signal?: AbortSignal): Promise<Result> {
-    const response = await this.open(path, body, signal);
-    return JSON.parse(await text(response).catch(lost)) as Result;
+    return jsonOf<Result>(await this.open(path, body, signal));
   }
 
   /** Resolves once a successful response has begun. */
   async open(path: string, body?: string, signal?: AbortSignal): Promise<IncomingMessage> {
-    const outgoing = request({
+    const outgoing = this.#http.request({
+      ...this.#options,
       agent: this.#agent,
-      socketPath: this.#endpoint.socket,
       path: API_PATH + path,
       method: body === undefined ? 'GET' : 'POST',
-      headers: { authorization: `Bearer ${this.#endpoint.token}`, 'content-type': 'application/json' },
+      headers: this.#headers,
       signal,
     });
     // A failure after the response has begun surfaces on the response.
     outgoing.on('error', () => {}).end(body);
     const [response] = (await once(outgoing, 'response').catch(lost)) as [IncomingMessage];
     if (response.statusCode === 200) return response;
-    const { error } = JSON.parse(await text(response).catch(lost)) as ErrorBody;
-    throw new PraxisError(error.code, error.message);
+    const { error } = await jsonOf<Partial<ErrorBody>>(response);
+    throw error?.code ? new PraxisError(error.code, error.message) : notPraxis(response);
   }
 
   close(): void {
@@ -52,6 +71,21 @@ export class Transport {
   }
 }
 
+/** Such as a proxy that has lost the coordinator. */
+function notPraxis({ statusCode }: IncomingMessage): ConnectionLost {
+  return new ConnectionLost(`Something other than Praxis answered, with HTTP status ${statusCode}.`);
+}
+
+async function jsonOf<Result>(response: IncomingMessage): Promise<Result> {
+  const body = await text(response).catch(lost);
+  try {
+    return JSON.parse(body) as Result;
+  } catch {
+    throw notPraxis(response);
+  }
+}
+
 export function lost(cause: unknown): never {
-  throw new ConnectionLost('The connection to the coordinator was lost.', { cause });
+  const { message, code } = cause as NodeJS.ErrnoException;
+  throw new ConnectionLost(`The connection to the coordinator was lost (${message || code}).`, { cause });
 }

@@ -42,7 +42,11 @@ export interface ScopeRef {
 }
 
 export type OrderEvent =
-  | { type: 'order.opened'; workOrderId: string; step?: string; limits: Limits }
+  | { type: 'order.opened'; workOrderId: string; step?: string; limits: Limits; by?: string }
+  /** An agent has started it, so nothing runs until a human has approved. */
+  | { type: 'contract.proposed' }
+  /** `lent` names the variables that came with the approval. */
+  | { type: 'contract.decided'; decision: Decision; lent?: string[] }
   | {
       type: 'run.started';
       workOrderId: string;
@@ -80,6 +84,8 @@ export type OrderEvent =
       by: string;
       command: string;
       method: string;
+      /** The caller that passed the decision on. */
+      via?: string;
       challengeId: string;
       materialDigest: string;
     };

@@ -4,6 +4,9 @@ import { slotAt, slotOf } from '../workflow/change/slots.ts';
 import type { BranchStep, Step } from '../workflow/plan.ts';
 import type { Node, Run, Tree, WorkOrder } from './state.ts';
 
+/** The gate at which a work order that an agent has started waits. It is no step. */
+export const CONTRACT_GATE = '@contract';
+
 /** Of a pass, a member or a run. Keys sort in tree order. */
 export function childKey(parentKey: string, index: number): string {
   return parentKey + slotAt(index);

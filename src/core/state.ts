@@ -8,6 +8,11 @@ import type { Ending, Outcome } from './outcome.ts';
 
 export interface Tree {
   id: string;
+  startedBy: string;
+  /** How many events it has had. */
+  revision: number;
+  /** Set while the contract of an agent's work order has no human's approval. It is a brake on the run. */
+  unapprovedSince: number | undefined;
   /** The root, and the children that are not closed. */
   orders: Map<string, WorkOrder>;
   /** The steps of every open branch, by path. */

@@ -27,7 +27,7 @@ export interface Drafted {
 }
 
 /** The entry goes by one name, so that renaming the file is no change. */
-function textsOf({ entry, workflows, files }: Definition): Map<string, string> {
+export function textsOf({ entry, workflows, files }: Definition): Map<string, string> {
   const documents = Object.entries(workflows).map(([name, document]): [string, string] => [
     name === entry ? 'workflow' : name,
     stringify(document, { lineWidth: 0, aliasDuplicateObjects: false }),

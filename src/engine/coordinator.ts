@@ -4,7 +4,7 @@ import { EventEmitter } from 'node:events';
 import type { Event } from '../core/events.ts';
 import type { Node } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
-import type { RootRow } from '../store/store.ts';
+import type { OrderRow, RootRow } from '../store/store.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { CommitLoop } from './commit-loop.ts';
 import { Journal } from './journal.ts';
@@ -35,11 +35,13 @@ export class Coordinator implements Surroundings {
   readonly supervisor: Supervisor;
   /** Keyed by root id. */
   readonly news = new EventEmitter<Record<string, [News]>>().setMaxListeners(0);
+  /** Each hears of every root that has been committed to, and of nothing once the coordinator stops. */
+  readonly onlookers = new Set<(rootId?: string) => void>();
   /** What the last coordinator left has been picked up. A request about one root need not wait for this. */
   readonly recovered: Promise<void>;
   stopped = false;
   readonly #timers: Timers;
-  readonly #outbox: Outbox;
+  readonly outbox: Outbox;
   readonly #trees = new Map<string, LiveTree>();
   readonly #opening = new Map<string, Promise<LiveTree>>();
   /** Oldest first. */
@@ -62,13 +64,13 @@ export class Coordinator implements Surroundings {
       activity: (live, step, text) => this.news.emit(live.tree.id, { step, text }),
     });
     this.#timers = new Timers(ports, (ids) => this.#visitAll(ids));
-    this.#outbox = new Outbox(ports, this.commits);
+    this.outbox = new Outbox(ports, this.commits);
     this.recovered = this.#recover();
   }
 
   async #recover(): Promise<void> {
     this.#timers.expect(0);
-    this.#outbox.send();
+    this.outbox.send();
     await this.#visitAll(await this.ports.store.busyRoots());
   }
 
@@ -76,24 +78,33 @@ export class Coordinator implements Surroundings {
     if (await this.#timers.any()) return false;
     const underWay =
       this.supervisor.running + this.#changed.size + this.#committing.size + this.#opening.size;
-    return underWay === 0 && !this.#outbox.pending;
+    return underWay === 0 && !this.outbox.pending;
   }
 
   /** Without `force`, steps that must finish are waited for. */
   async stop(force: Promise<void>): Promise<void> {
     this.scheduler.halt();
     this.#timers.close();
-    this.#outbox.close();
+    this.outbox.close();
     await Promise.race([this.supervisor.windDown(), force]);
     await this.commits.confirmed().catch(() => {});
     this.stopped = true;
     for (const id of this.news.eventNames()) this.news.emit(id, 'stopping');
+    for (const hear of this.onlookers) hear();
     await this.ports.executor.close();
     await this.commits.confirmed().catch(() => {});
   }
 
   peek(rootId: string): LiveTree | undefined {
     return this.#trees.get(rootId);
+  }
+
+  /** The stored view of a work order, once all that is decided is durable. */
+  async row(workOrderId: string): Promise<OrderRow> {
+    await this.commits.confirmed();
+    const row = await this.ports.store.order(workOrderId);
+    if (!row) throw unknownOrder(workOrderId);
+    return row;
   }
 
   /** The root stays in memory until `work` is done. */
@@ -182,12 +193,15 @@ export class Coordinator implements Surroundings {
     this.scheduler.fill();
     const sealed = (this.#committing = this.#changed);
     this.#changed = new Set();
+    // Reading a work order may load it, which must not look like a change to one who reads it at each change.
+    const moved = this.onlookers.size > 0 ? [...sealed].filter(({ journal }) => journal.hasPending) : [];
     const dueAt = sealed
       .values()
       .reduce((earliest, live) => Math.min(earliest, live.seal() ?? Infinity), Infinity);
     this.commits.afterCommit(() => {
       this.#committing = new Set();
       this.#timers.expect(dueAt);
+      for (const { tree } of moved) for (const hear of this.onlookers) hear(tree.id);
       for (const live of sealed) {
         this.news.emit(live.tree.id, 'commit');
         this.#rest(live);
@@ -203,7 +217,7 @@ export class Coordinator implements Surroundings {
 
   applied(live: LiveTree, event: Event, position: number): void {
     this.supervisor.follow(event);
-    this.#outbox.note(live, event, position);
+    this.outbox.note(live, event, position);
     if (event.type === 'run.ended' && event.state === 'COMPLETED')
       this.#tellFollowers(event.workOrderId, event.output ?? null);
     if (event.type !== 'order.closed') return;

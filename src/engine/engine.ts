@@ -1,21 +1,32 @@
-// The engine as the server sees it.
+// The engine as the server sees it. Every request of a caller passes the guard here.
 
 import { Access } from '../access/access.ts';
+import type { Caller, Site } from '../access/caller.ts';
+import type { Action } from '../access/policy.ts';
 import { Refusal } from '../core/commands/ruling.ts';
 import { ValueError } from '../core/outputs.ts';
-import type { Command, CommandResult } from '../protocol/commands.ts';
+import type { Command, CommandRequest, CommandResult } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import type { Credential, SignedIn, Verification } from '../protocol/identity.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
 import type { StepRequest } from '../protocol/step-api.ts';
-import type { Challenge, StreamMessage } from '../protocol/views.ts';
+import type { Challenge, ChangeNotice, StreamMessage } from '../protocol/views.ts';
 import { WorkflowError } from '../workflow/problems.ts';
-import { Commands, type EngineRequest } from './commands.ts';
+import { Administration, isForInstallation } from './administration.ts';
+import { Authority, orderIn } from './authority.ts';
+import { Commands } from './commands.ts';
 import { Coordinator } from './coordinator.ts';
 import { History } from './history.ts';
+import { answerInsight } from './insights/index.ts';
+import { digestOf, keptMaterial } from './material.ts';
 import type { Ports } from './ports.ts';
 import { Queries } from './queries.ts';
+import { Receipts } from './receipts.ts';
 import { waiverOf } from './waiver.ts';
+import { changedRoots } from './watch.ts';
+
+export type EngineRequest = CommandRequest & { command: Exclude<Command, { type: 'stop' }> };
 
 /** Rethrows a refusal of the core or the compiler as one of the protocol. */
 export function coded(error: unknown): never {
@@ -26,71 +37,116 @@ export function coded(error: unknown): never {
 }
 
 export class Engine {
+  readonly access: Access;
   readonly #coordinator: Coordinator;
-  readonly #access: Access;
+  readonly #authority: Authority;
+  readonly #receipts: Receipts;
   readonly #commands: Commands;
+  readonly #administration: Administration;
   readonly #queries: Queries;
   readonly #history: History;
 
   private constructor(coordinator: Coordinator, access: Access) {
+    this.access = access;
     this.#coordinator = coordinator;
-    this.#access = access;
-    this.#commands = new Commands(coordinator, access);
+    this.#authority = new Authority(coordinator, access);
+    this.#receipts = new Receipts(coordinator, access.directory.means);
+    this.#commands = new Commands(coordinator, access, this.#authority);
+    this.#administration = new Administration(coordinator, access, this.#authority);
     this.#queries = new Queries(coordinator);
     this.#history = new History(coordinator);
   }
 
   static async open(ports: Ports): Promise<Engine> {
-    const access = await Access.open(ports.store, () => ports.clock.now(), ports.cryptography);
-    return new Engine(new Coordinator(ports), access);
+    const access = await Access.open({
+      ...ports,
+      now: () => ports.clock.now(),
+      batch: () => coordinator.commits.batch,
+    });
+    const coordinator: Coordinator = new Coordinator(ports);
+    return new Engine(coordinator, access);
   }
 
-  async command(request: EngineRequest): Promise<CommandResult> {
+  async command({ principal }: Caller, request: EngineRequest): Promise<CommandResult> {
     this.#assertRunning();
-    return this.#commands.execute(request).catch(coded);
+    const { command, proof, expectedRevision } = request;
+    if (expectedRevision !== undefined && orderIn(command) === undefined)
+      throw new PraxisError(
+        'BAD_REQUEST',
+        `"${command.type}" names no work order. Leave out expectedRevision.`,
+      );
+    return this.#receipts
+      .once(principal, request, async (acknowledge) => {
+        await (proof
+          ? this.#authority.permitRelay(principal, command)
+          : this.#authority.permitAlone(principal, command));
+        return isForInstallation(command)
+          ? this.#administration.execute(principal, command, request, acknowledge)
+          : this.#commands.execute(principal, command, request, acknowledge);
+      })
+      .catch(coded);
   }
 
-  async challenge(command: Command): Promise<Challenge> {
+  async challenge({ principal }: Caller, command: Command): Promise<Challenge> {
     this.#assertRunning();
-    return this.#commands.challenge(command).catch(coded);
+    await this.#authority.permitRelay(principal, command);
+    const material =
+      command.type !== 'stop' &&
+      (await (isForInstallation(command)
+        ? this.#administration.material(principal, command)
+        : this.#commands.material(principal, command).catch(coded)));
+    if (!material)
+      throw new PraxisError(
+        'WRONG_STATE',
+        `This "${command.type}" needs no human. Send it without a challenge.`,
+      );
+    await this.#coordinator.commits.confirmed();
+    const materialDigest = digestOf(material);
+    const enrolled = this.access.directory.firstOwner() !== undefined;
+    return { ...this.access.challenge(materialDigest), material, materialDigest, enrolled };
   }
 
   /** `signal` is asked for only by a query that may wait. */
-  async query(query: Query, signal: () => AbortSignal): Promise<QueryResults[Query['type']]> {
-    this.#assertRunning();
-    const queries = this.#queries;
-    switch (query.type) {
-      case 'wait':
-        return queries.wait(query, signal());
-      case 'history':
-        return this.#history.page(await queries.row(query.workOrderId), query.cursor, query.limit);
-      case 'logs':
-        return { logs: await this.#history.logs(await queries.row(query.workOrderId), query.step) };
-      case 'status':
-        return queries.status(query);
-      case 'why':
-        return queries.why(query);
-      case 'inputs':
-        return queries.inputs(query);
-      case 'probe':
-        return this.#probe(query);
-      case 'list':
-        return queries.list(query);
-      case 'diff':
-        return queries.diff(query);
-    }
+  async query(caller: Caller, query: Query, signal: () => AbortSignal): Promise<QueryResults[Query['type']]> {
+    const isOfAudit = query.type === 'material' && query.workOrderId === undefined;
+    await this.permit(caller, isOfAudit ? 'audit' : query.type, orderIn(query));
+    const answer = await this.#answer(caller, query, signal).catch(coded);
+    this.access.confirm(caller.principal, undefined);
+    return answer;
   }
 
   /** The cursor `now` skips the past. */
   async events(
+    caller: Caller,
     workOrderId: string,
     from: string,
     signal: AbortSignal,
   ): Promise<{ cursor: string; messages: AsyncGenerator<StreamMessage> }> {
-    this.#assertRunning();
-    const row = await this.#queries.row(workOrderId);
+    await this.permit(caller, 'events', workOrderId);
+    const row = await this.#coordinator.row(workOrderId);
     const cursor = from === 'now' ? await this.#history.end(row) : from;
     return { cursor, messages: this.#history.stream(row, cursor, signal) };
+  }
+
+  /** The root work orders that change from now on, of those that the caller may see. */
+  async changes(caller: Caller, signal: AbortSignal): Promise<AsyncGenerator<ChangeNotice>> {
+    await this.permit(caller, 'events');
+    return changedRoots(this.#coordinator, signal, (id) => this.#authority.sees(caller.principal, id));
+  }
+
+  async permit({ principal }: Caller, action: Action, workOrderId?: string): Promise<void> {
+    if (action !== 'stop') this.#assertRunning();
+    return this.#authority.permit(principal, action, workOrderId);
+  }
+
+  async signIn(site: Site, credential: Credential): Promise<SignedIn> {
+    this.#assertRunning();
+    return this.access.signIn.signIn(site, credential).finally(() => this.#coordinator.commits.confirmed());
+  }
+
+  async verify(caller: Caller, credential: Credential): Promise<Verification> {
+    await this.permit(caller, 'verify');
+    return this.access.signIn.verify(caller, credential).finally(() => this.#coordinator.commits.confirmed());
   }
 
   /** A request under a running attempt's token. */
@@ -102,6 +158,54 @@ export class Engine {
       return { message: await this.#commands.proposeFor(live, attempt, request).catch(coded) };
     } finally {
       await commits.confirmed();
+    }
+  }
+
+  async #answer(
+    caller: Caller,
+    query: Query,
+    signal: () => AbortSignal,
+  ): Promise<QueryResults[Query['type']]> {
+    const { principal } = caller;
+    const coordinator = this.#coordinator;
+    const queries = this.#queries;
+    switch (query.type) {
+      case 'wait':
+        return queries.wait(query, signal());
+      case 'history':
+        return this.#history.page(await coordinator.row(query.workOrderId), query.cursor, query.limit);
+      case 'logs':
+        return { logs: await this.#history.logs(await coordinator.row(query.workOrderId), query.step) };
+      case 'status':
+        return queries.status(query);
+      case 'why':
+        return queries.why(query);
+      case 'inputs':
+        return queries.inputs(query);
+      case 'diff':
+        return queries.diff(query);
+      case 'material':
+        return keptMaterial(coordinator, query);
+      case 'list':
+        return queries.list(query, (view) => this.#authority.sees(principal, view.workOrderId, view));
+      case 'receipt':
+        return { result: await this.#receipts.find(principal, query.requestId) };
+      case 'whoami':
+        return this.#administration.whoami(caller);
+      case 'users':
+        return this.#administration.users(principal, query);
+      case 'tokens':
+        return this.#administration.tokens(principal, query);
+      case 'audit':
+        return this.#administration.audit(query);
+      case 'probe':
+        return this.#probe(query);
+      case 'workflows':
+        return coordinator.ports.workflows.names(query);
+      case 'prepare':
+        return coordinator.ports.workflows.prepare(query);
+      default:
+        return answerInsight(coordinator, query);
     }
   }
 
@@ -118,7 +222,7 @@ export class Engine {
     return {
       ...probe,
       secrets: findings,
-      owner: this.#access.ownerName,
+      owner: this.access.directory.firstOwner()?.name,
       unconfinedBy: await waiverOf(ports.store),
     };
   }

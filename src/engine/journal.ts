@@ -96,6 +96,10 @@ export class Journal {
     return this.#seq + 1;
   }
 
+  get hasPending(): boolean {
+    return this.#pending.length > 0;
+  }
+
   /** Returns the entry's position in its row. */
   append(at: number, event: Event): number {
     return this.#pending.push([at, event]) - 1;

@@ -1,12 +1,15 @@
 // Gathers all that the core needs in order to decide a command: its tree, compiled plans, and facts about the machine.
 
+import { isAbsolute } from 'node:path';
 import { changeableRun } from '../core/commands/changes.ts';
 import type { Command as CoreCommand } from '../core/commands/index.ts';
 import type { Compiled } from '../core/commands/orders.ts';
 import { rootIdOf } from '../core/names.ts';
 import type { Attempt, Run } from '../core/state.ts';
 import type { Command, CommandOf } from '../protocol/commands.ts';
+import { inherited } from '../protocol/environment.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import type { AccessCommand } from '../protocol/identity.ts';
 import type { StepRequest } from '../protocol/step-api.ts';
 import type { WorkOrderView } from '../protocol/views.ts';
 import type { OrderRow } from '../store/store.ts';
@@ -15,12 +18,12 @@ import { standingPlan } from '../workflow/compile.ts';
 import type { AgentStep, Definition } from '../workflow/plan.ts';
 import { timingProblem } from '../workflow/timing.ts';
 import { draft, unfinishedAgents, withAgent, withSteps } from './candidates.ts';
-import { unknownOrder, type Coordinator } from './coordinator.ts';
+import type { Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
 import { pinPlan, type PinnedPlan } from './plans.ts';
 import { waiverInForce } from './waiver.ts';
 
-type TreeCommand = Exclude<Command, { type: 'enroll' | 'waive' | 'stop' }>;
+export type TreeCommand = Exclude<Command, AccessCommand | { type: 'waive' | 'stop' }>;
 /** Undefined while a command is only being shown. */
 type Credentials = Record<string, string> | undefined;
 
@@ -59,7 +62,7 @@ async function loadStart(
   if (command.type === 'schedule') compiled.origin.base = undefined;
   const inputs = command.type === 'start' ? command.inputs : {};
   const waivedBy = pinned.plan.confined
-    ? await waiverInForce(coordinator.ports, command.origin.env)
+    ? await waiverInForce(coordinator.ports, compiled.origin.env)
     : undefined;
   return {
     command: { type: 'start', ...compiled, inputs, unconfined: command.unconfined, waivedBy },
@@ -76,9 +79,15 @@ function standing({ definition, inputs, schedule, limits }: CommandOf<'schedule'
 async function locate(
   { ports }: Coordinator,
   pinned: PinnedPlan,
-  origin: CommandOf<'start'>['origin'],
+  given: CommandOf<'start'>['origin'],
   credentials: Credentials = {},
 ): Promise<Compiled> {
+  const origin = { ...given, env: given.env ?? inherited(ports.environment) };
+  if (!isAbsolute(origin.cwd) || !isAbsolute(origin.folder))
+    throw new PraxisError(
+      'INVALID_INPUT',
+      "Give cwd and folder as whole paths on the coordinator's machine.",
+    );
   const { plan, planDigest, definitionDigest } = pinned;
   const lent = plan.credentials.filter((name) => Object.hasOwn(credentials, name));
   const compiled = { plan, planDigest, definitionDigest, origin: { ...origin, lent } };
@@ -95,23 +104,16 @@ async function locate(
   );
 }
 
-async function rowOf({ commits, ports }: Coordinator, workOrderId: string): Promise<OrderRow> {
-  await commits.confirmed();
-  const row = await ports.store.order(workOrderId);
-  if (!row) throw unknownOrder(workOrderId);
-  return row;
-}
-
 async function load(
   coordinator: Coordinator,
   live: LiveTree,
   command: Exclude<TreeCommand, { type: 'start' | 'schedule' }>,
   credentials: Credentials,
 ): Promise<Loaded> {
-  if (!live.tree.orders.has(command.workOrderId)) await rowOf(coordinator, command.workOrderId);
+  if (!live.tree.orders.has(command.workOrderId)) await coordinator.row(command.workOrderId);
   switch (command.type) {
     case 'invalidate': {
-      const row = await rowOf(coordinator, command.workOrderId);
+      const row = await coordinator.row(command.workOrderId);
       const accepted = (JSON.parse(row.view) as WorkOrderView).acceptance?.state === 'ACCEPTED';
       return { command: { ...command, accepted }, row };
     }

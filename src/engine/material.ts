@@ -1,10 +1,16 @@
 // What a human is shown: the core's review, with the diffs that it calls for.
 
+import { hash } from 'node:crypto';
 import type { Review } from '../core/commands/ruling.ts';
+import { rootIdOf } from '../core/names.ts';
 import type { Run, Tree, Workspace } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import type { QueryOf } from '../protocol/queries.ts';
 import type { DiffView, Material } from '../protocol/views.ts';
+import type { Batch } from '../store/store.ts';
 import type { TreeState } from '../workflow/vocabulary.ts';
+import { textsOf } from './candidates.ts';
+import type { Coordinator } from './coordinator.ts';
 import { placeOf } from './places.ts';
 import type { Ports } from './ports.ts';
 
@@ -32,8 +38,29 @@ export async function diffOf(
   return inspection && { ...inspection, branch: workspace.clone?.branch };
 }
 
-export async function show(ports: Ports, tree: Tree, review: Review): Promise<Shown> {
-  const { title, subject, step, sections, notes, repeats = [], repeatsIfApproved, schema } = review;
+export async function show(
+  { ports, plans, commits }: Coordinator,
+  tree: Tree,
+  review: Review,
+): Promise<Shown> {
+  const {
+    title,
+    subject,
+    step,
+    notes,
+    repeats = [],
+    repeatsIfApproved,
+    graph,
+    schema,
+    definitionDigest,
+  } = review;
+  const files = definitionDigest
+    ? textsOf(await commits.confirmed().then(() => plans.definition(definitionDigest)))
+    : [];
+  const sections = [
+    ...review.sections,
+    ...Array.from(files, ([name, text]) => ({ heading: `File ${name}`, text, format: 'code' as const })),
+  ];
   const diffs: (DiffView | undefined)[] = [];
   for (const { node, workspace } of review.diffs ?? [])
     diffs.push(await diffOf(ports, tree, node.run, workspace));
@@ -46,21 +73,55 @@ export async function show(ports: Ports, tree: Tree, review: Review): Promise<Sh
     notes,
     repeats,
     repeatsIfApproved,
+    graph,
     schema,
   };
   const own = diffs[0];
   return { review, material, seen: own && { tree: own.tree, commit: own.commit } };
 }
 
-export function enrolmentMaterial(name: string, present: string | undefined): Material {
-  const text = present
-    ? `This replaces the passphrase of ${present}, which you need in order to do so.`
-    : 'Gates, limits and other decisions will ask for this passphrase. Agents never see it. It cannot be recovered.';
-  return {
-    title: `Enrol ${name} as the owner?`,
-    subject: 'enroll',
-    sections: [{ heading: 'Passphrase', text }],
-    diffs: [],
-    repeats: [],
-  };
+/** As it is kept: a file in a diff may hold a secret, and the notes move. */
+function recordOf({ diffs, ...material }: Material): string {
+  const sealed = diffs.map(({ diff, uncommitted, ...rest }) => ({
+    ...rest,
+    diff: hash('sha256', diff),
+    uncommitted: uncommitted && hash('sha256', uncommitted),
+  }));
+  return JSON.stringify({ ...material, diffs: sealed, notes: undefined });
+}
+
+export const digestOf = (material: Material): string => hash('sha256', recordOf(material));
+
+export function staleMaterial(): PraxisError {
+  return new PraxisError(
+    'STALE_MATERIAL',
+    'What you were shown has changed since. Look at it again, then decide.',
+  );
+}
+
+/** Under its root, so that leave to read one work order opens no other's. */
+export const materialKey = (digest: string, rootId = ''): string => `${rootId}/${digest}`;
+
+/** Returns its digest. */
+export function keepMaterial(batch: Batch, material: Material, rootId?: string): string {
+  const record = recordOf(material);
+  const digest = hash('sha256', record);
+  batch.documents.set(materialKey(digest, rootId), record);
+  return digest;
+}
+
+export async function keptMaterial(
+  { ports, commits }: Coordinator,
+  { workOrderId, materialDigest }: QueryOf<'material'>,
+): Promise<Material> {
+  await commits.confirmed();
+  const record = await ports.store.document(
+    materialKey(materialDigest, workOrderId && rootIdOf(workOrderId)),
+  );
+  if (record !== undefined && hash('sha256', record) === materialDigest)
+    return JSON.parse(record) as Material;
+  throw new PraxisError(
+    'NOT_FOUND',
+    `No decision here was made on the material ${materialDigest}. The history has the digests.`,
+  );
 }

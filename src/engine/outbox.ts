@@ -5,7 +5,7 @@ import type { CommitLoop } from './commit-loop.ts';
 import type { LiveTree } from './live-tree.ts';
 import type { Ports } from './ports.ts';
 import { narrate } from './views/narration.ts';
-import { gateView, holdView, proposalView } from './views/attention.ts';
+import { contractView, gateView, holdView, proposalView } from './views/attention.ts';
 import { currentRun, rootOrder } from '../core/tree.ts';
 
 const NOTICES_PER_ROUND = 100;
@@ -16,6 +16,7 @@ function detailsOf({ tree }: LiveTree, event: Event): object | undefined {
   const root = rootOrder(tree);
   if (event.type === 'gate.opened')
     return { type: 'gate', gate: gateView(tree, root, tree.nodes.get(event.step)!) };
+  if (event.type === 'contract.proposed') return { type: 'gate', gate: contractView(tree) };
   if (event.type === 'hold.raised')
     return { type: 'hold', hold: holdView(tree, root, tree.holds.get(event.holdId)!, tree.lastAt) };
   if (event.type === 'change.proposed' && event.waits) {
@@ -59,7 +60,17 @@ export class Outbox {
       text: `${name} (${tree.id}): ${narrate(event)}`,
       ...details,
     };
-    this.#commits.batch.notices.push({ id, body: JSON.stringify(notice) });
+    this.#post(notice);
+  }
+
+  /** A notice about the installation. */
+  announce(type: string, text: string): void {
+    const ports = this.#ports;
+    if (ports.notify) this.#post({ id: `${type}.${ports.newId()}`, at: ports.clock.now(), type, text });
+  }
+
+  #post<Notice extends { id: string }>(notice: Notice): void {
+    this.#commits.batch.notices.push({ id: notice.id, body: JSON.stringify(notice) });
     this.#commits.afterCommit(() => this.send());
   }
 

@@ -32,7 +32,7 @@ export function pinPlan(plan: Plan, definition: Definition): PinnedPlan {
 
 /** The journal names a plan by its digest, so a thousand runs of one workflow store and compile it once. */
 export function savePlan(pinned: PinnedPlan, batch: Batch): void {
-  for (const [digest, text] of pinned.unsaved.splice(0)) batch.plans.set(digest, text);
+  for (const [digest, text] of pinned.unsaved.splice(0)) batch.documents.set(digest, text);
 }
 
 export class Plans {
@@ -68,7 +68,7 @@ export class Plans {
   }
 
   async #read(digest: string): Promise<string> {
-    const text = await this.#store.plan(digest);
+    const text = await this.#store.document(digest);
     if (text !== undefined && hash('sha256', text) === digest) return text;
     throw new PraxisError(
       'INTERNAL',

@@ -1,8 +1,11 @@
 // All that the engine takes from outside, so that it can run against a simulated world.
 
 import type { Cryptography } from '../access/cryptography.ts';
+import type { OidcSettings } from '../access/oidc.ts';
+import type { Policy } from '../access/policy.ts';
 import type { Executor } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
+import type { QueryOf, QueryResults } from '../protocol/queries.ts';
 import type { Store } from '../store/store.ts';
 
 export interface Clock {
@@ -23,6 +26,12 @@ export interface Files {
   size(path: string): Promise<number | undefined>;
 }
 
+/** Reads workflow files for callers that cannot. */
+export interface WorkflowFiles {
+  names(query: QueryOf<'workflows'>): Promise<QueryResults['workflows']>;
+  prepare(query: QueryOf<'prepare'>): Promise<QueryResults['prepare']>;
+}
+
 export type SlotKind = 'agent' | 'run' | 'call';
 
 export interface Ports {
@@ -32,6 +41,10 @@ export interface Ports {
   files: Files;
   home: HomeLayout;
   cryptography: Cryptography;
+  /** Without it, the roles decide. */
+  policy?: Policy;
+  oidc?: OidcSettings;
+  workflows: WorkflowFiles;
   newId(): string;
   /** A journal's tail is replayed, and not replaced by a snapshot, while it is shorter than this. */
   snapshotAfterBytes: number;

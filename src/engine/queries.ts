@@ -1,11 +1,12 @@
 // Questions about work orders. An answer never shows what is not yet durable.
 
+import { requireApprovedContract } from '../core/commands/contract.ts';
 import { isBelow, isWithin, locate, rootIdOf } from '../core/names.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { WorkOrder, Workspace } from '../core/state.ts';
 import { contains, currentRun, isBraked, rootOrder } from '../core/tree.ts';
 import { PraxisError } from '../protocol/errors.ts';
-import type { Query, QueryResults } from '../protocol/queries.ts';
+import type { QueryOf, QueryResults } from '../protocol/queries.ts';
 import type { DiffView, Explanation, Status, WorkOrderView } from '../protocol/views.ts';
 import type { OrderRow } from '../store/store.ts';
 import { unknownOrder, type Coordinator } from './coordinator.ts';
@@ -18,8 +19,8 @@ import { Watch } from './watch.ts';
 
 const STEPS_PER_PAGE = 1000;
 const ORDERS_PER_PAGE = 100;
+const ROWS_PER_SEARCH = 2000;
 
-type QueryOf<Type extends Query['type']> = Extract<Query, { type: Type }>;
 type Paged = Pick<QueryOf<'status'>, 'workOrderId' | 'cursor' | 'limit'>;
 
 export class Queries {
@@ -36,7 +37,14 @@ export class Queries {
       const steps = liveSteps(live.tree, root, { after, limit: limit + 1 }, (id) =>
         supervisor.activityOf(id),
       );
-      return { view, steps, root: live.journal.root, key: root.key, path: root.path };
+      return {
+        view,
+        steps,
+        root: live.journal.root,
+        key: root.key,
+        path: root.path,
+        revision: String(live.tree.revision),
+      };
     });
     const { view, steps, root, key, path } = open ?? (await this.#closed(workOrderId));
     const rows = key === undefined ? [] : await ports.store.resultsBelow(root, key, after, limit + 1);
@@ -44,6 +52,7 @@ export class Queries {
     const page = all.slice(0, limit);
     return {
       ...view,
+      revision: open?.revision,
       steps: page.map(([, step]) => step),
       nextCursor: all.length > limit ? page.at(-1)![0] : undefined,
     };
@@ -99,7 +108,7 @@ export class Queries {
       return node && node.phase !== 'ended' ? explainStep(order, node, view) : undefined;
     });
     if (reasons) return { reasons };
-    const row = await this.row(workOrderId);
+    const row = await this.#coordinator.row(workOrderId);
     if (step === undefined) return { reasons: explainEnded(JSON.parse(row.view) as WorkOrderView) };
     const key = await this.#coordinator.using(rootIdOf(workOrderId), async (live) =>
       this.#keyOf(live, row, step),
@@ -113,7 +122,7 @@ export class Queries {
   }
 
   async inputs({ workOrderId }: QueryOf<'inputs'>): Promise<QueryResults['inputs']> {
-    await this.row(workOrderId);
+    await this.#coordinator.row(workOrderId);
     return this.#coordinator.using(rootIdOf(workOrderId), async ({ tree }) => {
       const order = tree.orders.get(workOrderId);
       if (!order)
@@ -126,20 +135,36 @@ export class Queries {
     });
   }
 
-  async list({ filter, cursor, limit = ORDERS_PER_PAGE }: QueryOf<'list'>): Promise<QueryResults['list']> {
+  /** A search reads a bounded number of rows for each page, so that it keeps nobody else waiting. */
+  async list(
+    query: QueryOf<'list'>,
+    isVisible: (view: WorkOrderView) => Promise<boolean>,
+  ): Promise<QueryResults['list']> {
+    const { filter, cursor, state, limit = ORDERS_PER_PAGE } = query;
     const { ports, commits } = this.#coordinator;
+    const search = query.search?.trim().toLowerCase() ?? '';
     await this.#coordinator.recovered;
     await commits.confirmed();
-    const rows = await ports.store.orders(filter, Number(cursor) || Number.MAX_SAFE_INTEGER, limit + 1);
-    const page = rows.slice(0, limit);
-    const workOrders = page.map(({ view }) => JSON.parse(view) as WorkOrderView);
-    return { workOrders, nextCursor: rows.length > limit ? String(page.at(-1)!.root) : undefined };
+    const most = (search || state ? Math.max(limit, ROWS_PER_SEARCH) : limit) + 1;
+    const rows = await ports.store.orders(filter, Number(cursor) || Number.MAX_SAFE_INTEGER, most);
+    const workOrders: WorkOrderView[] = [];
+    for (const [at, row] of rows.entries()) {
+      if (workOrders.length === limit || at === most - 1)
+        return { workOrders, nextCursor: String(rows[at - 1]!.root) };
+      const view = JSON.parse(row.view) as WorkOrderView;
+      const isFound = [view.workOrderId, view.name, view.source, view.startedBy].some((text) =>
+        text.toLowerCase().includes(search),
+      );
+      if (isFound && (!state || view.run.state === state) && (await isVisible(view))) workOrders.push(view);
+    }
+    return { workOrders };
   }
 
   async diff({ workOrderId, step }: QueryOf<'diff'>): Promise<DiffView> {
     const { ports } = this.#coordinator;
-    const row = await this.row(workOrderId);
+    const row = await this.#coordinator.row(workOrderId);
     return this.#coordinator.using(rootIdOf(workOrderId), async (live) => {
+      requireApprovedContract(live.tree);
       const workspace = await this.#workspaceOf(live, row, step);
       if (workspace.clone && !workspace.base)
         throw new PraxisError('WRONG_STATE', 'Its workspace has not been made yet.');
@@ -150,13 +175,6 @@ export class Queries {
         `${workOrderId} works in a folder that is not in a git repository, so it has no diff.`,
       );
     });
-  }
-
-  async row(workOrderId: string): Promise<OrderRow> {
-    await this.#coordinator.commits.confirmed();
-    const row = await this.#coordinator.ports.store.order(workOrderId);
-    if (!row) throw unknownOrder(workOrderId);
-    return row;
   }
 
   /** The innermost workspace around a step, whether that step is live or has ended. */
@@ -197,7 +215,7 @@ export class Queries {
   ): Promise<Result | undefined> {
     const coordinator = this.#coordinator;
     const rootId = rootIdOf(workOrderId);
-    if (!coordinator.peek(rootId) && !(await this.row(workOrderId)).open) return undefined;
+    if (!coordinator.peek(rootId) && !(await this.#coordinator.row(workOrderId)).open) return undefined;
     const result = await coordinator.using(rootId, (live) =>
       live.consult(({ tree, now }) => {
         const order = tree.orders.get(workOrderId);

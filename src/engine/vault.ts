@@ -1,6 +1,7 @@
 // The secrets that steps borrow. They are never stored, so a restart loses what starters have lent.
 
 import type { Node, Source } from '../core/state.ts';
+import { variablesIn } from '../protocol/environment.ts';
 import type { Finding, ProbeRequest } from '../protocol/probe.ts';
 import type { TaskStep } from '../workflow/plan.ts';
 import { LENT_VARIABLES } from '../workflow/vocabulary.ts';
@@ -77,12 +78,7 @@ export class Vault {
 
   /** The coordinator's own environment stands in only for variables that the starter did lend. */
   fromStarter(rootId: string, { origin }: Source): Variables {
-    const variables: Variables = {};
-    for (const name of origin.lent) {
-      const value = this.#environment[name];
-      if (value !== undefined) variables[name] = value;
-    }
-    return { ...variables, ...this.#lent.get(rootId) };
+    return { ...variablesIn(this.#environment, origin.lent), ...this.#lent.get(rootId) };
   }
 
   async #fetch(names: string[]): Promise<{ values: Variables; findings: Record<string, Finding> }> {

@@ -1,26 +1,31 @@
 // The installation's standing leave to run without a sandbox, which counts only where there is none.
 
-import { UNCONFINED_WARNING } from '../core/commands/orders.ts';
-import type { Material } from '../protocol/views.ts';
-import type { Batch, Store } from '../store/store.ts';
+import type { Ruling } from '../access/people.ts';
+import { UNCONFINED_WARNING } from '../core/commands/contract.ts';
+import type { Store } from '../store/store.ts';
+import type { CommitLoop } from './commit-loop.ts';
 import type { Ports } from './ports.ts';
 
 const SETTING = 'unconfined-by';
 
-export const WAIVER_MATERIAL: Material = {
-  title: 'Let every new run go without a sandbox where none is available?',
-  subject: SETTING,
-  sections: [UNCONFINED_WARNING],
-  diffs: [],
-  repeats: [],
-};
-
-export function recordWaiver(batch: Batch, by: string | undefined): void {
-  batch.settings.set(SETTING, by ?? '');
+/** Bringing the sandbox back needs no human. Doing without it does. */
+export function waiverRuling(commits: CommitLoop, unconfined: boolean): Ruling {
+  const title = 'Let every new run go without a sandbox where none is available?';
+  return {
+    shown: unconfined ? { title, text: UNCONFINED_WARNING.text } : undefined,
+    apply(by) {
+      commits.batch.settings.set(SETTING, unconfined ? by : null);
+      return {
+        message: unconfined
+          ? 'Where there is no sandbox, new runs go without one.'
+          : 'New runs that need a sandbox are held without one.',
+      };
+    },
+  };
 }
 
 export async function waiverOf(store: Store): Promise<string | undefined> {
-  return (await store.setting(SETTING)) || undefined;
+  return (await store.settings(SETTING))[0];
 }
 
 export async function waiverInForce(

@@ -1,4 +1,6 @@
+import { addAbortListener } from 'node:events';
 import { PraxisError } from '../protocol/errors.ts';
+import type { ChangeNotice } from '../protocol/views.ts';
 import type { Coordinator, News } from './coordinator.ts';
 
 const MAX_UNREAD_ACTIVITY = 100;
@@ -54,4 +56,33 @@ export class Watch implements Disposable {
     for (const rootId of this.#heard) this.#coordinator.news.off(rootId, this.#hear);
     this.#signal.removeEventListener('abort', this.#hear);
   }
+}
+
+/** Names each root that changes. Changes to one root between two reads count once, which bounds what is kept. */
+export function changedRoots(
+  coordinator: Coordinator,
+  signal: AbortSignal,
+  isVisible: (rootId: string) => Promise<boolean>,
+): AsyncGenerator<ChangeNotice> {
+  const unread = new Set<string>();
+  let wake: (() => void) | undefined;
+  const hear = (rootId?: string): void => {
+    if (rootId !== undefined) unread.add(rootId);
+    wake?.();
+  };
+  coordinator.onlookers.add(hear);
+  addAbortListener(signal, () => {
+    coordinator.onlookers.delete(hear);
+    hear();
+  });
+  return (async function* () {
+    while (!signal.aborted && !coordinator.stopped) {
+      if (unread.size === 0) await new Promise<void>((resume) => (wake = resume));
+      for (const workOrderId of unread) {
+        unread.delete(workOrderId);
+        if (await isVisible(workOrderId)) yield { changed: { workOrderId } };
+      }
+    }
+    throw new PraxisError('UNAVAILABLE', 'The coordinator was stopped.');
+  })();
 }

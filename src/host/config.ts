@@ -28,7 +28,39 @@ const price = z.strictObject({
   cacheWrite: dollars.optional(),
 });
 
-const schema = z.strictObject({
+const port = z.int().min(1).max(65_535);
+const file = z.string().min(1);
+
+const issuer = z
+  .url()
+  .regex(
+    /^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1)(:\d+)?(\/|$))/,
+    'Expected an address that begins with https://',
+  );
+
+const gateway = z.strictObject({
+  url: z.url().regex(/^https:\/\/[^/?#@]+\/?$/, 'Expected https://HOST or https://HOST:PORT, with no path'),
+  address: z.union([z.ipv4(), z.ipv6()], { error: 'Expected the IP address to listen on, such as 0.0.0.0' }),
+  /** By default, that of `url`. */
+  port: port.optional(),
+  cert: file,
+  key: file,
+});
+
+const fields = z.strictObject({
+  /** On loopback. */
+  port: port.optional(),
+  gateway: gateway.optional(),
+  identity: z
+    .strictObject({
+      oidc: z.strictObject({
+        issuer,
+        clientId: z.string('Expected text; put a number in quotes').min(1),
+        clientSecret: secretSource.optional(),
+      }),
+    })
+    .optional(),
+  policy: z.strictObject({ cedar: file }).optional(),
   concurrency: z.strictObject({ agent: slots(4), run: slots(16), call: slots(256) }).prefault({}),
   secrets: z
     .record(z.string().regex(/^[A-Za-z_]\w*$/, 'Expected the name of a variable'), secretSource)
@@ -50,6 +82,11 @@ const schema = z.strictObject({
       { error: 'Expected a command, a URL, { command: TEXT } or { webhook: URL }' },
     )
     .optional(),
+});
+
+const schema = fields.refine((config) => !config.gateway || config.identity, {
+  path: ['gateway'],
+  error: 'People sign in to a gateway through OIDC, so it needs identity.oidc',
 });
 
 export type Config = z.infer<typeof schema>;

@@ -1,34 +1,31 @@
 // Puts a coordinator together for one home, and takes it apart again.
 
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { createServer, type Server } from 'node:http';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import type { RequestListener, Server } from 'node:http';
+import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { systemCryptography } from '../access/cryptography.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Clock } from '../engine/ports.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { homeLayout, type CoordinatorAddress, type HomeLayout } from '../protocol/home.ts';
-import { createApi } from '../server/api.ts';
+import { createApi, type ApiOptions } from '../server/api.ts';
+import { Callers } from '../server/callers.ts';
+import { serveConsole } from '../server/console.ts';
+import type { Router } from '../server/router.ts';
+import { gatewaySite, loopbackSite, socketSite, type SiteOf } from '../server/sites.ts';
 import { createStepApi } from '../server/step-api.ts';
 import { SqliteStore } from '../store/sqlite.ts';
 import { Locked, type Store } from '../store/store.ts';
+import { accessFiles, accessPorts } from './access.ts';
 import { readConfig } from './config.ts';
 import { createExecutor } from './executor.ts';
+import { answerWith, guarded, listenAsGateway, listenOnLoopback, listenPrivately } from './listeners.ts';
 import { notifier } from './notify.ts';
 import { secretFiles, secretSources } from './secrets.ts';
-import { homeFiles, newId, systemClock } from './system.ts';
+import { homeFiles, kept, newId, systemClock, writePrivately } from './system.ts';
+import { workflowFiles } from './workflow-files.ts';
 
 /** macOS allows 104 bytes and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100;
@@ -40,6 +37,7 @@ const FAREWELL_MS = 50;
 
 export interface Host {
   socket: string;
+  url: string;
   /** No request is under way, and no attempt, timer or schedule needs this process. */
   isIdleFor(ms: number): Promise<boolean>;
   stop(force: boolean): Promise<void>;
@@ -71,16 +69,11 @@ function openStore(home: HomeLayout): Store {
   }
 }
 
-function writePrivately(file: string, text: string): void {
-  writeFileSync(`${file}.new`, text, { mode: 0o600 });
-  renameSync(`${file}.new`, file);
-}
-
-function operatorTokenOf(home: HomeLayout): string {
-  const known = existsSync(home.operatorToken) && readFileSync(home.operatorToken, 'utf8');
+function tokenIn(file: string): string {
+  const known = kept(file);
   if (known) return known;
   const token = randomBytes(32).toString('base64url');
-  writePrivately(home.operatorToken, token);
+  writePrivately(file, token);
   return token;
 }
 
@@ -90,11 +83,9 @@ function socketFolderOf(home: HomeLayout): string {
   return fits ? home.root : mkdtempSync('/tmp/praxis-');
 }
 
-async function listen(server: Server, socket: string): Promise<void> {
-  mkdirSync(dirname(socket), { recursive: true, mode: 0o700 });
-  rmSync(socket, { force: true });
-  await once(server.listen(socket), 'listening');
-  chmodSync(socket, 0o600);
+function listenerOf(router: Router): RequestListener {
+  const listener = getRequestListener(router.fetch);
+  return (request, response) => void listener(request, response);
 }
 
 /** The parts that can be swapped. */
@@ -108,21 +99,63 @@ export interface HostParts {
 export async function startHost(folder: string, parts: HostParts = {}): Promise<Host> {
   const { clock = systemClock, executor = createExecutor, store: wrap = (opened) => opened } = parts;
   const home = homeLayout(folder);
-  const { concurrency, notify, secrets, prices } = await readConfig(home.config);
+  const config = await readConfig(home.config);
+  const { concurrency, notify, secrets, prices, gateway } = config;
+  const access = await accessPorts(config, home);
   const store = wrap(openStore(home));
   const socketFolder = socketFolderOf(home);
   const socket = join(socketFolder, 'socket');
   const stepSocket = join(socketFolder, STEP_SOCKET);
-  const stepServer = createServer();
-  // Recovery may start agents at once, so their socket comes first.
-  await listen(stepServer, stepSocket);
+  const served = Promise.withResolvers<ApiOptions>();
+  const servers: Server[] = [];
+  let requests = 0;
+  let quietSince = clock.awake();
+
+  function serve(server: Server, listener: (options: ApiOptions) => RequestListener): void {
+    servers.push(server);
+    answerWith(server, served.promise.then(listener));
+    server.on('request', (_, response) => {
+      requests++;
+      response.once('close', () => {
+        requests--;
+        quietSince = clock.awake();
+      });
+    });
+  }
+
+  const withConsole = (siteOf: SiteOf) => (options: ApiOptions) =>
+    guarded(listenerOf(serveConsole(createApi(options, siteOf), siteOf)));
+
+  async function listen(): Promise<string> {
+    const { servers: loopback, url } = await listenOnLoopback(home, config.port);
+    for (const server of loopback) serve(server, withConsole(loopbackSite));
+    if (gateway) serve(await listenAsGateway(home, gateway), withConsole(gatewaySite(gateway.url)));
+    serve(await listenPrivately(stepSocket), (options) => listenerOf(createStepApi(options)));
+    serve(await listenPrivately(socket), (options) => listenerOf(createApi(options, socketSite(url))));
+    return url;
+  }
+
+  async function close(): Promise<void> {
+    for (const server of servers) server.close();
+    if (socketFolder !== home.root) rmSync(socketFolder, { recursive: true, force: true });
+    await store.close();
+  }
+
+  const tokens = { operator: tokenIn(home.operatorToken), agent: tokenIn(home.agentToken) };
+  const url = await listen().catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
   const ended = Promise.withResolvers<void>();
   const forced = Promise.withResolvers<void>();
+  const hidden = [socketFolder, ...secretFiles(secrets, home.root), ...accessFiles(config, home)];
   const engine = await Engine.open({
+    ...access,
     store,
-    executor: executor(home, { hidden: [socketFolder, ...secretFiles(secrets, home.root)], prices }),
+    executor: executor(home, { hidden, prices }),
     clock,
     files: homeFiles(home),
+    workflows: workflowFiles,
     home,
     cryptography: systemCryptography,
     newId,
@@ -135,24 +168,11 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     log,
     fenced: () => ended.reject(new Error(`Another coordinator has taken over ${home.database}.`)),
   });
-
-  const stepApi = getRequestListener(createStepApi({ engine, home, log }).fetch);
-  stepServer.on('request', (request, response) => void stepApi(request, response));
-  const api = getRequestListener(
-    createApi({ engine, home, operatorToken: operatorTokenOf(home), stop, log }).fetch,
+  served.resolve({ engine, home, callers: new Callers(engine.access.directory, tokens), stop, log });
+  writePrivately(
+    home.address,
+    JSON.stringify({ pid: process.pid, socket, url } satisfies CoordinatorAddress),
   );
-  let requests = 0;
-  let quietSince = clock.awake();
-  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    requests++;
-    response.once('close', () => {
-      requests--;
-      quietSince = clock.awake();
-    });
-    void api(request, response);
-  });
-  await listen(server, socket);
-  writePrivately(home.address, JSON.stringify({ pid: process.pid, socket } satisfies CoordinatorAddress));
 
   let stopping: Promise<void> | undefined;
   function stop(force: boolean): Promise<void> {
@@ -163,21 +183,19 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
   async function shutDown(): Promise<void> {
     await engine.stop(forced.promise);
     rmSync(home.address, { force: true });
-    server.close();
-    stepServer.close().closeAllConnections();
-    if (socketFolder !== home.root) rmSync(socketFolder, { recursive: true, force: true });
-    await store.close();
+    await close();
     setTimeout(() => {
-      server.closeAllConnections();
+      for (const server of servers) server.closeAllConnections();
       ended.resolve();
     }, FAREWELL_MS);
   }
 
+  /** Those who come through a gateway cannot start a coordinator, so one that has a gateway stays. */
   async function isIdleFor(ms: number): Promise<boolean> {
-    if (stopping) return false;
+    if (stopping || gateway) return false;
     if (!(await engine.isIdle())) quietSince = clock.awake();
     return requests === 0 && clock.awake() - quietSince >= ms;
   }
 
-  return { socket, isIdleFor, stop, ended: ended.promise };
+  return { socket, url, isIdleFor, stop, ended: ended.promise };
 }

@@ -38,9 +38,11 @@ async function start(): Promise<Host> {
 }
 
 const host = await start();
-const ready = { pid: process.pid, home, socket: host.socket };
+const ready = { pid: process.pid, home, socket: host.socket, url: host.url };
 console.log(
-  flags.json ? JSON.stringify(ready) : `Praxis is coordinating ${home}, as process ${process.pid}.`,
+  flags.json
+    ? JSON.stringify(ready)
+    : `Praxis is coordinating ${home}, as process ${process.pid}, at ${host.url}`,
 );
 await greet({});
 

@@ -10,7 +10,8 @@ const COMMAND_TIMEOUT_MS = 60_000;
 
 type Sources = Config['secrets'];
 
-const pathOf = (file: string, home: string): string => resolve(home, file.replace(/^~(?=\/)/, homedir()));
+export const pathOf = (file: string, home: string): string =>
+  resolve(home, file.replace(/^~(?=\/)/, homedir()));
 
 /** What the command printed stays out of the error, since that is journaled. */
 function outputOf(command: string, cwd: string): Promise<string> {
@@ -32,7 +33,7 @@ function outputOf(command: string, cwd: string): Promise<string> {
   });
 }
 
-async function valueOf(source: Sources[string], home: string): Promise<string> {
+export async function valueOf(source: Sources[string], home: string): Promise<string> {
   const text =
     'env' in source
       ? (process.env[source.env] ?? '')

@@ -1,6 +1,7 @@
 // The real clock, files and ids.
 
 import { hash, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import type { Clock, Files } from '../engine/ports.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
@@ -34,6 +35,16 @@ export function homeFiles(home: HomeLayout): Files {
     },
     size: async (path) => (await stat(path, { throwIfNoEntry: false }))?.size,
   };
+}
+
+export function writePrivately(file: string, text: string): void {
+  writeFileSync(`${file}.new`, text, { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+}
+
+/** Empty if there is no such file. */
+export function kept(file: string): string {
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
 }
 
 export function newId(): string {

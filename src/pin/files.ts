@@ -1,8 +1,9 @@
 // Finds and reads the files of a workflow.
 
-import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { PraxisError } from '../protocol/errors.ts';
 import { formatBound, MAX_FILE_BYTES } from '../workflow/bounds.ts';
 import { normalizeText } from '../workflow/json.ts';
 import { quote, WorkflowError } from '../workflow/problems.ts';
@@ -64,17 +65,27 @@ export function findWorkflow(source: string, cwd: string): { path: string } | { 
   // Reading it will say what it is instead.
   if (statOf(direct)) return { path: direct };
 
-  const isWorkflow = (file: string): boolean => EXTENSIONS.includes(extname(file));
-  const names = workflowFolders(resolve(cwd))
-    .flatMap(listFolder)
-    .filter(isWorkflow)
-    .map((file) => basename(file, extname(file)));
   const sibling = suggest(basename(direct), listFolder(dirname(direct)).filter(isWorkflow));
   const remedy = sibling
     ? `Did you mean ${quote(join(dirname(source), sibling))}?`
-    : advise(source, new Set([...names, ...SHIPPED]), 'Check the path or the name.');
+    : advise(source, new Set([...namesIn(cwd), ...SHIPPED]), 'Check the path or the name.');
   const message = `There is no such file, and no workflow of that name in ${WORKFLOW_FOLDER}. ${remedy}`;
   throw new WorkflowError([{ file: source, path: [], message }]);
+}
+
+const isWorkflow = (file: string): boolean => EXTENSIONS.includes(extname(file));
+
+/** Those in `.praxis/workflows`, here and above. */
+export function namesIn(cwd: string): string[] {
+  return workflowFolders(resolve(cwd))
+    .flatMap(listFolder)
+    .filter(isWorkflow)
+    .map((file) => basename(file, extname(file)));
+}
+
+export function existingFolder(path: string): string {
+  if (statOf(path)?.isDirectory()) return realpathSync.native(path);
+  throw new PraxisError('INVALID_INPUT', `The folder ${path} does not exist. Give an existing one as cwd.`);
 }
 
 function workflowFolders(folder: string): string[] {

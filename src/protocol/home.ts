@@ -8,7 +8,10 @@ export interface HomeLayout {
   lock: string;
   /** Names the running coordinator and its socket. */
   address: string;
+  /** The loopback port that it last had. */
+  port: string;
   operatorToken: string;
+  agentToken: string;
   coordinatorLog: string;
   artifacts: string;
   logs: string;
@@ -21,6 +24,8 @@ export interface HomeLayout {
 export interface CoordinatorAddress {
   pid: number;
   socket: string;
+  /** On loopback. */
+  url: string;
 }
 
 export function homeLayout(root: string): HomeLayout {
@@ -30,7 +35,9 @@ export function homeLayout(root: string): HomeLayout {
     database: join(root, 'praxis.db'),
     lock: join(root, 'coordinator.lock'),
     address: join(root, 'coordinator.json'),
+    port: join(root, 'port'),
     operatorToken: join(root, 'operator.token'),
+    agentToken: join(root, 'agent.token'),
     coordinatorLog: join(root, 'coordinator.log'),
     artifacts: join(root, 'artifacts'),
     logs: join(root, 'logs'),

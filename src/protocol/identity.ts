@@ -19,6 +19,8 @@ export const userName = z
     /^[A-Za-z0-9][A-Za-z0-9._@+-]{0,99}$/,
     'Expected a name of up to 100 letters, digits and . _ @ + -, such as a login or an address',
   );
+/** Whoever the OIDC provider first verifies it for becomes the user. */
+const email = z.email().max(254);
 const passphrase = z.string().max(1024);
 
 export const principal = z.strictObject({
@@ -43,7 +45,7 @@ export type PasskeyAnswer = z.infer<typeof passkeyAnswer>;
 /** Shows that a human saw a challenge's material: a passphrase, or the `session` of a recent verification. */
 export const proof = z.strictObject({
   challengeId: id,
-  /** Whose passphrase it is. By default the caller's, or else the only user's. */
+  /** Whose passphrase it is. By default the caller's, or else the first owner's. */
   user: userName.optional(),
   passphrase: passphrase.optional(),
   session: id.optional(),
@@ -122,10 +124,14 @@ export const accessCommands = [
     type: z.literal('user.invite'),
     name: userName,
     role,
-    /** Whoever the OIDC provider has verified this address for becomes this user. */
-    email: z.email().max(254).optional(),
+    email: email.optional(),
   }),
-  z.strictObject({ type: z.literal('user.assign'), name: userName, role }),
+  z.strictObject({
+    type: z.literal('user.assign'),
+    name: userName,
+    role: role.optional(),
+    email: email.optional(),
+  }),
   z.strictObject({ type: z.literal('user.remove'), name: userName }),
   /** Takes away every credential of the user, and gives a new invitation. */
   z.strictObject({ type: z.literal('user.reset'), name: userName }),

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import * as commands from './commands.ts';
 import { ERRORS } from './errors.ts';
 import * as identity from './identity.ts';
+import * as insights from './insights.ts';
 import * as probe from './probe.ts';
 import { query, queryResults } from './queries.ts';
 import { ROUTES, type Route } from './routes.ts';
@@ -20,7 +21,15 @@ function namedSchemas(): z.core.$ZodRegistry<{ id: string }> {
   const registry = z.registry<{ id: string }>();
   const name = (schema: z.ZodType, id: string): unknown =>
     registry.has(schema) || registry.add(schema, { id: capitalized(id) });
-  for (const [id, schema] of Object.entries({ json, query, ...commands, ...identity, ...probe, ...views }))
+  for (const [id, schema] of Object.entries({
+    json,
+    query,
+    ...commands,
+    ...identity,
+    ...probe,
+    ...views,
+    ...insights,
+  }))
     if (schema instanceof z.ZodType) name(schema, id);
   const unions = {
     Command: commands.command,

@@ -223,7 +223,8 @@ export type LogView = z.infer<typeof logView>;
 export const section = z.strictObject({
   heading: z.string(),
   text: z.string(),
-  format: z.literal('diff').optional(),
+  /** Either must be shown exactly as it is, and never as Markdown. */
+  format: z.enum(['diff', 'code']).optional(),
 });
 
 /** A step as it is written. Its path has no indices, and what is inside it has paths that begin with its own. */

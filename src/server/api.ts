@@ -1,108 +1,163 @@
-// The HTTP face of the engine.
+// The HTTP face of the engine: one handler for each route of the protocol.
 
-import { timingSafeEqual } from 'node:crypto';
 import { open } from 'node:fs/promises';
-import { Readable } from 'node:stream';
-import { streamSSE } from 'hono/streaming';
+import { pipeline } from 'node:stream/promises';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
+import type { Caller, Site } from '../access/caller.ts';
 import { logFile } from '../engine/places.ts';
 import { challengeRequest, commandRequest } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { artifactPath } from '../protocol/home.ts';
+import { attemptRequest, signInRequest } from '../protocol/identity.ts';
 import { query } from '../protocol/queries.ts';
-import { PROTOCOL, SCHEMA_VERSION } from '../protocol/version.ts';
-import { createRouter, read, refusalOf, type Router, type Served } from './router.ts';
+import { ROUTES, type Route } from '../protocol/routes.ts';
+import { API_PATH } from '../protocol/version.ts';
+import { checked, MIB, readJson } from './body.ts';
+import type { Callers } from './callers.ts';
+import { sendEvents } from './event-stream.ts';
+import { negotiate } from './negotiation.ts';
+import { createRouter, read, refusalOf, type Call, type Router, type Served } from './router.ts';
+import type { SiteOf } from './sites.ts';
 
-const MAX_BODY_BYTES = 160 * 1024 * 1024;
-const FEATURES = ['work-orders', 'holds', 'handoffs', 'schedules'];
+const MAX_SIGN_IN_BYTES = MIB / 16;
+
+/** Only those who may start work have whole workflows to send. */
+function maxBytesOf({ principal: { kind, role } }: Caller): number {
+  return role === 'viewer' ? MIB : kind === 'AGENT' ? 16 * MIB : 160 * MIB;
+}
 
 export interface ApiOptions extends Served {
-  operatorToken: string;
+  callers: Callers;
   stop(force: boolean): Promise<void>;
 }
 
-async function fileResponse(path: string | false, start: number, what: string): Promise<Response> {
-  const file = path && (await open(path).catch(() => undefined));
-  if (!file) throw new PraxisError('NOT_FOUND', `There is no ${what}.`);
-  const body = Readable.toWeb(file.createReadStream({ start })) as ReadableStream;
-  return new Response(body, {
-    headers: { 'content-type': 'application/octet-stream', 'x-content-type-options': 'nosniff' },
-  });
+type Routes = typeof ROUTES;
+type Handlers = {
+  [Id in keyof Routes]: (
+    call: Call,
+    from: Routes[Id] extends { open: true } ? Site : Caller,
+  ) => object | Promise<object>;
+};
+
+function handlersOf(options: ApiOptions): Handlers {
+  const { engine, home, callers } = options;
+  const { signIn, verifier, directory } = engine.access;
+
+  async function sendFile(call: Call, caller: Caller, path: string | false, what: string): Promise<Response> {
+    const offset = call.req.query('offset') ?? '0';
+    if (!/^\d{1,15}$/.test(offset)) throw new PraxisError('BAD_REQUEST', 'An offset is a number of bytes.');
+    const signal = callers.hold(call, caller);
+    const file = path && (await open(path).catch(() => undefined));
+    if (!file) throw new PraxisError('NOT_FOUND', `There is no ${what}.`);
+    const { outgoing } = call.env;
+    outgoing.writeHead(200, {
+      'content-type': 'application/octet-stream',
+      'content-disposition': 'attachment',
+      'content-security-policy': "default-src 'none'; sandbox",
+    });
+    // A failure cuts the response off, which is how its reader learns of it.
+    pipeline(file.createReadStream({ start: Number(offset) }), outgoing, { signal }).catch(() => {});
+    return RESPONSE_ALREADY_SENT;
+  }
+
+  return {
+    capabilities: ({ req }) =>
+      negotiate({
+        ...req.query(),
+        requires: req
+          .queries('requires')
+          ?.flatMap((list) => list.split(','))
+          .filter(Boolean),
+      }),
+
+    openApi: async () => (await import('../protocol/openapi.ts')).openApiDocument(),
+
+    async command(call, caller) {
+      const message = await readJson(call.env.incoming, maxBytesOf(caller));
+      negotiate(message);
+      const { command, ...request } = checked(commandRequest, message);
+      if (command.type !== 'stop') return engine.command(caller, { ...request, command });
+      await engine.permit(caller, 'stop');
+      await options.stop(command.force ?? false);
+      return { message: 'Stopped the coordinator.' };
+    },
+
+    query: async (call, caller) =>
+      engine.query(caller, await read(call, query, maxBytesOf(caller)), () => callers.hold(call, caller)),
+
+    challenge: async (call, caller) =>
+      engine.challenge(caller, (await read(call, challengeRequest, maxBytesOf(caller))).command),
+
+    async events(call, caller) {
+      const { workOrderId, cursor = '' } = call.req.query();
+      const signal = callers.hold(call, caller);
+      const stream =
+        workOrderId === undefined
+          ? { messages: await engine.changes(caller, signal) }
+          : await engine.events(caller, workOrderId, call.req.header('last-event-id') ?? cursor, signal);
+      void sendEvents(call.env.outgoing, {
+        ...stream,
+        signal,
+        assertAllowed: () => directory.assertCurrent(caller.principal),
+        refusalOf: (error) => refusalOf(options, error),
+      });
+      return RESPONSE_ALREADY_SENT;
+    },
+
+    async artifact(call, caller) {
+      const digest = call.req.param('digest')!;
+      await engine.permit(caller, 'artifact');
+      return sendFile(
+        call,
+        caller,
+        /^[0-9a-f]{64}$/.test(digest) && artifactPath(home, digest),
+        `artifact ${digest}`,
+      );
+    },
+
+    async log(call, caller) {
+      const attemptId = call.req.param('attemptId')!;
+      await engine.permit(caller, 'logs', attemptId);
+      return sendFile(
+        call,
+        caller,
+        /^\w+\.a\d+$/.test(attemptId) && logFile(home, attemptId),
+        `log of ${attemptId}`,
+      );
+    },
+
+    signInMethods: (_, site) => ({ methods: signIn.methods(site) }),
+
+    attempt: async (call, site) => signIn.begin(site, await read(call, attemptRequest, MAX_SIGN_IN_BYTES)),
+
+    oidcCallback: (call) => call.redirect(verifier.oidc.onward(new URL(call.req.url).searchParams), 303),
+
+    signIn: async (call, site) =>
+      engine.signIn(site, (await read(call, signInRequest, MAX_SIGN_IN_BYTES)).credential),
+
+    verify: async (call, caller) =>
+      engine.verify(caller, (await read(call, signInRequest, MAX_SIGN_IN_BYTES)).credential),
+
+    async link(_, caller) {
+      await engine.permit(caller, 'link');
+      return signIn.link(caller);
+    },
+  };
 }
 
-export function createApi(options: ApiOptions): Router {
-  const { engine, home } = options;
-  const expected = Buffer.from(`Bearer ${options.operatorToken}`);
+export function createApi(options: ApiOptions, siteOf: SiteOf): Router {
   const api = createRouter(options);
-
-  api.use((call, next) => {
-    const given = Buffer.from(call.env.incoming.headers.authorization ?? '');
-    if (given.length === expected.length && timingSafeEqual(given, expected)) return next();
-    throw new PraxisError(
-      'UNAUTHENTICATED',
-      'Send the operator token from the Praxis home as a bearer token.',
-    );
-  });
-
-  api.get('/capabilities', (call) =>
-    call.json({ protocol: PROTOCOL, schemaVersion: SCHEMA_VERSION, features: FEATURES }),
-  );
-
-  api.post('/commands', async (call) => {
-    const { command, ...request } = await read(call, commandRequest, MAX_BODY_BYTES);
-    if (command.type !== 'stop') return call.json(await engine.command({ ...request, command }));
-    await options.stop(command.force ?? false);
-    return call.json({ message: 'Stopped the coordinator.' });
-  });
-
-  api.post('/queries', async (call) => {
-    const answer: object = await engine.query(
-      await read(call, query, MAX_BODY_BYTES),
-      () => call.req.raw.signal,
-    );
-    return call.json(answer);
-  });
-
-  api.post('/approval-challenges', async (call) => {
-    const challenge: object = await engine.challenge(
-      (await read(call, challengeRequest, MAX_BODY_BYTES)).command,
-    );
-    return call.json(challenge);
-  });
-
-  api.get('/events', async (call) => {
-    const { workOrderId = '', cursor: from = '' } = call.req.query();
-    const gone = new AbortController();
-    const { cursor, messages } = await engine.events(workOrderId, from, gone.signal);
-    return streamSSE(call, async (stream) => {
-      stream.onAbort(() => gone.abort());
-      await stream.write(`id: ${cursor}\n\n`);
-      try {
-        for await (const message of messages) {
-          await stream.writeSSE({
-            data: JSON.stringify(message),
-            id: 'entry' in message ? message.entry.cursor : undefined,
-          });
-        }
-      } catch (error) {
-        await stream.writeSSE({ data: JSON.stringify(refusalOf(options, error)) });
-      }
+  const handlers = handlersOf(options);
+  for (const [id, { method, path, open }] of Object.entries<Route>(ROUTES)) {
+    const handle = handlers[id as keyof Routes] as (
+      call: Call,
+      from: Site | Caller,
+    ) => object | Promise<object>;
+    api.on(method, API_PATH + path.replaceAll(/\{(\w+)\}/g, ':$1'), async (call) => {
+      const site = siteOf(call.env.incoming.headers);
+      const answer = await handle(call, open ? site : options.callers.of(call, site));
+      return answer instanceof Response ? answer : call.json(answer);
     });
-  });
-
-  api.get('/artifacts/:digest', (call) => {
-    const digest = call.req.param('digest');
-    return fileResponse(/^[0-9a-f]{64}$/.test(digest) && artifactPath(home, digest), 0, `artifact ${digest}`);
-  });
-
-  api.get('/logs/:attemptId', (call) => {
-    const attemptId = call.req.param('attemptId');
-    const offset = Math.max(0, Math.trunc(Number(call.req.query('offset'))) || 0);
-    return fileResponse(
-      /^\w+\.a\d+$/.test(attemptId) && logFile(home, attemptId),
-      offset,
-      `log of ${attemptId}`,
-    );
-  });
-
+  }
   return api;
 }

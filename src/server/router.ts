@@ -1,12 +1,13 @@
-// What the operator's API and the steps' have in common: reading messages, and refusing with a code.
+// What the callers' API and the steps' have in common: reading messages, and refusing with a code.
 
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context } from 'hono';
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Engine } from '../engine/engine.ts';
-import { ERROR_STATUS, PraxisError, type ErrorBody } from '../protocol/errors.ts';
+import { ERRORS, PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import { API_PATH } from '../protocol/version.ts';
+import { checked, readJson } from './body.ts';
 
 export type Router = Hono<{ Bindings: HttpBindings }>;
 export type Call = Context<{ Bindings: HttpBindings }>;
@@ -25,10 +26,10 @@ export function refusalOf(served: Served, error: unknown): ErrorBody {
 }
 
 export function createRouter(served: Served): Router {
-  const router = new Hono<{ Bindings: HttpBindings }>().basePath(API_PATH);
+  const router = new Hono<{ Bindings: HttpBindings }>();
   const refuse = (error: unknown, call: Call): Response => {
     const body = refusalOf(served, error);
-    return call.json(body, ERROR_STATUS[body.error.code]);
+    return call.json(body, ERRORS[body.error.code].status);
   };
   router.onError(refuse);
   router.notFound((call) =>
@@ -38,19 +39,13 @@ export function createRouter(served: Served): Router {
 }
 
 export async function read<Message>(
-  { env, req }: Call,
+  { env }: Call,
   schema: z.ZodType<Message>,
   maxBytes: number,
 ): Promise<Message> {
-  if (!(Number(env.incoming.headers['content-length']) <= maxBytes)) {
-    throw new PraxisError('TOO_LARGE', `A request needs a Content-Length, of at most ${maxBytes} bytes.`);
-  }
-  let parsed: z.ZodSafeParseResult<Message>;
-  try {
-    parsed = schema.safeParse(await req.json());
-  } catch {
-    throw new PraxisError('BAD_REQUEST', 'The request is not JSON, or is nested too deeply.');
-  }
-  if (parsed.success) return parsed.data;
-  throw new PraxisError('BAD_REQUEST', z.prettifyError(parsed.error).slice(0, 2000));
+  return checked(schema, await readJson(env.incoming, maxBytes));
+}
+
+export function bearerOf({ env }: Call): string {
+  return /^Bearer (.*)$/i.exec(env.incoming.headers.authorization ?? '')?.[1] ?? '';
 }

@@ -2,7 +2,8 @@
 
 import { z } from 'zod';
 import type { StepRequest } from '../protocol/step-api.ts';
-import { createRouter, read, type Call, type Router, type Served } from './router.ts';
+import { API_PATH } from '../protocol/version.ts';
+import { bearerOf, createRouter, read, type Router, type Served } from './router.ts';
 
 const MAX_BODY_BYTES = 256 * 1024;
 const MAX_NAME_LENGTH = 100;
@@ -24,20 +25,18 @@ const stepRequest: z.ZodType<StepRequest> = z.discriminatedUnion('type', [
 const typed = z.object({ type: z.string().max(MAX_NAME_LENGTH) });
 const operatorRequest = z.union([z.object({ command: typed }).transform(({ command }) => command), typed]);
 
-const tokenOf = ({ req }: Call): string => req.header('authorization')?.replace(/^Bearer /, '') ?? '';
-
 export function createStepApi(served: Served): Router {
   const { engine } = served;
   const api = createRouter(served);
 
-  api.post('/step', async (call) =>
-    call.json(await engine.step(tokenOf(call), await read(call, stepRequest, MAX_BODY_BYTES))),
+  api.post(`${API_PATH}/step`, async (call) =>
+    call.json(await engine.step(bearerOf(call), await read(call, stepRequest, MAX_BODY_BYTES))),
   );
 
   api.all('*', async (call) => {
     const asked = await read(call, operatorRequest, MAX_BODY_BYTES).catch(() => undefined);
     const what = `"${asked?.type ?? call.req.path.slice(0, MAX_NAME_LENGTH)}"`;
-    return call.json(await engine.step(tokenOf(call), { type: 'other', what }));
+    return call.json(await engine.step(bearerOf(call), { type: 'other', what }));
   });
 
   return api;

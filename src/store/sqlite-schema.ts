@@ -15,7 +15,7 @@ CREATE INDEX roots_due ON roots (due_at) WHERE due_at IS NOT NULL;
 CREATE TABLE journal (
   root INTEGER NOT NULL, seq INTEGER NOT NULL, hash TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (root, seq)
 ) STRICT;
-CREATE TABLE plans (digest TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+CREATE TABLE documents (key TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
 CREATE TABLE snapshots (
   root INTEGER PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, version TEXT NOT NULL, body BLOB NOT NULL
 ) STRICT;
@@ -35,6 +35,7 @@ CREATE INDEX work_orders_schedules ON work_orders (root) WHERE path = '' AND sch
 CREATE TABLE receipts (request_id TEXT PRIMARY KEY, digest TEXT NOT NULL, result TEXT NOT NULL) STRICT;
 CREATE TABLE outbox (id TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+CREATE TABLE audit (no INTEGER PRIMARY KEY, body TEXT NOT NULL) STRICT;
 
 PRAGMA user_version = ${FORMAT_VERSION};
 `;

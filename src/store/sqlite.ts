@@ -3,6 +3,7 @@ import { FORMAT_VERSION, SCHEMA } from './sqlite-schema.ts';
 import {
   Fenced,
   Locked,
+  type AuditRow,
   type Batch,
   type JournalRow,
   type Notice,
@@ -103,15 +104,21 @@ export class SqliteStore implements Store {
     }
   }
 
-  #writeTruth({ plans, journal, receipts, settings }: Batch): void {
-    for (const plan of plans) this.#run('INSERT INTO plans VALUES (?, ?) ON CONFLICT DO NOTHING', ...plan);
+  #writeTruth({ documents, journal, receipts, settings, audit }: Batch): void {
+    for (const document of documents)
+      this.#run('INSERT INTO documents VALUES (?, ?) ON CONFLICT DO NOTHING', ...document);
     for (const { root, seq, hash, body } of journal) {
       this.#run('INSERT INTO journal VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING', root, seq, hash, body);
     }
     for (const { requestId, digest, result } of receipts) {
       this.#run('INSERT INTO receipts VALUES (?, ?, ?) ON CONFLICT DO NOTHING', requestId, digest, result);
     }
-    for (const setting of settings) this.#run('REPLACE INTO settings VALUES (?, ?)', ...setting);
+    for (const [name, value] of settings) {
+      if (value === null) this.#run('DELETE FROM settings WHERE name = ?', name);
+      else this.#run('REPLACE INTO settings VALUES (?, ?)', name, value);
+    }
+    for (const { no, body } of audit)
+      this.#run('INSERT INTO audit VALUES (?, ?) ON CONFLICT DO NOTHING', no, body);
   }
 
   #writeDerived({ roots, snapshots, results, orders, notices, delivered }: Batch): void {
@@ -189,8 +196,8 @@ export class SqliteStore implements Store {
     return this.#get('SELECT * FROM snapshots WHERE root = ? AND version = ?', root, version);
   }
 
-  async plan(digest: string): Promise<string | undefined> {
-    return this.#get<{ body: string }>('SELECT body FROM plans WHERE digest = ?', digest)?.body;
+  async document(key: string): Promise<string | undefined> {
+    return this.#get<{ body: string }>('SELECT body FROM documents WHERE key = ?', key)?.body;
   }
 
   async results(root: number, keys: string[]): Promise<ResultRow[]> {
@@ -232,8 +239,13 @@ export class SqliteStore implements Store {
     return this.#all('SELECT id, body FROM outbox ORDER BY rowid LIMIT ?', limit);
   }
 
-  async setting(name: string): Promise<string | undefined> {
-    return this.#get<{ value: string }>('SELECT value FROM settings WHERE name = ?', name)?.value;
+  async settings(prefix: string): Promise<string[]> {
+    const select = 'SELECT value FROM settings WHERE name >= ? AND name < ? ORDER BY name';
+    return this.#all<{ value: string }>(select, prefix, prefix + KEY_END).map(({ value }) => value);
+  }
+
+  async audit(beforeNo: number, limit: number): Promise<AuditRow[]> {
+    return this.#all('SELECT no, body FROM audit WHERE no < ? ORDER BY no DESC LIMIT ?', beforeNo, limit);
   }
 
   /** What SQLite finds wrong with its own file. */

@@ -64,8 +64,14 @@ export interface Notice {
   body: string;
 }
 
+export interface AuditRow {
+  no: number;
+  body: string;
+}
+
 export interface Batch {
-  plans: Map<string, string>;
+  /** Texts that never change: plans, their files, and what humans were shown. */
+  documents: Map<string, string>;
   roots: RootRow[];
   journal: JournalRow[];
   snapshots: SnapshotRow[];
@@ -75,12 +81,14 @@ export interface Batch {
   receipts: Receipt[];
   notices: Notice[];
   delivered: string[];
-  settings: Map<string, string>;
+  /** Null deletes one. */
+  settings: Map<string, string | null>;
+  audit: AuditRow[];
 }
 
 export function emptyBatch(): Batch {
   return {
-    plans: new Map(),
+    documents: new Map(),
     roots: [],
     journal: [],
     snapshots: [],
@@ -90,6 +98,7 @@ export function emptyBatch(): Batch {
     notices: [],
     delivered: [],
     settings: new Map(),
+    audit: [],
   };
 }
 
@@ -120,7 +129,7 @@ export interface Store {
   journal(root: number, afterSeq: number, limit: number): Promise<JournalRow[]>;
   lastSeq(root: number): Promise<number>;
   snapshot(root: number, version: string): Promise<SnapshotRow | undefined>;
-  plan(digest: string): Promise<string | undefined>;
+  document(key: string): Promise<string | undefined>;
   results(root: number, keys: string[]): Promise<ResultRow[]>;
   /** The results below `prefix` whose keys come after `after`, in order. */
   resultsBelow(root: number, prefix: string, after: string, limit: number): Promise<ResultRow[]>;
@@ -130,6 +139,9 @@ export interface Store {
   receipt(requestId: string): Promise<Receipt | undefined>;
   /** Oldest first. */
   notices(limit: number): Promise<Notice[]>;
-  setting(name: string): Promise<string | undefined>;
+  /** The values of the settings whose names begin so, in the order of their names. */
+  settings(prefix: string): Promise<string[]>;
+  /** Newest first. */
+  audit(beforeNo: number, limit: number): Promise<AuditRow[]>;
   close(): Promise<void>;
 }

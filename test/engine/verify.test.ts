@@ -55,7 +55,7 @@ describe('verify', () => {
       ],
       [
         'plans',
-        `UPDATE plans SET body = replace(body, '"max":400', '"max":401')`,
+        `UPDATE documents SET body = replace(body, '"max":400', '"max":401')`,
         /stored plan \w+ is missing or altered/,
       ],
       [

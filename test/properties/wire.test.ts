@@ -10,7 +10,7 @@ import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Command, Query } from '../../src/index.ts';
-import { ERROR_STATUS, type ErrorCode } from '../../src/protocol/errors.ts';
+import { ERRORS, type ErrorCode } from '../../src/protocol/errors.ts';
 import { API_PATH } from '../../src/protocol/version.ts';
 import { PASSPHRASE, World } from '../support/world.ts';
 import { mutate, mutation } from './mutation.ts';
@@ -50,7 +50,7 @@ async function decode(response: IncomingMessage, sent: unknown) {
   if (response.statusCode === 200) return answer as unknown as Record<string, string>;
   const context = `${JSON.stringify(sent).slice(0, 2000)} gave ${JSON.stringify(answer)}`;
   expect(response.statusCode, context).toBeLessThan(500);
-  expect(ERROR_STATUS[answer.error.code], context).toBe(response.statusCode);
+  expect(ERRORS[answer.error.code].status, context).toBe(response.statusCode);
   expect(answer.error.message, context).not.toBe('');
   return undefined;
 }

@@ -68,18 +68,23 @@ describe.each([
       await store.commit(
         batchOf({
           journal: [row(1, text)],
-          plans: new Map([['p', text]]),
+          documents: new Map([['p', text]]),
           receipts: [{ requestId: 'r', digest: 'd', result: text }],
           notices: [{ id: 'n', body: text }],
           settings: new Map([['owner', text]]),
+          audit: [{ no: 1, body: text }],
         }),
       );
     }
     expect(await store.journal(1, 0, 10)).toEqual([row(1, 'first')]);
-    expect(await store.plan('p')).toBe('first');
+    expect(await store.document('p')).toBe('first');
     expect(await store.receipt('r')).toEqual({ requestId: 'r', digest: 'd', result: 'first' });
     expect(await store.notices(10)).toEqual([{ id: 'n', body: 'first' }]);
-    expect(await store.setting('owner')).toBe('second');
+    expect(await store.settings('own')).toEqual(['second']);
+    expect(await store.audit(2, 10)).toEqual([{ no: 1, body: 'first' }]);
+    expect(await store.audit(1, 10)).toEqual([]);
+    await store.commit({ ...emptyBatch(), settings: new Map([['owner', null]]) });
+    expect(await store.settings('')).toEqual([]);
   });
 
   test('results go stale by prefix, in the order of the batch, and are paged by key', async () => {
@@ -135,7 +140,7 @@ describe.each([
 /** Every read that the engine could make about what this batch wrote. */
 async function contentsOf(store: Store, batch: Batch): Promise<unknown> {
   const all = 1_000_000;
-  const { roots, snapshots, plans, orders, receipts, settings } = batch;
+  const { roots, snapshots, documents, orders, receipts, settings } = batch;
   const reads = [
     ...roots.flatMap(({ no, id }) => [
       store.root(id),
@@ -146,10 +151,10 @@ async function contentsOf(store: Store, batch: Batch): Promise<unknown> {
     ...snapshots.flatMap(({ root, version }) =>
       [version, 'older'].map(async (asked) => (await store.snapshot(root, asked))?.hash),
     ),
-    ...plans.keys().map((digest) => store.plan(digest)),
+    ...documents.keys().map((digest) => store.document(digest)),
     ...orders.keys().map((id) => store.order(id)),
     ...receipts.map(({ requestId }) => store.receipt(requestId)),
-    ...settings.keys().map((name) => store.setting(name)),
+    ...settings.keys().map((name) => store.settings(name)),
   ];
   const lists = (['all', 'open', 'inbox', 'schedules'] as const).map((filter) =>
     store.orders(filter, all, all),

@@ -8,7 +8,13 @@ import { count, span } from '../text/format.ts';
 import { columns, indent, lines, paragraphs } from '../text/layout.ts';
 import { dim } from '../text/style.ts';
 
-const GATE_NAMES = { approve: 'gate', accept: 'gate', ask: 'question', change: 'change' } as const;
+const GATE_NAMES = {
+  approve: 'gate',
+  accept: 'gate',
+  ask: 'question',
+  change: 'change',
+  contract: 'contract',
+} as const;
 
 export async function inbox(context: Context): Promise<Outcome> {
   const workOrders = await listWorkOrders(context, 'inbox');

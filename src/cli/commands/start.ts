@@ -1,6 +1,6 @@
 // The commands that follow a run: run, rerun and wait.
 
-import type { Work } from '../../client/client.ts';
+import type { Work } from '../../client/work.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { existingWork, wholeStatus, type Context } from '../context.ts';
 import { sendOrDecide, showOnly, takeDecision, type Decision, type ProofFlags } from '../decide/decision.ts';

@@ -1,8 +1,9 @@
 // The human at the other end: how they are shown things, asked things, and verified.
 
 import type { Praxis } from '../../client/client.ts';
-import type { Command, CommandResult, Proof } from '../../protocol/commands.ts';
+import type { Command, CommandResult } from '../../protocol/commands.ts';
 import { PraxisError } from '../../protocol/errors.ts';
+import type { Proof } from '../../protocol/identity.ts';
 import type { Challenge } from '../../protocol/views.ts';
 import type { Context } from '../context.ts';
 import { hasCode } from '../failure.ts';

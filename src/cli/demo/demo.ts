@@ -5,7 +5,8 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Praxis, type Work } from '../../client/client.ts';
+import { Praxis } from '../../client/client.ts';
+import type { Work } from '../../client/work.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { Status } from '../../protocol/views.ts';
 import { formatMoney } from '../../workflow/units.ts';

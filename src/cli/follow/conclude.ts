@@ -1,4 +1,4 @@
-import type { Work } from '../../client/client.ts';
+import type { Work } from '../../client/work.ts';
 import type { Status } from '../../protocol/views.ts';
 import { wholeStatus, type Context } from '../context.ts';
 import { Abandoned, hasCode } from '../failure.ts';

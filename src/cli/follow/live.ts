@@ -1,7 +1,8 @@
 // The tree of steps, redrawn in place on a terminal.
 
 import { createLogUpdate } from 'log-update';
-import type { Praxis, Work } from '../../client/client.ts';
+import type { Praxis } from '../../client/client.ts';
+import type { Work } from '../../client/work.ts';
 import type { Status } from '../../protocol/views.ts';
 import { wholeStatus } from '../context.ts';
 import { needsOf, offer } from '../decide/needs.ts';

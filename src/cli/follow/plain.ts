@@ -1,6 +1,7 @@
 // One line for each thing that happens, for pipes and log files.
 
-import type { Praxis, Work } from '../../client/client.ts';
+import type { Praxis } from '../../client/client.ts';
+import type { Work } from '../../client/work.ts';
 import type { AttemptResult } from '../../protocol/executor.ts';
 import type { HistoryEntry, Status, StreamMessage } from '../../protocol/views.ts';
 import { wholeStatus } from '../context.ts';

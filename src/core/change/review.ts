@@ -1,5 +1,6 @@
 // What a human is shown of a change.
 
+import { drawingOf } from '../../workflow/change/drawing.ts';
 import { outlineOf } from '../../workflow/change/outline.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { repeatsIn, type Review } from '../commands/ruling.ts';
@@ -11,6 +12,7 @@ import { replacedIn } from './fate.ts';
 import { isStalePath, sortResults, type Stored } from './impact.ts';
 
 const MAX_LINES = 500;
+const MAX_DRAWN_STEPS = 2000;
 
 /** The proposal format wants a reason. */
 export const NO_REASON = 'No reason was given.';
@@ -95,7 +97,10 @@ function sectionsOf(run: Run, proposal: Proposal, stale: Stored[]): Review['sect
     .steps.keys()
     .filter((path) => !affected.has(path) && !touched.has(path));
   return [
-    { heading: `Proposed by ${by.step ?? by.name}`, text: reason === NO_REASON ? '' : reason },
+    {
+      heading: proposal.waits ? `Proposed by ${by.step ?? by.name}` : 'Reason',
+      text: reason === NO_REASON ? '' : reason,
+    },
     { heading: 'Definition', text: proposal.diff, format: 'diff' },
     { heading: 'Added', text: lines(userSteps(added)) },
     { heading: 'Removed', text: lines(userSteps(removed)) },
@@ -131,6 +136,11 @@ function notesOf({ tree }: Context, run: Run, proposal: Proposal, stored: Stored
   ];
 }
 
+function graphOf({ workflow }: Run, { plan, modified, affected }: Proposal): Review['graph'] {
+  if ([workflow, plan.workflow].some((at) => outlineOf(at).steps.size > MAX_DRAWN_STEPS)) return undefined;
+  return { before: drawingOf(workflow), after: drawingOf(plan.workflow), modified, affected: [...affected] };
+}
+
 export function reviewChange(context: Context, run: Run, proposal: Proposal): Review {
   const { stale, kept } = sortResults(context, run, proposal);
   return {
@@ -142,5 +152,6 @@ export function reviewChange(context: Context, run: Run, proposal: Proposal): Re
     notes: notesOf(context, run, proposal, kept).filter(({ text }) => text),
     repeats: repeatsOf(context, run, proposal, stale),
     repeatsIfApproved: true,
+    graph: graphOf(run, proposal),
   };
 }

@@ -14,6 +14,7 @@ import type { Context } from '../facts.ts';
 import { proposalOf } from '../evolve/changes.ts';
 import type { Proposal, Run } from '../state.ts';
 import { currentRun, subtree } from '../tree.ts';
+import { requireApprovedContract } from './contract.ts';
 import type { Compiled } from './orders.ts';
 import { liveRoot, Refusal, type CommandContext, type OnOrder, type Ruling } from './ruling.ts';
 
@@ -42,6 +43,7 @@ const assessments = new WeakMap<Plan, { runId: string; subject: string; assessme
 export function changeableRun(context: Context, command: OnOrder): Run {
   const { run, inside, stopping } = liveRoot(context, command);
   const { order, workflow } = run;
+  requireApprovedContract(context.tree);
   if (order.owner)
     throw new Refusal('WRONG_STATE', `${order.id} is a child. Edit its file, and change ${context.tree.id}.`);
   if (workflow.body.steps[0]?.kind === 'schedule') {
@@ -146,7 +148,7 @@ function approval(context: CommandContext, run: Run, proposal: Proposal): Ruling
 /** A human's own change: proposed and approved in one commit. */
 export function change(context: CommandContext, command: Change): Ruling {
   const run = changeableRun(context, command);
-  const { event, proposal } = proposed(run, command, { name: context.actor.owner });
+  const { event, proposal } = proposed(run, command, { name: context.actor.name });
   const ruling = approval(context, run, proposal);
   return { ...ruling, events: [event, ...ruling.events] };
 }

@@ -8,7 +8,7 @@ import type { Event } from '../events.ts';
 import { nameOf } from '../names.ts';
 import type { Hold, Node } from '../state.ts';
 import { contains, currentRun, isEngineStep, isPaused, subtree } from '../tree.ts';
-import { UNCONFINED_WARNING } from './orders.ts';
+import { UNCONFINED_WARNING } from './contract.ts';
 import {
   liveRoot,
   openOrder,

@@ -13,6 +13,8 @@ import { outcomeAt, partKeys } from '../outputs.ts';
 import type { Node } from '../state.ts';
 import { contains, currentRun, isQuestion, sibling, stopFromAbove } from '../tree.ts';
 import { approveProposal, proposalMeant, rejectProposal } from './changes.ts';
+import { approveContract, isContractMeant, rejectContract } from './contract.ts';
+import { cancel } from './control.ts';
 import {
   liveRoot,
   Refusal,
@@ -41,6 +43,7 @@ export function approve(
   context: CommandContext,
   command: OnOrder & { note?: string; repeat?: string[] },
 ): Ruling {
+  if (isContractMeant(context, command)) return approveContract(context);
   const proposal = proposalMeant(context, command);
   if (proposal) return approveProposal(context, command, proposal);
   return decideGate(context, command, { verdict: 'approved', by: context.actor.name, note: command.note });
@@ -50,6 +53,8 @@ export function reject(
   context: CommandContext,
   command: OnOrder & { reason: string; repeat?: string[] },
 ): Ruling {
+  if (isContractMeant(context, command))
+    return rejectContract(context, command.reason, cancel(context, { workOrderId: command.workOrderId }));
   const proposal = proposalMeant(context, command);
   if (proposal) return rejectProposal(context, command, proposal);
   return decideGate(context, command, { verdict: 'rejected', by: context.actor.name, note: command.reason });

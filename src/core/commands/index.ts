@@ -41,7 +41,7 @@ export function reviewOf(context: CommandContext, command: Command): Review | un
 
 export function requireApprover({ approvers, step }: Review, name: string): void {
   if (!approvers || approvers.includes(name)) return;
-  const message = `Only ${approvers.join(' or ')} may decide ${step}, not ${name}. "praxis enroll --as NAME" renames the owner.`;
+  const message = `Only ${approvers.join(' or ')} may decide ${step}, not ${name}. Name that user with --as, or invite one with "praxis user invite".`;
   throw new Refusal('NOT_AN_APPROVER', message);
 }
 
@@ -67,12 +67,13 @@ export function decide(context: CommandContext, command: Command): { events: Eve
     const message = `This runs ${unconfirmed.join(', ')} again, with outside effects that have already happened once. To agree, add: ${flags}`;
     throw new Refusal('REPEAT_UNCONFIRMED', message);
   }
-  const { method, challengeId, materialDigest } = human;
+  const { method, via, challengeId, materialDigest } = human;
   const decided: Event = {
     type: 'human.decided',
     by: name,
     command: command.type,
     method,
+    via,
     challengeId,
     materialDigest,
   };

@@ -1,18 +1,17 @@
 // Starting a work order, starting it again, and withdrawing its acceptance.
 
 import { resolveInputs } from '../../workflow/inputs.ts';
-import type { Plan, Schedule, Step, WorkflowPlan } from '../../workflow/plan.ts';
+import type { Plan, Schedule, Step } from '../../workflow/plan.ts';
 import { nextTick } from '../../workflow/timing.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
-import { formatAmount } from '../amounts.ts';
-import { cloneNames } from '../decide/start.ts';
+import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
-import { locate, nextRunId } from '../names.ts';
+import { locate } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { WorkOrder } from '../state.ts';
-import { currentRun, isTask, stepsIn } from '../tree.ts';
-import { beforeRun } from '../values.ts';
+import { currentRun, stepsIn } from '../tree.ts';
+import { contractSections, describeLimits, UNCONFINED_WARNING } from './contract.ts';
 import { describeChange } from './limit.ts';
 import {
   openOrder,
@@ -23,11 +22,6 @@ import {
   type Review,
   type Ruling,
 } from './ruling.ts';
-
-export const UNCONFINED_WARNING = {
-  heading: 'No sandbox',
-  text: 'Its agents and commands can read, change and reach all that you can. Only your passphrase keeps them from deciding for you.',
-};
 
 export interface Compiled {
   plan: Plan;
@@ -49,13 +43,15 @@ export function start(context: CommandContext, command: Start): Ruling {
   const waivedBy = command.unconfined ? actor.name : command.waivedBy;
   const waive = waivedBy !== undefined && command.plan.confined;
   const events: Event[] = [
-    { type: 'order.opened', workOrderId: tree.id, limits: workflow.limits },
+    { type: 'order.opened', workOrderId: tree.id, limits: workflow.limits, by: actor.name },
     runStarted(context, command, command.inputs),
   ];
+  if (actor.isAgent) events.push({ type: 'contract.proposed' });
   if (waive) events.push({ type: 'confinement.waived', by: waivedBy });
   const first = workflow.body.steps[0];
   const standing = first?.kind === 'schedule' ? first : undefined;
-  if (!standing && !command.unconfined) return { events, message: `Started ${tree.id}.` };
+  const waits = actor.isAgent ? ` It waits for a human: praxis approve ${tree.id}` : '';
+  if (!standing && !command.unconfined) return { events, message: `Started ${tree.id}.${waits}` };
   const sections = contractSections(
     standing?.body.child ?? workflow,
     command.origin,
@@ -85,22 +81,16 @@ function runStarted(
   order?: WorkOrder,
 ): EventOf<'run.started'> {
   const { plan, planDigest, definitionDigest, origin } = compiled;
-  const workOrderId = context.tree.id;
   const resolved = resolveInputs(plan.workflow.inputs, given);
   if ('problems' in resolved) throw new Refusal('INVALID_INPUT', resolved.problems.join('\n'));
-  const { inputs } = resolved;
   try {
-    const branch = cloneNames(plan.workflow.body.workspace, beforeRun(workOrderId, inputs, origin));
-    const runId = nextRunId(workOrderId, order);
-    return {
-      type: 'run.started',
-      workOrderId,
-      runId,
-      epoch: context.epoch,
-      inputs,
-      source: { planDigest, definitionDigest, origin },
-      branch,
-    };
+    const started = startOfRun(
+      context,
+      { workOrderId: context.tree.id, inputs: resolved.inputs, order },
+      plan.workflow,
+      origin,
+    );
+    return { ...started, source: { planDigest, definitionDigest, origin } };
   } catch (error) {
     throw error instanceof ValueError ? new Refusal('INVALID_INPUT', error.message) : error;
   }
@@ -198,34 +188,6 @@ export function invalidate(
       sections: [{ heading: 'Reason', text: reason }],
     },
   };
-}
-
-function contractSections(workflow: WorkflowPlan, origin: Origin, confined: boolean): Review['sections'] {
-  const reach = new Set([
-    confined ? 'its workspace' : 'all that you can reach, as it has no sandbox',
-    ...stepsIn(workflow.body).flatMap(reachOf),
-  ]);
-  return [
-    { heading: 'Workflow', text: `${workflow.name}, in ${origin.cwd}` },
-    { heading: 'Limits', text: describeLimits(workflow.limits) },
-    { heading: 'It may use', text: [...reach].join('\n') },
-  ];
-}
-
-function* reachOf(step: Step): Generator<string> {
-  if (!isTask(step)) return;
-  const { network, secrets, write } = step.permissions;
-  if (step.kind === 'agent') yield `the agent ${step.agent}`;
-  if (network) yield 'the network';
-  for (const name of secrets) yield `the secret ${name}`;
-  for (const path of write) yield `the path ${path}`;
-}
-
-function describeLimits(limits: Limits): string {
-  const entries = Object.entries(limits) as [keyof Limits, string][];
-  return (
-    entries.map(([name, amount]) => `${name} ${formatAmount(name, BigInt(amount))}`).join(', ') || 'none'
-  );
 }
 
 function describeSchedule({ timing, overlap, catchUp }: Schedule): string {

@@ -1,5 +1,6 @@
 // What every command has in common: who gives it, what it leads to, and how it is refused.
 
+import type { DrawnStep } from '../../workflow/change/drawing.ts';
 import { suggest } from '../../workflow/suggest.ts';
 import type { Json, TreeState } from '../../workflow/vocabulary.ts';
 import type { Event } from '../events.ts';
@@ -34,10 +35,12 @@ export interface Actor {
   name: string;
   /** Who sees a pending cancellation through. */
   owner: string;
+  /** What it starts waits for a human. */
+  isAgent?: boolean;
   /** The names of the variables that came with the command. */
   lends?: string[];
   /** Present when the caller has verified a human, and that the review is still what that human was shown. */
-  human?: { method: string; challengeId: string; materialDigest: string; seen?: TreeState };
+  human?: { method: string; via?: string; challengeId: string; materialDigest: string; seen?: TreeState };
 }
 
 export interface CommandContext extends Context {
@@ -54,6 +57,9 @@ export interface Review {
   notes?: Review['sections'];
   /** The steps whose workspaces' diffs are part of it, the deciding step's first. */
   diffs?: { node: Node; workspace: Workspace }[];
+  /** The pinned files with this digest are part of it, whole. */
+  definitionDigest?: string;
+  graph?: { before: DrawnStep[]; after: DrawnStep[]; modified: string[]; affected: string[] };
   repeats?: string[];
   /** At a gate it is a rejection that repeats; of a change, the approval. */
   repeatsIfApproved?: true;

@@ -2,9 +2,9 @@
 
 import { MAX_FAN_OUT } from '../../workflow/bounds.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
-import type { EachStep, WorkflowStep, WorkspacePlan } from '../../workflow/plan.ts';
+import type { EachStep, WorkflowStep, WorkspacePlan, WorkflowPlan } from '../../workflow/plan.ts';
 import type { Json } from '../../workflow/vocabulary.ts';
-import type { CloneNames, Event, EventOf } from '../events.ts';
+import type { CloneNames, Event, EventOf, Origin } from '../events.ts';
 import type { Context } from '../facts.ts';
 import { childOrderId, nextRunId } from '../names.ts';
 import { ValueError } from '../outputs.ts';
@@ -90,7 +90,7 @@ function begin(context: Context, node: Node, values: Values): Event[] {
   }
 }
 
-export function cloneNames(
+function cloneNames(
   workspace: WorkspacePlan | undefined,
   values: Pick<Values, 'text'>,
 ): CloneNames | undefined {
@@ -132,15 +132,21 @@ export function childRun(
   inputs: Record<string, Json>,
   order?: WorkOrder,
 ): Event {
-  const workspace = owner.step.kind === 'workflow' ? owner.step.child.body.workspace : undefined;
-  const values = beforeRun(workOrderId, inputs, owner.run.source.origin);
-  const runId = nextRunId(workOrderId, order);
-  return {
-    type: 'run.started',
-    workOrderId,
-    runId,
-    epoch: context.epoch,
-    inputs,
-    branch: cloneNames(workspace, values),
-  };
+  return startOfRun(
+    context,
+    { workOrderId, inputs, order },
+    (owner.step as WorkflowStep).child,
+    owner.run.source.origin,
+  );
+}
+
+/** `order` is undefined for a first run. */
+export function startOfRun(
+  { epoch }: Context,
+  { workOrderId, inputs, order }: { workOrderId: string; inputs: Record<string, Json>; order?: WorkOrder },
+  workflow: WorkflowPlan,
+  origin: Origin,
+): EventOf<'run.started'> {
+  const branch = cloneNames(workflow.body.workspace, beforeRun(workOrderId, inputs, origin));
+  return { type: 'run.started', workOrderId, runId: nextRunId(workOrderId, order), epoch, inputs, branch };
 }

@@ -43,6 +43,9 @@ export const EVENT_TYPES = Object.keys(evolvers) as Event['type'][];
 export function emptyTree(id: string): Tree {
   return {
     id,
+    startedBy: '',
+    revision: 0,
+    unapprovedSince: undefined,
     orders: new Map(),
     nodes: new Map(),
     waiting: new Set(),
@@ -62,6 +65,7 @@ export function emptyTree(id: string): Tree {
 
 /** Applies an event in place. It evaluates no expression and makes no choice, so a journal outlives an upgrade. */
 export function evolve(change: Change, event: Event): void {
+  change.tree.revision++;
   change.tree.lastAt = Math.max(change.tree.lastAt, change.at);
   (evolvers[event.type] as (change: Change, event: Event) => void)(change, event);
 }

@@ -1,11 +1,12 @@
 import { append } from '../../workflow/lists.ts';
 import type { EventOf, OrderEvent } from '../events.ts';
 import { openScope } from '../ledger.ts';
-import { childKey } from '../names.ts';
+import { childKey, CONTRACT_GATE } from '../names.ts';
 import type { Run, Scope, Source, WorkOrder, Workspace } from '../state.ts';
 import { currentRun } from '../tree.ts';
+import { remember } from './decisions.ts';
 import type { Change, Evolvers } from './index.ts';
-import { createNode, nodeAt, openInside, setPhase, startClocks } from './nodes.ts';
+import { brake, createNode, nodeAt, openInside, setPhase, startClocks } from './nodes.ts';
 
 function orderOf({ tree, observer }: Change, event: { workOrderId: string }): WorkOrder {
   const order = tree.orders.get(event.workOrderId)!;
@@ -64,6 +65,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   startClocks(run.root, change.at);
   openInside(change, run.root, event.branch);
   if (owner) setPhase(change, owner, 'open');
+  else if (change.tree.unapprovedSince !== undefined) brake(change, run.root, 1);
 }
 
 function startingFolder({ tree }: Change, { origin }: Source): Workspace {
@@ -71,7 +73,8 @@ function startingFolder({ tree }: Change, { origin }: Source): Workspace {
 }
 
 export const orderEvolvers: Evolvers<OrderEvent> = {
-  'order.opened'(change, { workOrderId, step, limits }) {
+  'order.opened'(change, { workOrderId, step, limits, by }) {
+    if (by !== undefined) change.tree.startedBy = by;
     const owner = step === undefined ? undefined : nodeAt(change, step);
     const order: WorkOrder = {
       id: workOrderId,
@@ -89,6 +92,21 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
   },
 
   'run.started': startRun,
+
+  'contract.proposed'(change) {
+    change.tree.unapprovedSince = change.at;
+    brake(change, currentRun(orderOf(change, { workOrderId: change.tree.id })).root, 1);
+  },
+
+  'contract.decided'(change, { decision, lent = [] }) {
+    const { tree } = change;
+    const { root, source } = currentRun(orderOf(change, { workOrderId: tree.id }));
+    remember(tree, CONTRACT_GATE, decision);
+    if (decision.verdict !== 'approved') return;
+    tree.unapprovedSince = undefined;
+    source.origin = { ...source.origin, lent };
+    brake(change, root, -1);
+  },
 
   'segment.started'({ tree, observer }, { epoch }) {
     tree.epoch = epoch;

@@ -6,7 +6,7 @@ import { evidenceOf } from '../../core/commands/recovery.ts';
 import { localPath, repeatsIn } from '../../core/commands/ruling.ts';
 import { redoneBy } from '../../core/decide/gates.ts';
 import { most, usageOf } from '../../core/ledger.ts';
-import { waitId, withoutIndices } from '../../core/names.ts';
+import { CONTRACT_GATE, waitId, withoutIndices } from '../../core/names.ts';
 import type { Hold, Node, Proposal, Tree, WorkOrder } from '../../core/state.ts';
 import { contains, currentRun, isQuestion, isTopLevel, lineage, subtree } from '../../core/tree.ts';
 import type { GateView, HoldView } from '../../protocol/views.ts';
@@ -58,6 +58,17 @@ export function proposalView({ id }: WorkOrder, { name, proposalId, by, reason, 
     waitId: proposalId,
     since,
     commands,
+  };
+}
+
+export function contractView({ id, startedBy, unapprovedSince }: Tree): GateView {
+  return {
+    step: CONTRACT_GATE,
+    kind: 'contract',
+    text: `${startedBy} asks to run this.`,
+    waitId: `${id}.c`,
+    since: unapprovedSince!,
+    commands: [`praxis approve ${id}`, `praxis reject ${id} --reason TEXT`],
   };
 }
 

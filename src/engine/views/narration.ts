@@ -21,7 +21,10 @@ const REQUEUED = {
 };
 
 const LINES: { [Type in Event['type']]: (event: EventOf<Type>, step: string) => string } = {
-  'order.opened': (event) => `work order ${event.workOrderId} opened`,
+  'order.opened': (event) => `work order ${event.workOrderId} opened${event.by ? ` by ${event.by}` : ''}`,
+  'contract.proposed': () => 'its contract waits for a human',
+  'contract.decided': ({ decision }) =>
+    `the contract was ${decision.verdict} by ${decision.by}${because(decision.note)}`,
   'run.started': (event) => `run ${event.runId} started`,
   'segment.started': (event) => `a new coordinator took over (epoch ${event.epoch})`,
   'run.ended': (event) =>

@@ -1,4 +1,5 @@
 import { approvedChange, credentialsOf, isKeptBack } from '../../core/change/fate.ts';
+import { awaitsContract } from '../../core/commands/contract.ts';
 import { usageOf } from '../../core/ledger.ts';
 import { segmentId } from '../../core/names.ts';
 import type { Node, Scope, Tree, WorkOrder } from '../../core/state.ts';
@@ -7,7 +8,7 @@ import type { HomeLayout } from '../../protocol/home.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
 import type { Dimension } from '../../workflow/vocabulary.ts';
 import { workspacePath } from '../places.ts';
-import { gatesOf, gateView, holdsOf, holdView, proposalView } from './attention.ts';
+import { contractView, gatesOf, gateView, holdsOf, holdView, proposalView } from './attention.ts';
 
 function canStart(tree: Tree, root: Node): boolean {
   if (root.loads.queued === 0 || isBraked(root)) return false;
@@ -79,6 +80,7 @@ export function orderView(
     workOrderId: order.id,
     parentWorkOrderId: order.owner?.run.order.id,
     name: run.workflow.name,
+    startedBy: tree.startedBy,
     state: closure ? 'CLOSED' : state === 'PAUSED' ? 'SUSPENDED' : 'OPEN',
     disposition: closure?.disposition ?? null,
     contract: { contractId: `${order.id}.c`, ...contract },
@@ -100,6 +102,7 @@ export function orderView(
             .take(most)
             .map((node) => gateView(tree, order, node)),
           ...proposals,
+          ...(awaitsContract(tree) ? [contractView(tree)] : []),
         ],
     holds: closure
       ? []

@@ -1,7 +1,7 @@
 // An oracle watches what crosses the engine's ports and API, and objects when a promise is broken.
 
 import type { Event } from '../../../src/core/events.ts';
-import type { EngineRequest } from '../../../src/engine/commands.ts';
+import type { EngineRequest } from '../../../src/engine/engine.ts';
 import type { CommandResult } from '../../../src/protocol/commands.ts';
 import type { ErrorCode } from '../../../src/protocol/errors.ts';
 import type { Report, Task, TreeState } from '../../../src/protocol/executor.ts';

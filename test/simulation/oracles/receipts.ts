@@ -1,6 +1,6 @@
 // An acknowledged command is durable, applies once however often it is sent, and always gets the same answer.
 
-import type { EngineRequest } from '../../../src/engine/commands.ts';
+import type { EngineRequest } from '../../../src/engine/engine.ts';
 import type { CommandResult } from '../../../src/protocol/commands.ts';
 import type { Entry, Oracle } from './oracle.ts';
 import type { Records } from './record.ts';

@@ -1,6 +1,6 @@
 // Talks to the engine as the command line does: it sends again what got no answer, and proves a human on demand.
 
-import type { EngineRequest } from '../../../src/engine/commands.ts';
+import type { EngineRequest } from '../../../src/engine/engine.ts';
 import type { Engine } from '../../../src/engine/engine.ts';
 import { commandRequest, type Command, type Proof } from '../../../src/protocol/commands.ts';
 import { PraxisError, type ErrorCode } from '../../../src/protocol/errors.ts';

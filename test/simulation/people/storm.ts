@@ -1,6 +1,6 @@
 // The first part of a history: people do as they please, all at once, while the machine fails under them.
 
-import type { EngineRequest } from '../../../src/engine/commands.ts';
+import type { EngineRequest } from '../../../src/engine/engine.ts';
 import type { Proof } from '../../../src/protocol/commands.ts';
 import { OWNER } from '../workflows/generate.ts';
 import type { Simulation } from '../simulation.ts';

@@ -2,6 +2,7 @@
 
 import {
   Fenced,
+  type AuditRow,
   type Batch,
   type JournalRow,
   type Notice,
@@ -41,18 +42,23 @@ export class Disk {
   readonly roots = new Map<number, RootRow>();
   readonly journals = new Map<number, Map<number, JournalRow>>();
   readonly snapshots = new Map<number, SnapshotRow>();
-  readonly plans = new Map<string, string>();
+  readonly documents = new Map<string, string>();
   readonly results = new Map<number, Map<string, ResultRow>>();
   readonly orders = new Map<string, OrderRow>();
   readonly receipts = new Map<string, Receipt>();
   readonly notices = new Map<string, Notice>();
+  readonly audit = new Map<number, AuditRow>();
   readonly settings = new Map<string, string>();
 
   write(batch: Batch): void {
-    for (const [digest, body] of batch.plans) keepFirst(this.plans, digest, body);
+    for (const [key, body] of batch.documents) keepFirst(this.documents, key, body);
+    for (const row of batch.audit) keepFirst(this.audit, row.no, row);
     for (const row of batch.journal) keepFirst(tableOf(this.journals, row.root), row.seq, row);
     for (const receipt of batch.receipts) keepFirst(this.receipts, receipt.requestId, receipt);
-    for (const [name, value] of batch.settings) this.settings.set(name, value);
+    for (const [name, value] of batch.settings) {
+      if (value === null) this.settings.delete(name);
+      else this.settings.set(name, value);
+    }
     for (const row of batch.roots) this.roots.set(row.no, row);
     for (const row of batch.snapshots) this.snapshots.set(row.root, row);
     for (const write of batch.results) this.#writeResult(write);
@@ -112,8 +118,8 @@ export class MemoryStore implements Store {
     return row?.version === version ? row : undefined;
   }
 
-  async plan(digest: string): Promise<string | undefined> {
-    return this.#disk.plans.get(digest);
+  async document(key: string): Promise<string | undefined> {
+    return this.#disk.documents.get(key);
   }
 
   async results(root: number, keys: string[]): Promise<ResultRow[]> {
@@ -149,8 +155,17 @@ export class MemoryStore implements Store {
     return this.#disk.notices.values().take(limit).toArray();
   }
 
-  async setting(name: string): Promise<string | undefined> {
-    return this.#disk.settings.get(name);
+  async settings(prefix: string): Promise<string[]> {
+    const { settings } = this.#disk;
+    return [...settings.keys()]
+      .filter((name) => name.startsWith(prefix))
+      .sort()
+      .map((name) => settings.get(name)!);
+  }
+
+  async audit(beforeNo: number, limit: number): Promise<AuditRow[]> {
+    const rows = [...this.#disk.audit.values()].filter(({ no }) => no < beforeNo);
+    return rows.sort((a, b) => b.no - a.no).slice(0, limit);
   }
 
   async close(): Promise<void> {}

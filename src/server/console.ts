@@ -1,0 +1,46 @@
+// The built console. Every address outside the API is one of its files or pages.
+
+import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { serveStatic } from '@hono/node-server/serve-static';
+import { PraxisError } from '../protocol/errors.ts';
+import type { Router } from './router.ts';
+import type { SiteOf } from './sites.ts';
+
+const FOLDER = fileURLToPath(new URL('../../dist/web', import.meta.url));
+
+const policy = (nonce: string): string =>
+  [
+    "default-src 'none'",
+    "script-src 'self'",
+    `style-src 'self' 'nonce-${nonce}'`,
+    "img-src 'self' data:",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join('; ');
+
+export function serveConsole(router: Router, siteOf: SiteOf): Router {
+  router.get('/engine/*', (call) => call.notFound());
+  router.get('*', (call, next) => {
+    siteOf(call.env.incoming.headers);
+    return next();
+  });
+  router.get(
+    '/assets/*',
+    (call, next) => serveStatic({ root: FOLDER })(call, next),
+    (call) => call.notFound(),
+  );
+  router.get('*', async (call) => {
+    const page = await readFile(`${FOLDER}/index.html`, 'utf8').catch(() => {
+      throw new PraxisError('NOT_FOUND', 'The console is not built. In the checkout, run "npm run build".');
+    });
+    const nonce = randomBytes(16).toString('base64');
+    return call.html(page.replaceAll('PRAXIS_NONCE', nonce), 200, {
+      'content-security-policy': policy(nonce),
+    });
+  });
+  return router;
+}
