@@ -5,7 +5,10 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 if ! cargo fmt --version &>/dev/null || ! cargo clippy --version &>/dev/null; then
-  rustup component add rustfmt clippy
+  rustup component add rustfmt clippy || {
+    echo 'Install Rust 1.89 or later, with rustfmt and clippy.' >&2
+    exit 1
+  }
 fi
 python3 make_venv.py
 PATH="$PWD/.venv/bin:$PATH"

@@ -51,6 +51,9 @@ class Driver:
     def wait(self, workOrderId):
         return self.praxis.work(workOrderId).wait()
 
+    def resume(self, workOrderId):
+        return self.praxis.work(workOrderId).resume()
+
     def watch(self, workOrderId, cursor):
         self.events = self.praxis.events(workOrderId, cursor)
 

@@ -93,6 +93,7 @@ fn make(praxis: &Praxis, events: &mut Option<Events>, call: &Call) -> Result<Val
             json!(praxis.run(workflow, RunOptions { inputs, cwd, request_id, ..Default::default() })?.id)
         }
         "wait" => json!(praxis.work(call.text("workOrderId")).wait()?),
+        "resume" => json!(praxis.work(call.text("workOrderId")).resume()?),
         "watch" => {
             *events = Some(praxis.events(call.text("workOrderId"), call.text("cursor")));
             Value::Null

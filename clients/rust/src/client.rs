@@ -6,11 +6,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::endpoint::Endpoint;
+use crate::json::encode;
 use crate::models::{
     Ask, Capabilities, Challenge, Command, CommandResult, Paged, PrepareQuery, Proof, Query, ReceiptQuery,
     StartCommand, StatusQuery,
 };
-use crate::transport::{Request, Tries, encode};
+use crate::transport::{Request, Tries};
 use crate::{
     CommandOptions, Connect, Credentials, Download, Error, Events, Result, RunOptions, Secret, Work, Workflow,
 };

@@ -5,6 +5,7 @@
 mod client;
 mod endpoint;
 mod error;
+mod json;
 pub mod models;
 mod options;
 mod secret;

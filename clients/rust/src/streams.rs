@@ -5,8 +5,9 @@ use std::io::{self, BufRead, Read};
 use serde::Deserialize;
 
 use crate::endpoint::Endpoint;
+use crate::json::decode;
 use crate::models::{Activity, ErrorBodyError, HistoryEntry};
-use crate::transport::{Reply, Request, Tries, decode};
+use crate::transport::{Reply, Request, Tries};
 use crate::{Praxis, Result};
 
 #[derive(Clone, Debug, PartialEq)]

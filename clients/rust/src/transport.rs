@@ -5,15 +5,16 @@ use std::io::{BufReader, Read};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::BodyReader;
 
 use crate::endpoint::Endpoint;
+use crate::json::decode;
 use crate::models::ErrorBody;
 use crate::{Error, ErrorCode, Result};
 
-const LASTING: Duration = Duration::from_secs(5);
+/// Longer than a connection may take to come about.
+const LASTING: Duration = Duration::from_secs(15);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
@@ -86,37 +87,6 @@ impl Endpoint {
             ));
         }
         self.lost(cause)
-    }
-}
-
-pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(message).expect("every key of a model is a string")
-}
-
-pub fn decode<Message: DeserializeOwned>(mut json: Vec<u8>) -> Result<Message> {
-    replace_lone_surrogates(&mut json);
-    serde_json::from_slice(&json).map_err(|cause| {
-        let message =
-            format!("The reply is not of this version of Praxis ({cause}). Check the URL, or upgrade.");
-        Error::new(ErrorCode::Unsupported, message)
-    })
-}
-
-/// A step's output may hold half of a surrogate pair, which no `String` can. It must not cost the whole reply.
-fn replace_lone_surrogates(json: &mut [u8]) {
-    let unit = |json: &[u8], at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
-        at += skipped;
-        match (unit(json, at), unit(json, at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
-            (Some(0xD800..=0xDFFF), _) => json[at..at + 6].copy_from_slice(b"\\ufffd"),
-            _ => {}
-        }
-        at += 2;
     }
 }
 

@@ -2,11 +2,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::json::encode;
 use crate::models::{
     CancelCommand, CommandResult, PauseCommand, Query, ResumeCommand, SignalCommand, Status, StatusQuery,
     WaitQuery,
 };
-use crate::transport::{Request, Tries, encode};
+use crate::transport::{Request, Tries};
 use crate::{CommandOptions, Events, Praxis, Result};
 
 /// A handle on one work order.

@@ -15,7 +15,7 @@ from .models import ErrorBody
 
 SILENCE_SECONDS = 120.0
 CONNECT_SECONDS = 10.0
-LASTING_SECONDS = 5.0
+LASTING_SECONDS = 15.0
 FIRST_PAUSE_SECONDS = 0.05
 LONGEST_PAUSE_SECONDS = 2.0
 
@@ -28,6 +28,8 @@ def decode(kind: type[Reply], text: bytes | str) -> Reply:
     except ValueError as error:
         message = f"The reply is no {kind.__name__} of this version of Praxis. Check the URL, or upgrade."
         raise PraxisError("UNSUPPORTED", message) from error
+    except RecursionError as error:
+        raise PraxisError("TOO_LARGE", "The reply is nested too deeply to read.") from error
 
 
 def _refusal(response: httpx.Response) -> PraxisError:
@@ -61,7 +63,8 @@ class Tries:
 
     def failed(self, error: PraxisError) -> None:
         # A wait or a stream may outlive any number of coordinators.
-        if self._lasting and time.monotonic() - self._began > LASTING_SECONDS:
+        connected = not isinstance(error.__cause__, httpx.ConnectTimeout)
+        if self._lasting and connected and time.monotonic() - self._began > LASTING_SECONDS:
             self.progressed()
         is_passing = (
             error.code in ("UNAVAILABLE", "SLOW_READER") if self._lasting else error.code == "UNAVAILABLE"

@@ -248,10 +248,13 @@ class Proof(Model):
     new_passkey: PasskeyAnswer | None = None
 
 
+SectionFormat = TypeAliasType("SectionFormat", Literal["diff", "code"])
+
+
 class Section(Model):
     heading: str
     text: str
-    format: Literal["diff"] | None = None
+    format: SectionFormat | None = None
 
 
 class DiffView(Model):
@@ -539,7 +542,8 @@ class UserInviteCommand(Model):
 class UserAssignCommand(Model):
     type: Literal["user.assign"] = "user.assign"
     name: str
-    role: Role
+    role: Role | None = None
+    email: str | None = None
 
 
 class UserRemoveCommand(Model):
@@ -915,18 +919,18 @@ class PlanResult(Model):
     steps: list[PlanStep]
 
 
-class StepsResultStepMembersTally(Model):
+class MembersTally(Model):
     status: StepsQueryStatus
     count: int
 
 
-class StepsResultStepMembers(Model):
+class Members(Model):
     opened: int
     expected: int | None = None
-    tally: list[StepsResultStepMembersTally]
+    tally: list[MembersTally]
 
 
-class StepsResultStep(Model):
+class StepLine(Model):
     path: str
     kind: str
     status: StepsQueryStatus
@@ -937,11 +941,11 @@ class StepsResultStep(Model):
     activity: str | None = None
     child_work_order_id: str | None = None
     label: str | None = None
-    members: StepsResultStepMembers | None = None
+    members: Members | None = None
 
 
 class StepsResult(Model):
-    steps: list[StepsResultStep]
+    steps: list[StepLine]
     total: int
     next_cursor: str | None = None
 
@@ -949,21 +953,19 @@ class StepsResult(Model):
 class StepResult(Model):
     step: StepView | None = None
     paused: bool
-    members: StepsResultStepMembers | None = None
+    members: Members | None = None
 
 
-AttemptsResultAttemptResult = TypeAliasType(
-    "AttemptsResultAttemptResult",
+AttemptResult = TypeAliasType(
+    "AttemptResult",
     Literal["running", "succeeded", "failed", "interrupted", "stopped", "unstarted"],
 )
 
 
-AttemptsResultAttemptEffect = TypeAliasType(
-    "AttemptsResultAttemptEffect", Literal["unknown", "applied", "not-applied"]
-)
+AttemptEffect = TypeAliasType("AttemptEffect", Literal["unknown", "applied", "not-applied"])
 
 
-class AttemptsResultAttempt(Model):
+class AttemptView(Model):
     attempt_id: str
     step: str
     run_id: str
@@ -972,8 +974,8 @@ class AttemptsResultAttempt(Model):
     check: bool
     started_at: int
     ended_at: int | None = None
-    result: AttemptsResultAttemptResult
-    effect: AttemptsResultAttemptEffect | None = None
+    result: AttemptResult
+    effect: AttemptEffect | None = None
     exit_code: int | None = None
     message: str | None = None
     cost: str
@@ -982,60 +984,58 @@ class AttemptsResultAttempt(Model):
 
 
 class AttemptsResult(Model):
-    attempts: list[AttemptsResultAttempt]
+    attempts: list[AttemptView]
     total: int
     next_cursor: str | None = None
 
 
-LedgersResultLedgerScope = TypeAliasType(
-    "LedgersResultLedgerScope", Literal["workOrder", "run", "step", "operation"]
-)
+LedgerScope = TypeAliasType("LedgerScope", Literal["workOrder", "run", "step", "operation"])
 
 
-LedgersResultLedgerMeterDimension = TypeAliasType(
-    "LedgersResultLedgerMeterDimension",
+LedgerMeterDimension = TypeAliasType(
+    "LedgerMeterDimension",
     Literal["cost", "tokens", "attempts", "active", "elapsed", "reserve"],
 )
 
 
-class LedgersResultLedgerMeter(Model):
+class LedgerMeter(Model):
     spent: str
     reserved: str
     limit: str
-    dimension: LedgersResultLedgerMeterDimension
+    dimension: LedgerMeterDimension
 
 
-class LedgersResultLedger(Model):
-    scope: LedgersResultLedgerScope
+class LedgerView(Model):
+    scope: LedgerScope
     work_order_id: str
     step: str | None = None
     path: str | None = None
     ended: bool
-    meters: list[LedgersResultLedgerMeter]
+    meters: list[LedgerMeter]
 
 
 class LedgersResult(Model):
-    ledgers: list[LedgersResultLedger]
+    ledgers: list[LedgerView]
     total: int
     next_cursor: str | None = None
 
 
-class SpendResultPoint(Model):
+class SpendPoint(Model):
     at: int
     spent: str
     reserved: str
 
 
 class SpendResult(Model):
-    points: list[SpendResultPoint]
+    points: list[SpendPoint]
 
 
-class RunsResultRunSegment(Model):
+class RunSegment(Model):
     segment_id: str
     started_at: int
 
 
-class RunsResultRun(Model):
+class RunView(Model):
     run_id: str
     state: RunState
     error: StepError | None = None
@@ -1044,11 +1044,11 @@ class RunsResultRun(Model):
     ended_at: int | None = None
     cost: str
     attempts: str
-    segments: list[RunsResultRunSegment]
+    segments: list[RunSegment]
 
 
 class RunsResult(Model):
-    runs: list[RunsResultRun]
+    runs: list[RunView]
     next_cursor: str | None = None
 
 

@@ -53,54 +53,8 @@ pub struct Artifact {
     pub name: String,
     pub size: i64,
 }
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct AttemptsQuery {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cursor: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub limit: Option<i64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub step: Option<String>,
-    #[serde(rename = "workOrderId")]
-    pub work_order_id: String,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct AttemptsResult {
-    pub attempts: Vec<AttemptsResultAttempt>,
-    #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
-    pub next_cursor: Option<String>,
-    pub total: i64,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
-pub struct AttemptsResultAttempt {
-    #[serde(rename = "attemptId")]
-    pub attempt_id: String,
-    pub check: bool,
-    pub cost: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub effect: Option<AttemptsResultAttemptEffect>,
-    #[serde(rename = "endedAt", default, skip_serializing_if = "Option::is_none")]
-    pub ended_at: Option<i64>,
-    #[serde(rename = "exitCode", default, skip_serializing_if = "Option::is_none")]
-    pub exit_code: Option<i64>,
-    #[serde(rename = "logSize")]
-    pub log_size: i64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
-    #[serde(rename = "operationId")]
-    pub operation_id: String,
-    pub result: AttemptsResultAttemptResult,
-    #[serde(rename = "runId")]
-    pub run_id: String,
-    #[serde(rename = "segmentId")]
-    pub segment_id: String,
-    #[serde(rename = "startedAt")]
-    pub started_at: i64,
-    pub step: String,
-    pub tokens: String,
-}
 #[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub enum AttemptsResultAttemptEffect {
+pub enum AttemptEffect {
     #[serde(rename = "unknown")]
     Unknown,
     #[serde(rename = "applied")]
@@ -108,7 +62,7 @@ pub enum AttemptsResultAttemptEffect {
     #[serde(rename = "not-applied")]
     NotApplied,
 }
-impl ::std::fmt::Display for AttemptsResultAttemptEffect {
+impl ::std::fmt::Display for AttemptEffect {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         match *self {
             Self::Unknown => f.write_str("unknown"),
@@ -117,7 +71,7 @@ impl ::std::fmt::Display for AttemptsResultAttemptEffect {
         }
     }
 }
-impl ::std::str::FromStr for AttemptsResultAttemptEffect {
+impl ::std::str::FromStr for AttemptEffect {
     type Err = self::error::ConversionError;
     fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
         match value {
@@ -128,26 +82,26 @@ impl ::std::str::FromStr for AttemptsResultAttemptEffect {
         }
     }
 }
-impl TryFrom<&str> for AttemptsResultAttemptEffect {
+impl TryFrom<&str> for AttemptEffect {
     type Error = self::error::ConversionError;
     fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<&String> for AttemptsResultAttemptEffect {
+impl TryFrom<&String> for AttemptEffect {
     type Error = self::error::ConversionError;
     fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<String> for AttemptsResultAttemptEffect {
+impl TryFrom<String> for AttemptEffect {
     type Error = self::error::ConversionError;
     fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
 #[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub enum AttemptsResultAttemptResult {
+pub enum AttemptResult {
     #[serde(rename = "running")]
     Running,
     #[serde(rename = "succeeded")]
@@ -161,7 +115,7 @@ pub enum AttemptsResultAttemptResult {
     #[serde(rename = "unstarted")]
     Unstarted,
 }
-impl ::std::fmt::Display for AttemptsResultAttemptResult {
+impl ::std::fmt::Display for AttemptResult {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         match *self {
             Self::Running => f.write_str("running"),
@@ -173,7 +127,7 @@ impl ::std::fmt::Display for AttemptsResultAttemptResult {
         }
     }
 }
-impl ::std::str::FromStr for AttemptsResultAttemptResult {
+impl ::std::str::FromStr for AttemptResult {
     type Err = self::error::ConversionError;
     fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
         match value {
@@ -187,23 +141,69 @@ impl ::std::str::FromStr for AttemptsResultAttemptResult {
         }
     }
 }
-impl TryFrom<&str> for AttemptsResultAttemptResult {
+impl TryFrom<&str> for AttemptResult {
     type Error = self::error::ConversionError;
     fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<&String> for AttemptsResultAttemptResult {
+impl TryFrom<&String> for AttemptResult {
     type Error = self::error::ConversionError;
     fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<String> for AttemptsResultAttemptResult {
+impl TryFrom<String> for AttemptResult {
     type Error = self::error::ConversionError;
     fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct AttemptView {
+    #[serde(rename = "attemptId")]
+    pub attempt_id: String,
+    pub check: bool,
+    pub cost: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<AttemptEffect>,
+    #[serde(rename = "endedAt", default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<i64>,
+    #[serde(rename = "exitCode", default, skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
+    #[serde(rename = "logSize")]
+    pub log_size: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(rename = "operationId")]
+    pub operation_id: String,
+    pub result: AttemptResult,
+    #[serde(rename = "runId")]
+    pub run_id: String,
+    #[serde(rename = "segmentId")]
+    pub segment_id: String,
+    #[serde(rename = "startedAt")]
+    pub started_at: i64,
+    pub step: String,
+    pub tokens: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct AttemptsQuery {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    #[serde(rename = "workOrderId")]
+    pub work_order_id: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct AttemptsResult {
+    pub attempts: Vec<AttemptView>,
+    #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+    pub total: i64,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct AuditEntry {
@@ -825,43 +825,15 @@ pub struct InvalidateCommand {
     #[serde(rename = "workOrderId")]
     pub work_order_id: String,
 }
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct LedgersQuery {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cursor: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub limit: Option<i64>,
-    #[serde(rename = "workOrderId")]
-    pub work_order_id: String,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct LedgersResult {
-    pub ledgers: Vec<LedgersResultLedger>,
-    #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
-    pub next_cursor: Option<String>,
-    pub total: i64,
-}
 #[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
-pub struct LedgersResultLedger {
-    pub ended: bool,
-    pub meters: Vec<LedgersResultLedgerMeter>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-    pub scope: LedgersResultLedgerScope,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub step: Option<String>,
-    #[serde(rename = "workOrderId")]
-    pub work_order_id: String,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
-pub struct LedgersResultLedgerMeter {
-    pub dimension: LedgersResultLedgerMeterDimension,
+pub struct LedgerMeter {
+    pub dimension: LedgerMeterDimension,
     pub limit: String,
     pub reserved: String,
     pub spent: String,
 }
 #[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub enum LedgersResultLedgerMeterDimension {
+pub enum LedgerMeterDimension {
     #[serde(rename = "cost")]
     Cost,
     #[serde(rename = "tokens")]
@@ -875,7 +847,7 @@ pub enum LedgersResultLedgerMeterDimension {
     #[serde(rename = "reserve")]
     Reserve,
 }
-impl ::std::fmt::Display for LedgersResultLedgerMeterDimension {
+impl ::std::fmt::Display for LedgerMeterDimension {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         match *self {
             Self::Cost => f.write_str("cost"),
@@ -887,7 +859,7 @@ impl ::std::fmt::Display for LedgersResultLedgerMeterDimension {
         }
     }
 }
-impl ::std::str::FromStr for LedgersResultLedgerMeterDimension {
+impl ::std::str::FromStr for LedgerMeterDimension {
     type Err = self::error::ConversionError;
     fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
         match value {
@@ -901,26 +873,26 @@ impl ::std::str::FromStr for LedgersResultLedgerMeterDimension {
         }
     }
 }
-impl TryFrom<&str> for LedgersResultLedgerMeterDimension {
+impl TryFrom<&str> for LedgerMeterDimension {
     type Error = self::error::ConversionError;
     fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<&String> for LedgersResultLedgerMeterDimension {
+impl TryFrom<&String> for LedgerMeterDimension {
     type Error = self::error::ConversionError;
     fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<String> for LedgersResultLedgerMeterDimension {
+impl TryFrom<String> for LedgerMeterDimension {
     type Error = self::error::ConversionError;
     fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
 #[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub enum LedgersResultLedgerScope {
+pub enum LedgerScope {
     #[serde(rename = "workOrder")]
     WorkOrder,
     #[serde(rename = "run")]
@@ -930,7 +902,7 @@ pub enum LedgersResultLedgerScope {
     #[serde(rename = "operation")]
     Operation,
 }
-impl ::std::fmt::Display for LedgersResultLedgerScope {
+impl ::std::fmt::Display for LedgerScope {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         match *self {
             Self::WorkOrder => f.write_str("workOrder"),
@@ -940,7 +912,7 @@ impl ::std::fmt::Display for LedgersResultLedgerScope {
         }
     }
 }
-impl ::std::str::FromStr for LedgersResultLedgerScope {
+impl ::std::str::FromStr for LedgerScope {
     type Err = self::error::ConversionError;
     fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
         match value {
@@ -952,23 +924,51 @@ impl ::std::str::FromStr for LedgersResultLedgerScope {
         }
     }
 }
-impl TryFrom<&str> for LedgersResultLedgerScope {
+impl TryFrom<&str> for LedgerScope {
     type Error = self::error::ConversionError;
     fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<&String> for LedgersResultLedgerScope {
+impl TryFrom<&String> for LedgerScope {
     type Error = self::error::ConversionError;
     fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
 }
-impl TryFrom<String> for LedgersResultLedgerScope {
+impl TryFrom<String> for LedgerScope {
     type Error = self::error::ConversionError;
     fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
         value.parse()
     }
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct LedgerView {
+    pub ended: bool,
+    pub meters: Vec<LedgerMeter>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    pub scope: LedgerScope,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    #[serde(rename = "workOrderId")]
+    pub work_order_id: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct LedgersQuery {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<i64>,
+    #[serde(rename = "workOrderId")]
+    pub work_order_id: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct LedgersResult {
+    pub ledgers: Vec<LedgerView>,
+    #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+    pub total: i64,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct LimitCommand {
@@ -1121,6 +1121,18 @@ pub struct MaterialQuery {
     pub material_digest: String,
     #[serde(rename = "workOrderId", default, skip_serializing_if = "Option::is_none")]
     pub work_order_id: Option<String>,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct Members {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<i64>,
+    pub opened: i64,
+    pub tally: Vec<MembersTally>,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct MembersTally {
+    pub count: i64,
+    pub status: StepsQueryStatus,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct Meter {
@@ -1513,6 +1525,13 @@ impl TryFrom<String> for Role {
         value.parse()
     }
 }
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct RunSegment {
+    #[serde(rename = "segmentId")]
+    pub segment_id: String,
+    #[serde(rename = "startedAt")]
+    pub started_at: i64,
+}
 #[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum RunState {
     #[serde(rename = "RUNNING")]
@@ -1576,6 +1595,22 @@ impl TryFrom<String> for RunState {
         value.parse()
     }
 }
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct RunView {
+    pub attempts: String,
+    pub cost: String,
+    #[serde(rename = "endedAt", default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<StepError>,
+    pub revision: i64,
+    #[serde(rename = "runId")]
+    pub run_id: String,
+    pub segments: Vec<RunSegment>,
+    #[serde(rename = "startedAt")]
+    pub started_at: i64,
+    pub state: RunState,
+}
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct RunsQuery {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -1589,30 +1624,7 @@ pub struct RunsQuery {
 pub struct RunsResult {
     #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
-    pub runs: Vec<RunsResultRun>,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
-pub struct RunsResultRun {
-    pub attempts: String,
-    pub cost: String,
-    #[serde(rename = "endedAt", default, skip_serializing_if = "Option::is_none")]
-    pub ended_at: Option<i64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<StepError>,
-    pub revision: i64,
-    #[serde(rename = "runId")]
-    pub run_id: String,
-    pub segments: Vec<RunsResultRunSegment>,
-    #[serde(rename = "startedAt")]
-    pub started_at: i64,
-    pub state: RunState,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct RunsResultRunSegment {
-    #[serde(rename = "segmentId")]
-    pub segment_id: String,
-    #[serde(rename = "startedAt")]
-    pub started_at: i64,
+    pub runs: Vec<RunView>,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
 pub struct Schedule {
@@ -1765,9 +1777,52 @@ pub struct ScheduleTimingEveryMs {
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct Section {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub format: Option<String>,
+    pub format: Option<SectionFormat>,
     pub heading: String,
     pub text: String,
+}
+#[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub enum SectionFormat {
+    #[serde(rename = "diff")]
+    Diff,
+    #[serde(rename = "code")]
+    Code,
+}
+impl ::std::fmt::Display for SectionFormat {
+    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+        match *self {
+            Self::Diff => f.write_str("diff"),
+            Self::Code => f.write_str("code"),
+        }
+    }
+}
+impl ::std::str::FromStr for SectionFormat {
+    type Err = self::error::ConversionError;
+    fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
+        match value {
+            "diff" => Ok(Self::Diff),
+            "code" => Ok(Self::Code),
+            _ => Err("invalid value".into()),
+        }
+    }
+}
+impl TryFrom<&str> for SectionFormat {
+    type Error = self::error::ConversionError;
+    fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+impl TryFrom<&String> for SectionFormat {
+    type Error = self::error::ConversionError;
+    fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+impl TryFrom<String> for SectionFormat {
+    type Error = self::error::ConversionError;
+    fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct SignalCommand {
@@ -1778,19 +1833,19 @@ pub struct SignalCommand {
     pub work_order_id: String,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct SpendPoint {
+    pub at: i64,
+    pub reserved: String,
+    pub spent: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct SpendQuery {
     #[serde(rename = "workOrderId")]
     pub work_order_id: String,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct SpendResult {
-    pub points: Vec<SpendResultPoint>,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct SpendResultPoint {
-    pub at: i64,
-    pub reserved: String,
-    pub spent: String,
+    pub points: Vec<SpendPoint>,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct StartCommand {
@@ -1954,6 +2009,26 @@ pub struct StepHandoff {
     pub handoff_id: String,
     pub revision: i64,
 }
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct StepLine {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub activity: Option<String>,
+    pub attempts: i64,
+    #[serde(rename = "childWorkOrderId", default, skip_serializing_if = "Option::is_none")]
+    pub child_work_order_id: Option<String>,
+    pub cost: String,
+    #[serde(rename = "endedAt", default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<i64>,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub members: Option<Members>,
+    pub path: String,
+    #[serde(rename = "startedAt", default, skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<i64>,
+    pub status: StepsQueryStatus,
+}
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct StepQuery {
     pub step: String,
@@ -1963,7 +2038,7 @@ pub struct StepQuery {
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct StepResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub members: Option<StepsResultStepMembers>,
+    pub members: Option<Members>,
     pub paused: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<StepView>,
@@ -2148,40 +2223,8 @@ impl TryFrom<String> for StepsQueryStatus {
 pub struct StepsResult {
     #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
-    pub steps: Vec<StepsResultStep>,
+    pub steps: Vec<StepLine>,
     pub total: i64,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
-pub struct StepsResultStep {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub activity: Option<String>,
-    pub attempts: i64,
-    #[serde(rename = "childWorkOrderId", default, skip_serializing_if = "Option::is_none")]
-    pub child_work_order_id: Option<String>,
-    pub cost: String,
-    #[serde(rename = "endedAt", default, skip_serializing_if = "Option::is_none")]
-    pub ended_at: Option<i64>,
-    pub kind: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub members: Option<StepsResultStepMembers>,
-    pub path: String,
-    #[serde(rename = "startedAt", default, skip_serializing_if = "Option::is_none")]
-    pub started_at: Option<i64>,
-    pub status: StepsQueryStatus,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct StepsResultStepMembers {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expected: Option<i64>,
-    pub opened: i64,
-    pub tally: Vec<StepsResultStepMembersTally>,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
-pub struct StepsResultStepMembersTally {
-    pub count: i64,
-    pub status: StepsQueryStatus,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
 pub struct StopCommand {
@@ -2333,10 +2376,13 @@ pub struct UnscheduleCommand {
     #[serde(rename = "workOrderId")]
     pub work_order_id: String,
 }
-#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct UserAssignCommand {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
     pub name: String,
-    pub role: Role,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
 pub struct UserInviteCommand {
