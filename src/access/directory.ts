@@ -29,6 +29,8 @@ export interface User {
   passphrase?: PassphraseHash;
   passkeys: Passkey[];
   oidc?: { issuer: string; subject: string };
+  /** While it lasts, whoever the OIDC provider verifies as `email` becomes this user. */
+  offer?: { issuedBy: string; until: number };
   /** Each lets its holder replace the user's credentials, once. */
   codes: { invitation?: Code; recoveryCode?: Code; recovery?: Code };
 }

@@ -4,9 +4,12 @@ import { PraxisError } from '../protocol/errors.ts';
 import type { Principal } from '../protocol/identity.ts';
 import { isHome } from './caller.ts';
 import type { Directory } from './directory.ts';
+import { Expiring } from './expiring.ts';
 import { ACTIONS, type Action, type Policy, type Question } from './policy.ts';
 
+/** For each agent, in a day. */
 const MAX_RECORDED_REFUSALS = 20;
+const DAY_MS = 24 * 60 * 60_000;
 
 export type About = Partial<Pick<Question, 'workOrder' | 'step' | 'decision'>>;
 
@@ -14,12 +17,15 @@ export class Guard {
   readonly #directory: Directory;
   readonly #policy: Policy;
   readonly #log: (message: string, error: unknown) => void;
-  readonly #refusalsOfAgents = new Map<string, number>();
+  readonly #refusalsOfAgents: Expiring<{ count: number }>;
+  /** A broken rule fails for every row of every list. */
+  #lastLogged: string | undefined;
 
   constructor(directory: Directory, policy: Policy, log: (message: string, error: unknown) => void) {
     this.#directory = directory;
     this.#policy = policy;
     this.#log = log;
+    this.#refusalsOfAgents = new Expiring(DAY_MS, directory.means);
   }
 
   async allows(principal: Principal, action: Action, about: About = {}): Promise<boolean> {
@@ -31,15 +37,17 @@ export class Guard {
     if (objection !== undefined) this.refuse(principal, action, objection, about.workOrder?.id);
   }
 
-  /** What an agent has tried is worth a human's look, but must not let it fill the disk. */
   refuse({ kind, name }: Principal, action: Action, objection: string, workOrderId?: string): never {
     const text = `${name} may not use "${action}"${workOrderId ? ` on ${workOrderId}` : ''}: ${objection}`;
-    const refusals = (this.#refusalsOfAgents.get(name) ?? 0) + 1;
-    if (kind === 'AGENT' && refusals <= MAX_RECORDED_REFUSALS) {
-      this.#refusalsOfAgents.set(name, refusals);
-      this.#directory.audit({ by: name, action, text });
-    }
+    if (kind === 'AGENT') this.#record(name, action, text);
     throw new PraxisError('FORBIDDEN', text);
+  }
+
+  /** What an agent has tried is worth a human's look, but must not let it fill the disk. */
+  #record(agent: string, action: Action, text: string): void {
+    let refusals = this.#refusalsOfAgents.get(agent);
+    if (!refusals) this.#refusalsOfAgents.set(agent, (refusals = { count: 0 }));
+    if (++refusals.count <= MAX_RECORDED_REFUSALS) this.#directory.audit({ by: agent, action, text });
   }
 
   async #objection(question: Question): Promise<string | undefined> {
@@ -57,7 +65,12 @@ export class Guard {
     } catch (error) {
       // A work order that does not exist is no fault of the policy.
       if (error instanceof PraxisError) throw error;
-      this.#log(`The policy failed on "${action}" by ${principal.name}, which is therefore refused.`, error);
+      if (String(error) !== this.#lastLogged)
+        this.#log(
+          `The policy failed on "${action}" by ${principal.name}, which is therefore refused.`,
+          error,
+        );
+      this.#lastLogged = String(error);
       return `${this.#policy.name} failed, which counts as a no. An owner finds the cause in coordinator.log.`;
     }
   }

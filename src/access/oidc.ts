@@ -34,7 +34,9 @@ interface Flow {
 
 const library = () => import('openid-client');
 
-function refuse(error: Error & { error?: string }): never {
+function refuse(error: Error & { error?: string; code?: string }): never {
+  if (error.message === 'fetch failed' || error.code === 'OAUTH_TIMEOUT')
+    throw new PraxisError('UNAVAILABLE', 'The OIDC provider does not answer. Begin again once it is back.');
   const cause = error.error ?? (error.cause instanceof Error ? error.cause : error).message;
   throw new PraxisError('VERIFICATION_FAILED', `The OIDC login was not accepted (${cause}). Try again.`);
 }

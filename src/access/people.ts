@@ -64,9 +64,17 @@ export function withdraw(directory: Directory, user: User, what: 'all' | 'sign-i
     (token) =>
       token.tokenId !== except && (token.name === name || (what === 'all' && token.issuedBy === name)),
   );
-  for (const other of what === 'all' ? directory.users() : [])
-    if (other.codes.invitation?.issuedBy === name)
-      directory.save({ ...other, codes: { ...other.codes, invitation: undefined } });
+  const kept = <Grant extends { issuedBy: string }>(grant?: Grant): Grant | undefined =>
+    grant?.issuedBy === name ? undefined : grant;
+  for (const other of what === 'all' ? directory.users() : []) {
+    const { offer, codes } = other;
+    if (other.name !== name && [offer?.issuedBy, codes.invitation?.issuedBy].includes(name))
+      directory.save({
+        ...other,
+        offer: kept(offer),
+        codes: { ...codes, invitation: kept(codes.invitation) },
+      });
+  }
   return { ...user, standing: directory.means.cryptography.token() };
 }
 
@@ -100,12 +108,31 @@ function giveCode(
   return secret;
 }
 
+const termsOf = ({ means }: Directory, issuedBy: string): NonNullable<User['offer']> => ({
+  issuedBy,
+  until: means.now() + INVITATION_MS,
+});
+
 function invite(directory: Directory, user: User, issuedBy: string): string {
-  return giveCode(directory, user, 'invitation', { issuedBy, until: directory.means.now() + INVITATION_MS });
+  const terms = termsOf(directory, issuedBy);
+  return giveCode(directory, { ...user, offer: user.email ? terms : undefined }, 'invitation', terms);
+}
+
+/** Exactly, since the decision is bound to this text. */
+function spanOf(ms: number): string {
+  const units = Object.entries({
+    day: DAY_MS,
+    hour: 3_600_000,
+    minute: 60_000,
+    second: 1000,
+    millisecond: 1,
+  });
+  const [unit, size] = units.find(([, size]) => ms % size === 0)!;
+  return `${ms / size} ${unit}${ms === size ? '' : 's'}`;
 }
 
 const byOidc = (name: string, email: string | undefined): string =>
-  email ? ` Whoever the OIDC provider verifies as ${email} becomes ${name}.` : '';
+  email ? ` Whoever the OIDC provider verifies as ${email} within seven days becomes ${name}.` : '';
 
 const RULES: Rules = {
   'user.invite'(directory, { name, role, email: given }) {
@@ -134,11 +161,12 @@ const RULES: Rules = {
         title: `Make ${name} ${role}?`,
         text: `${name} is ${user.role}, and then ${POWERS[role]}.${byOidc(name, email)}`,
       },
-      apply() {
+      apply(by) {
         directory.save({
           ...withdraw(directory, user, role === 'owner' ? 'sign-ins' : 'all'),
           role,
           ...moved,
+          ...(email && { offer: termsOf(directory, by) }),
         });
         return { message: `${name} is ${role}, and must sign in again.` };
       },
@@ -229,12 +257,10 @@ const RULES: Rules = {
         ? 'may read all work, and start or propose work that then waits for a human'
         : POWERS[role];
     const scope = onlyWorkOrder === undefined ? '' : ` It reaches work order ${onlyWorkOrder} alone.`;
-    const life =
-      lifeMs < DAY_MS ? `${Math.ceil(lifeMs / 60_000)} minutes` : `${Math.ceil(lifeMs / DAY_MS)} days`;
     return {
       shown: {
         title: `Make a token for ${name}?`,
-        text: `Its holder ${powers}, and cannot decide.${scope} It lasts ${life}.`,
+        text: `Its holder ${powers}, and cannot decide.${scope} It lasts ${spanOf(lifeMs)}.`,
       },
       apply(issuedBy) {
         const expiresAt = directory.means.now() + lifeMs;

@@ -80,7 +80,6 @@ export class SignIn {
     const caller = this.#links.take(code);
     if (caller?.site.gateway !== site.gateway)
       throw new PraxisError('UNAUTHENTICATED', 'That link is used or expired. Get another with "praxis ui".');
-    this.#directory.assertCurrent(caller.principal);
     return this.#issue(caller.principal);
   }
 
@@ -121,15 +120,16 @@ export class SignIn {
     );
   }
 
-  #issue({
-    kind,
-    name,
-    role,
-    onlyWorkOrder,
-    tokenId: parentId,
-    expiresAt: latest = Infinity,
-  }: Principal): SignedIn {
+  /** A `holder` with a token has asked for a link, and what that gives ends with the token. */
+  #issue(holder: Principal): SignedIn {
+    const { kind, name, role, onlyWorkOrder, tokenId: parentId, expiresAt: latest = Infinity } = holder;
     const directory = this.#directory;
+    const oldest = directory
+      .tokens()
+      .filter((token) => token.name === name && token.issuedBy === name && token.tokenId !== parentId)
+      .slice(0, 1 - MAX_SIGN_INS_EACH);
+    directory.revoke((token) => oldest.includes(token));
+    directory.assertCurrent(holder);
     const expiresAt = Math.min(latest, directory.means.now() + SIGN_IN_MS);
     const { secret } = directory.issue({
       kind,
@@ -140,12 +140,6 @@ export class SignIn {
       expiresAt,
       issuedBy: name,
     });
-    const signedIn = { principal: directory.principalOf(secret)!, token: secret };
-    const oldest = directory
-      .tokens()
-      .filter((token) => token.name === name && token.issuedBy === name)
-      .slice(0, -MAX_SIGN_INS_EACH);
-    directory.revoke((token) => oldest.includes(token));
-    return signedIn;
+    return { principal: directory.principalOf(secret)!, token: secret };
   }
 }

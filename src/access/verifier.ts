@@ -35,6 +35,12 @@ export function notEnrolled(): PraxisError {
   );
 }
 
+/** A signed-in human cannot pass on another's word. */
+function requireOwn(name: string, caller: Principal | undefined): void {
+  if (caller?.kind === 'HUMAN' && caller.name !== name)
+    throw failed(`That is for ${name}, but ${caller.name} is signed in. Sign in as ${name} first.`);
+}
+
 export class Verifier {
   readonly passkeys: Passkeys;
   readonly #oidc: Oidc | undefined;
@@ -116,13 +122,12 @@ export class Verifier {
     return identified;
   }
 
-  /** The user as of now. A signed-in human cannot pass on another's word. */
+  /** The user as of now. */
   standing({ name, standing }: Identified, caller: Principal | undefined): User {
     const user = this.#directory.user(name);
     if (user?.standing !== standing)
       throw failed(`The role or credentials of ${name} have changed. Verify again.`);
-    if (caller?.kind === 'HUMAN' && caller.name !== name)
-      throw failed(`That verifies ${name}, but ${caller.name} is signed in. Sign in as ${name} first.`);
+    requireOwn(name, caller);
     return user;
   }
 
@@ -152,6 +157,8 @@ export class Verifier {
   ): Promise<Found> {
     const directory = this.#directory;
     const user = given.user === undefined ? this.usualUser(caller) : directory.user(given.user);
+    // Before the check, or the refusal would tell whether a guess at another's passphrase was right.
+    if (given.user !== undefined) requireOwn(given.user, caller);
     const channel = caller?.name ?? '';
     if (!this.#throttles.has(channel)) this.#throttles.set(channel, new Throttle(directory.means));
     // Names that nobody has share one tally, which bounds the memory that guessing can take.
@@ -168,27 +175,29 @@ export class Verifier {
   async #byPasskey(answer: PasskeyAnswer): Promise<Found> {
     const user = this.#holderOf(answer.response.id);
     const passkey = user?.passkeys.find(({ passkeyId }) => passkeyId === answer.response.id);
-    passkey!.counter = await this.passkeys.check(answer, passkey);
+    const counter = await this.passkeys.check(answer, passkey);
+    passkey!.counter = Math.max(passkey!.counter, counter);
     const latest = this.#directory.user(user!.name);
     if (latest) this.#directory.save(latest);
     return { user: user! };
   }
 
-  /** An address counts only the first time. From then on the provider's own id for the person does. */
+  /** An address counts once, while an owner's offer of it lasts. From then on the provider's own id for the person does. */
   async #byOidc({ attempt, callback }: { attempt: string; callback: string }): Promise<Found> {
     const directory = this.#directory;
     const identity = await this.oidc.finish(attempt, callback);
     const { issuer, subject, authenticatedAt: at = 0 } = identity;
     const known = directory.users().find(({ oidc }) => oidc?.issuer === issuer && oidc.subject === subject);
-    if (known) return { user: known, at };
+    if (known) return { user: known.offer ? directory.save({ ...known, offer: undefined }) : known, at };
     const email = (await identity.verifiedEmail())?.toLowerCase();
+    const now = directory.means.now();
     const invited =
-      email && directory.users().find((user) => user.email === email && user.oidc?.issuer !== issuer);
+      email && directory.users().find((user) => user.email === email && now < (user.offer?.until ?? 0));
     if (!invited) {
       const cause = email
         ? `No user here waits for ${email}`
         : 'The provider names no verified address for you';
-      throw failed(`${cause}. Ask an owner for: praxis user invite NAME --email ADDRESS`);
+      throw failed(`${cause}. Ask an owner to invite that address, or to assign it to you again.`);
     }
     directory.audit({
       by: invited.name,
@@ -200,6 +209,7 @@ export class Verifier {
       user: directory.save({
         ...invited,
         oidc: { issuer, subject },
+        offer: undefined,
         codes: { ...invited.codes, invitation: undefined },
       }),
       at,

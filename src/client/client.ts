@@ -21,7 +21,7 @@ import { Connection, type ConnectOptions } from './connection.ts';
 import { findCoordinator } from './coordinator.ts';
 import { borrow, starterEnvironment } from './environment.ts';
 import { streamed } from './streams.ts';
-import { Transport } from './transport.ts';
+import { ConnectionLost, Transport } from './transport.ts';
 import { Work } from './work.ts';
 
 const MAX_REMEMBERED_DEFINITIONS = 64;
@@ -200,8 +200,15 @@ export class Praxis {
     if (!endpoint) return false;
     const transport = new Transport(endpoint);
     const body = JSON.stringify({ requestId: randomUUID(), command: { type: 'stop', ...options } });
-    await transport.json('/commands', body).finally(() => transport.close());
-    return true;
+    try {
+      await transport.json('/commands', body);
+      return true;
+    } catch (error) {
+      // It is not sent again, which could stop the next coordinator.
+      throw error instanceof ConnectionLost ? connection.unavailable(error) : error;
+    } finally {
+      transport.close();
+    }
   }
 
   close(): Promise<void> {

@@ -18,10 +18,21 @@ export interface ConnectOptions {
   url?: string;
   /** The bearer token. With a home, it takes the place of the operator's. */
   token?: string;
-  /** Certificates to trust at `url`, as PEM. */
+  /** A PEM file with the certificates to trust at `url`. */
   ca?: string;
   /** Goes by the home's agent credential, which can read, start and propose, and never decide. */
   asAgent?: boolean;
+}
+
+function certificatesIn(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new PraxisError(
+      'INVALID_INPUT',
+      `"ca" cannot be read (${(error as Error).message}). Name a PEM file.`,
+    );
+  }
 }
 
 export class Connection {
@@ -44,7 +55,11 @@ export class Connection {
     const url = options.url === undefined ? undefined : serverUrl(options.url);
     this.home = homeLayout(homeFolder(home));
     this.url = url?.origin;
-    this.fixed = url ? { url, token, ca } : home || process.env.PRAXIS_HOME ? undefined : stepEndpoint();
+    this.fixed = url
+      ? { url, token, ca: ca && certificatesIn(ca) }
+      : home || process.env.PRAXIS_HOME
+        ? undefined
+        : stepEndpoint();
     this.#options = options;
   }
 
@@ -63,17 +78,18 @@ export class Connection {
           this.#transport = undefined;
         if (!(error instanceof ConnectionLost)) throw error;
         // A long wait may outlive any number of coordinators. A connection that never came about was no wait.
-        const neverConnected = (error.cause as NodeJS.ErrnoException | undefined)?.syscall === 'connect';
-        if (Date.now() - began > 1000 && error.cause && !neverConnected) sends = 0;
-        if (sends >= MAX_SENDS) {
-          const next = this.url
-            ? `Check that Praxis is served at ${this.url}.`
-            : `Its log is ${this.home.coordinatorLog}.`;
-          throw new PraxisError('UNAVAILABLE', `${error.message} ${next}`);
-        }
+        if (Date.now() - began > 1000 && error.wasOpen) sends = 0;
+        if (sends >= MAX_SENDS) throw this.unavailable(error);
         if (this.url && !signal?.aborted) await sleep(FIRST_PAUSE_MS * 2 ** (sends - 1));
       }
     }
+  }
+
+  unavailable({ message }: ConnectionLost): PraxisError {
+    const next = this.url
+      ? `Check that Praxis is served at ${this.url}.`
+      : `Its log is ${this.home.coordinatorLog}.`;
+    return new PraxisError('UNAVAILABLE', `${message} ${next}`);
   }
 
   async close(): Promise<void> {

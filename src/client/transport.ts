@@ -1,14 +1,20 @@
 import { once } from 'node:events';
 import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
+import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import type { TLSSocket } from 'node:tls';
 import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import { API_PATH } from '../protocol/version.ts';
 
 export type Endpoint = ({ socket: string } | { url: URL; ca?: string }) & { token?: string };
 
 /** The request may or may not have arrived. */
-export class ConnectionLost extends Error {}
+export class ConnectionLost extends Error {
+  /** It broke while in use, and did not just fail to come about. */
+  wasOpen = false;
+}
 
+const CONNECT_MS = 5000;
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 export function serverUrl(given: string): URL {
@@ -58,9 +64,17 @@ export class Transport {
       headers: this.#headers,
       signal,
     });
+    let wasOpen = false;
+    outgoing.once('socket', (socket) => whenOpen(socket, () => (wasOpen = true)));
     // A failure after the response has begun surfaces on the response.
     outgoing.on('error', () => {}).end(body);
-    const [response] = (await once(outgoing, 'response').catch(lost)) as [IncomingMessage];
+    const [response] = (await once(outgoing, 'response').catch((error: Error) => {
+      if (!(outgoing.socket as TLSSocket | null)?.authorizationError) lost(error, wasOpen);
+      throw new PraxisError(
+        'UNAVAILABLE',
+        `The certificate of ${this.#options.hostname} is not trusted (${error.message}). Check the address, or name the file of its authority as "ca".`,
+      );
+    })) as [IncomingMessage];
     if (response.statusCode === 200) return response;
     const { error } = await jsonOf<Partial<ErrorBody>>(response);
     throw error?.code ? new PraxisError(error.code, error.message) : notPraxis(response);
@@ -71,8 +85,19 @@ export class Transport {
   }
 }
 
+/** An address that drops what it is sent would otherwise keep the caller for minutes. */
+function whenOpen(socket: Socket, opened: () => void): void {
+  if (!socket.connecting) return opened();
+  const timer = setTimeout(() => socket.destroy(new Error('it does not answer')), CONNECT_MS);
+  socket.once('close', () => clearTimeout(timer));
+  socket.once('encrypted' in socket ? 'secureConnect' : 'connect', () => {
+    clearTimeout(timer);
+    opened();
+  });
+}
+
 /** Such as a proxy that has lost the coordinator. */
-function notPraxis({ statusCode }: IncomingMessage): ConnectionLost {
+export function notPraxis({ statusCode }: IncomingMessage): ConnectionLost {
   return new ConnectionLost(`Something other than Praxis answered, with HTTP status ${statusCode}.`);
 }
 
@@ -85,7 +110,8 @@ async function jsonOf<Result>(response: IncomingMessage): Promise<Result> {
   }
 }
 
-export function lost(cause: unknown): never {
+export function lost(cause: unknown, wasOpen = true): never {
   const { message, code } = cause as NodeJS.ErrnoException;
-  throw new ConnectionLost(`The connection to the coordinator was lost (${message || code}).`, { cause });
+  const what = wasOpen ? 'The connection to the coordinator was lost' : 'The coordinator cannot be reached';
+  throw Object.assign(new ConnectionLost(`${what} (${message || code}).`, { cause }), { wasOpen });
 }

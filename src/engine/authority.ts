@@ -18,7 +18,7 @@ export const orderIn = (request: object): string | undefined =>
 export function humanRequired(what: string): PraxisError {
   return new PraxisError(
     'HUMAN_REQUIRED',
-    `${what} That is a human's decision: answer a challenge with a passphrase.`,
+    `${what} That is a human's decision: answer a challenge with that human's proof.`,
   );
 }
 

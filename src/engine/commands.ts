@@ -37,10 +37,13 @@ function requireRevision({ tree }: Context, expected: string | undefined): void 
 }
 
 /** A policy about a step must hold however the command names that step, or leaves it out. */
-function decidedStep({ tree }: LiveTree, command: TreeCommand, { step }: Review): string | undefined {
-  const local = step ?? ('step' in command ? command.step : undefined);
+function decidedSteps({ tree }: LiveTree, command: TreeCommand, { step }: Review): Set<string> {
+  const named = 'steps' in command ? command.steps : [step ?? ('step' in command ? command.step : undefined)];
   const order = tree.orders.get(orderIn(command) ?? '');
-  return order && local !== undefined ? withoutIndices(currentRun(order).root.path + local) : undefined;
+  const [within, whole] = order ? [currentRun(order).root.path, order.owner?.path] : [];
+  return new Set(
+    named.map((local) => withoutIndices(local === undefined ? (whole ?? '') : (within ?? '') + local)),
+  );
 }
 
 /** The agent's own `PATH` would choose the git that is run before any human has looked. */
@@ -73,12 +76,8 @@ export class Commands {
     const human = proof && (await this.#access.verify(principal, proof));
     return withLoaded(this.#coordinator, command, credentials, async (live, loaded) => {
       const shown = human && (await this.#show(live, loaded.command));
-      if (human)
-        await this.#authority.permitDecision(
-          human,
-          command,
-          shown && decidedStep(live, command, shown.review),
-        );
+      for (const step of shown ? decidedSteps(live, command, shown.review) : [])
+        await this.#authority.permitDecision(human!, command, step);
       if (shown && digestOf(shown.material) !== human.materialDigest) throw staleMaterial();
       const actor = { ...this.#actor(principal, human, shown), isAgent, lends: Object.keys(credentials) };
       return live.consult((context) => {

@@ -110,9 +110,9 @@ export class Engine {
   async query(caller: Caller, query: Query, signal: () => AbortSignal): Promise<QueryResults[Query['type']]> {
     const isOfAudit = query.type === 'material' && query.workOrderId === undefined;
     await this.permit(caller, isOfAudit ? 'audit' : query.type, orderIn(query));
-    const answer = await this.#answer(caller, query, signal).catch(coded);
-    this.access.confirm(caller.principal, undefined);
-    return answer;
+    return this.#answer(caller, query, signal)
+      .catch(coded)
+      .finally(() => this.access.confirm(caller.principal, undefined));
   }
 
   /** The cursor `now` skips the past. */
@@ -124,7 +124,7 @@ export class Engine {
   ): Promise<{ cursor: string; messages: AsyncGenerator<StreamMessage> }> {
     await this.permit(caller, 'events', workOrderId);
     const row = await this.#coordinator.row(workOrderId);
-    const cursor = from === 'now' ? await this.#history.end(row) : from;
+    const cursor = await this.#history.beginning(row, from);
     return { cursor, messages: this.#history.stream(row, cursor, signal) };
   }
 

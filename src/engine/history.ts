@@ -23,6 +23,13 @@ function concerns({ id, path }: OrderRow, event: Event): boolean {
   );
 }
 
+/** A cursor is a row's number and an entry's position in it. */
+function placeOf(cursor: string): [seq: number, position: number] {
+  const parts = /^(\d{1,15})\.(-1|\d{1,15})$/.exec(cursor || '1.-1');
+  if (parts) return [Number(parts[1]), Number(parts[2])];
+  throw new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
+}
+
 export class History {
   readonly #coordinator: Coordinator;
 
@@ -39,9 +46,16 @@ export class History {
     return { entries };
   }
 
-  /** Where the history ends at this moment. */
-  async end(row: OrderRow): Promise<string> {
-    return `${(await this.#coordinator.ports.store.lastSeq(row.root)) + 1}.-1`;
+  /** Where a stream begins. From beyond the end, it would silently leave out all up to there. */
+  async beginning(row: OrderRow, cursor: string): Promise<string> {
+    const next = (await this.#coordinator.ports.store.lastSeq(row.root)) + 1;
+    if (cursor === 'now') return `${next}.-1`;
+    const [seq, position] = placeOf(cursor);
+    if (seq < next || (seq === next && position === -1)) return cursor;
+    throw new PraxisError(
+      'BAD_REQUEST',
+      `The history of ${row.id} ends before that cursor. Begin with none.`,
+    );
   }
 
   async *stream(row: OrderRow, from: string, signal: AbortSignal): AsyncGenerator<StreamMessage> {
@@ -76,12 +90,8 @@ export class History {
     );
   }
 
-  /** A cursor is a row's number and an entry's position in it. */
   async *#entries(order: OrderRow, cursor: string): AsyncGenerator<HistoryEntry> {
-    const parts = /^(\d{1,15})\.(-1|\d{1,15})$/.exec(cursor || '1.-1');
-    if (!parts)
-      throw new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
-    const [seq, position] = [Number(parts[1]), Number(parts[2])];
+    const [seq, position] = placeOf(cursor);
     for await (const row of rowsAfter(this.#coordinator.ports.store, order.root, seq - 1)) {
       for (const [index, [at, event]] of entriesOf(row).entries()) {
         if ((row.seq === seq && index <= position) || !concerns(order, event)) continue;

@@ -7,7 +7,7 @@ import type { Run, Tree, Workspace } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { QueryOf } from '../protocol/queries.ts';
 import type { DiffView, Material } from '../protocol/views.ts';
-import type { Batch } from '../store/store.ts';
+import type { Batch, Store } from '../store/store.ts';
 import type { TreeState } from '../workflow/vocabulary.ts';
 import { textsOf } from './candidates.ts';
 import type { Coordinator } from './coordinator.ts';
@@ -110,16 +110,26 @@ export function keepMaterial(batch: Batch, material: Material, rootId?: string):
   return digest;
 }
 
+/** Undefined if it is missing or altered. */
+export async function readMaterial(
+  store: Store,
+  digest: string,
+  rootId?: string,
+): Promise<Material | undefined> {
+  const record = await store.document(materialKey(digest, rootId));
+  return record !== undefined && hash('sha256', record) === digest
+    ? (JSON.parse(record) as Material)
+    : undefined;
+}
+
 export async function keptMaterial(
-  { ports, commits }: Coordinator,
+  coordinator: Coordinator,
   { workOrderId, materialDigest }: QueryOf<'material'>,
 ): Promise<Material> {
-  await commits.confirmed();
-  const record = await ports.store.document(
-    materialKey(materialDigest, workOrderId && rootIdOf(workOrderId)),
-  );
-  if (record !== undefined && hash('sha256', record) === materialDigest)
-    return JSON.parse(record) as Material;
+  await (workOrderId === undefined ? coordinator.commits.confirmed() : coordinator.row(workOrderId));
+  const rootId = workOrderId && rootIdOf(workOrderId);
+  const material = await readMaterial(coordinator.ports.store, materialDigest, rootId);
+  if (material) return material;
   throw new PraxisError(
     'NOT_FOUND',
     `No decision here was made on the material ${materialDigest}. The history has the digests.`,

@@ -42,9 +42,10 @@ export class Watch implements Disposable {
 
   /** Resolves when there is something new to look at. Rejects once the caller or the coordinator is gone. */
   async news(): Promise<void> {
-    if (!this.#unread && !this.#coordinator.stopped) await new Promise<void>((wake) => (this.#wake = wake));
+    const isOver = (): boolean => this.#signal.aborted || this.#coordinator.stopped;
+    if (!this.#unread && !isOver()) await new Promise<void>((wake) => (this.#wake = wake));
     this.#unread = false;
-    if (this.#signal.aborted || this.#coordinator.stopped) {
+    if (isOver()) {
       throw new PraxisError(
         'UNAVAILABLE',
         `The coordinator was stopped. "praxis wait ${this.#rootId}" starts it again.`,

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { rootIdOf } from '../core/names.ts';
-import { verifyRoot } from '../engine/chores/verify.ts';
+import { auditProblems, verifyRoot } from '../engine/chores/verify.ts';
 import { unknownOrder } from '../engine/coordinator.ts';
 import { Plans } from '../engine/plans.ts';
 import type { Verification } from '../protocol/chores.ts';
@@ -32,6 +32,7 @@ async function verifyStore(
   const roots = store.everyRoot().filter(({ id }) => only === undefined || id === rootIdOf(only));
   if (only !== undefined && roots.length === 0) throw unknownOrder(only);
   for (const text of store.damage()) problems.push({ text: `SQLite reports: ${text}` });
+  for (const text of only === undefined ? await auditProblems(store) : []) problems.push({ text });
   for (const { no, id: workOrderId } of roots) {
     if (workOrderId === null) {
       problems.push({ text: `Root ${no} has rows, but is missing from the table "roots".` });

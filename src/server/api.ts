@@ -12,19 +12,13 @@ import { attemptRequest, signInRequest } from '../protocol/identity.ts';
 import { query } from '../protocol/queries.ts';
 import { ROUTES, type Route } from '../protocol/routes.ts';
 import { API_PATH } from '../protocol/version.ts';
-import { checked, MIB, readJson } from './body.ts';
+import { allowanceOf, isBehind, SIGNING_IN, SMALL_BYTES, unread } from './allowances.ts';
+import { checked, readJson } from './body.ts';
 import type { Callers } from './callers.ts';
 import { sendEvents } from './event-stream.ts';
 import { negotiate } from './negotiation.ts';
 import { createRouter, read, refusalOf, type Call, type Router, type Served } from './router.ts';
 import type { SiteOf } from './sites.ts';
-
-const MAX_SIGN_IN_BYTES = MIB / 16;
-
-/** Only those who may start work have whole workflows to send. */
-function maxBytesOf({ principal: { kind, role } }: Caller): number {
-  return role === 'viewer' ? MIB : kind === 'AGENT' ? 16 * MIB : 160 * MIB;
-}
 
 export interface ApiOptions extends Served {
   callers: Callers;
@@ -73,7 +67,7 @@ function handlersOf(options: ApiOptions): Handlers {
     openApi: async () => (await import('../protocol/openapi.ts')).openApiDocument(),
 
     async command(call, caller) {
-      const message = await readJson(call.env.incoming, maxBytesOf(caller));
+      const message = await readJson(call.env.incoming, allowanceOf(caller.principal));
       negotiate(message);
       const { command, ...request } = checked(commandRequest, message);
       if (command.type !== 'stop') return engine.command(caller, { ...request, command });
@@ -83,10 +77,12 @@ function handlersOf(options: ApiOptions): Handlers {
     },
 
     query: async (call, caller) =>
-      engine.query(caller, await read(call, query, maxBytesOf(caller)), () => callers.hold(call, caller)),
+      engine.query(caller, await read(call, query, allowanceOf(caller.principal, true)), () =>
+        callers.hold(call, caller),
+      ),
 
     challenge: async (call, caller) =>
-      engine.challenge(caller, (await read(call, challengeRequest, maxBytesOf(caller))).command),
+      engine.challenge(caller, (await read(call, challengeRequest, allowanceOf(caller.principal))).command),
 
     async events(call, caller) {
       const { workOrderId, cursor = '' } = call.req.query();
@@ -94,7 +90,7 @@ function handlersOf(options: ApiOptions): Handlers {
       const stream =
         workOrderId === undefined
           ? { messages: await engine.changes(caller, signal) }
-          : await engine.events(caller, workOrderId, call.req.header('last-event-id') ?? cursor, signal);
+          : await engine.events(caller, workOrderId, call.req.header('last-event-id') || cursor, signal);
       void sendEvents(call.env.outgoing, {
         ...stream,
         signal,
@@ -128,21 +124,35 @@ function handlersOf(options: ApiOptions): Handlers {
 
     signInMethods: (_, site) => ({ methods: signIn.methods(site) }),
 
-    attempt: async (call, site) => signIn.begin(site, await read(call, attemptRequest, MAX_SIGN_IN_BYTES)),
+    attempt: async (call, site) => signIn.begin(site, await read(call, attemptRequest, SIGNING_IN)),
 
     oidcCallback: (call) => call.redirect(verifier.oidc.onward(new URL(call.req.url).searchParams), 303),
 
     signIn: async (call, site) =>
-      engine.signIn(site, (await read(call, signInRequest, MAX_SIGN_IN_BYTES)).credential),
+      engine.signIn(site, (await read(call, signInRequest, SIGNING_IN)).credential),
 
     verify: async (call, caller) =>
-      engine.verify(caller, (await read(call, signInRequest, MAX_SIGN_IN_BYTES)).credential),
+      engine.verify(caller, (await read(call, signInRequest, SIGNING_IN)).credential),
 
     async link(_, caller) {
       await engine.permit(caller, 'link');
       return signIn.link(caller);
     },
   };
+}
+
+/** A large answer stays in memory until its caller has read it. */
+function reply(call: Call, answer: object, name: string): Response {
+  const { outgoing } = call.env;
+  const text = JSON.stringify(answer);
+  const { length } = text;
+  if (length > SMALL_BYTES && !outgoing.closed) {
+    if (isBehind(name))
+      throw new PraxisError('THROTTLED', `${name} has large answers that it has not read. Read those first.`);
+    unread.add(name, length);
+    outgoing.once('close', () => unread.add(name, -length));
+  }
+  return call.body(text, 200, { 'content-type': 'application/json' });
 }
 
 export function createApi(options: ApiOptions, siteOf: SiteOf): Router {
@@ -155,8 +165,9 @@ export function createApi(options: ApiOptions, siteOf: SiteOf): Router {
     ) => object | Promise<object>;
     api.on(method, API_PATH + path.replaceAll(/\{(\w+)\}/g, ':$1'), async (call) => {
       const site = siteOf(call.env.incoming.headers);
-      const answer = await handle(call, open ? site : options.callers.of(call, site));
-      return answer instanceof Response ? answer : call.json(answer);
+      const caller = open ? undefined : options.callers.of(call, site);
+      const answer = await handle(call, caller ?? site);
+      return answer instanceof Response ? answer : reply(call, answer, caller?.principal.name ?? '');
     });
   }
   return api;

@@ -44,6 +44,7 @@ export class Callers {
   hold({ env: { outgoing } }: Call, { principal }: Caller): AbortSignal {
     const { name, tokenId } = principal;
     const { news } = this.#directory;
+    this.#directory.assertCurrent(principal);
     const open = this.#longRequests.get(name) ?? 0;
     if (open >= MAX_LONG_REQUESTS_EACH && !isHome(principal))
       throw new PraxisError('THROTTLED', `${name} has ${open} streams and waits open. Close some first.`);

@@ -7,6 +7,7 @@ import type { Engine } from '../engine/engine.ts';
 import { ERRORS, PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import { API_PATH } from '../protocol/version.ts';
+import type { Allowance } from './allowances.ts';
 import { checked, readJson } from './body.ts';
 
 export type Router = Hono<{ Bindings: HttpBindings }>;
@@ -41,9 +42,9 @@ export function createRouter(served: Served): Router {
 export async function read<Message>(
   { env }: Call,
   schema: z.ZodType<Message>,
-  maxBytes: number,
+  allowance: Allowance,
 ): Promise<Message> {
-  return checked(schema, await readJson(env.incoming, maxBytes));
+  return checked(schema, await readJson(env.incoming, allowance));
 }
 
 export function bearerOf({ env }: Call): string {

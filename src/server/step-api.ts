@@ -3,9 +3,9 @@
 import { z } from 'zod';
 import type { StepRequest } from '../protocol/step-api.ts';
 import { API_PATH } from '../protocol/version.ts';
+import { STEPS } from './allowances.ts';
 import { bearerOf, createRouter, read, type Router, type Served } from './router.ts';
 
-const MAX_BODY_BYTES = 256 * 1024;
 const MAX_NAME_LENGTH = 100;
 
 const stepRequest: z.ZodType<StepRequest> = z.discriminatedUnion('type', [
@@ -30,11 +30,11 @@ export function createStepApi(served: Served): Router {
   const api = createRouter(served);
 
   api.post(`${API_PATH}/step`, async (call) =>
-    call.json(await engine.step(bearerOf(call), await read(call, stepRequest, MAX_BODY_BYTES))),
+    call.json(await engine.step(bearerOf(call), await read(call, stepRequest, STEPS))),
   );
 
   api.all('*', async (call) => {
-    const asked = await read(call, operatorRequest, MAX_BODY_BYTES).catch(() => undefined);
+    const asked = await read(call, operatorRequest, STEPS).catch(() => undefined);
     const what = `"${asked?.type ?? call.req.path.slice(0, MAX_NAME_LENGTH)}"`;
     return call.json(await engine.step(bearerOf(call), { type: 'other', what }));
   });

@@ -54,7 +54,7 @@ describe('verify', () => {
         /^Row \d+ of the journal .* is missing/,
       ],
       [
-        'plans',
+        'documents',
         `UPDATE documents SET body = replace(body, '"max":400', '"max":401')`,
         /stored plan \w+ is missing or altered/,
       ],
@@ -69,6 +69,12 @@ describe('verify', () => {
         `UPDATE work_orders SET view = replace(view, '"spent":"0"', '"spent":"5"') WHERE path = ''`,
         /differs from the journal in view.usage.spent/,
       ],
+      [
+        'documents',
+        `UPDATE documents SET body = replace(body, 'Invalidate the', 'Keep the')`,
+        /^What owner was shown for "invalidate" in row \d+ is missing or altered/,
+      ],
+      ['documents', `DELETE FROM documents WHERE body LIKE '{"title":"?"%'`, /shown for "reject"/],
       ['snapshots', `UPDATE snapshots SET body = x'00'`, /snapshot at row \d+ differs/],
       ['roots', 'UPDATE roots SET due_at = NULL', /timer of review/],
     ];
@@ -87,6 +93,19 @@ describe('verify', () => {
     ]);
     rmSync(file);
     expect((await verify()).problems).toMatchObject([{ text: expect.stringContaining('is missing') }]);
+  });
+
+  test('names what is missing from the audit log', async () => {
+    const world = await World.create();
+    await world.enroll();
+    await world.decide({ type: 'user.recoveryCode' });
+    world.damaged = true;
+    using database = new DatabaseSync(world.praxis.home.database);
+    database.exec(`DELETE FROM audit WHERE no = 1; DELETE FROM documents`);
+    expect((await runChore({ type: 'verify', home: world.home })).problems).toEqual([
+      { text: expect.stringContaining('shown for "user.recoveryCode" in entry 2') },
+      { text: 'Entry 1 of the audit log is missing.' },
+    ]);
   });
 
   test('says so when the store is not a database', async () => {

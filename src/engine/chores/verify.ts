@@ -8,9 +8,11 @@ import type { Outcome } from '../../core/outcome.ts';
 import type { WorkOrder } from '../../core/state.ts';
 import { dueAfter, isBraked, isLive } from '../../core/tree.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
+import type { AuditEntry } from '../../protocol/identity.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
 import type { RootRow, SnapshotRow, Store } from '../../store/store.ts';
 import { entriesOf, Journal, rowsAfter, SNAPSHOT_VERSION } from '../journal.ts';
+import { readMaterial } from '../material.ts';
 import { orderRow } from '../order-rows.ts';
 import type { Plans } from '../plans.ts';
 import { firstDifference } from './difference.ts';
@@ -67,6 +69,10 @@ export async function verifyRoot(
       for (const [, event] of entriesOf(row)) {
         if (event.type === 'acceptance.invalidated')
           expected.invalidated.set(event.workOrderId, event.reason);
+        if (event.type === 'human.decided' && !(await readMaterial(store, event.materialDigest, root.id)))
+          problems.push(
+            `What ${event.by} was shown for "${event.command}" in row ${row.seq} is missing or altered.`,
+          );
       }
     }
     journal.requireRowsTo(root.seq);
@@ -82,6 +88,27 @@ export async function verifyRoot(
     journalRows: journal.nextSeq - 1,
     files: expected.files,
   };
+}
+
+/** The audit log is numbered without gaps, and names the material of each decision in it. */
+export async function auditProblems(store: Store): Promise<string[]> {
+  const problems: string[] = [];
+  let above: number | undefined;
+  for (let more = true; more;) {
+    const rows = await store.audit(above ?? Number.MAX_SAFE_INTEGER, ROWS_PER_READ);
+    more = rows.length === ROWS_PER_READ;
+    for (const { no, body } of more ? rows : [...rows, { no: 0, body: '{}' }]) {
+      if (above !== undefined && no !== above - 1)
+        problems.push(`Entry ${above - 1} of the audit log is missing.`);
+      above = no;
+      const { by, action, materialDigest } = JSON.parse(body) as AuditEntry;
+      if (materialDigest !== undefined && !(await readMaterial(store, materialDigest)))
+        problems.push(
+          `What ${by} was shown for "${action}" in entry ${no} of the audit log is missing or altered.`,
+        );
+    }
+  }
+  return problems;
 }
 
 function snapshotProblems(snapshot: SnapshotRow, rowHash: string, { tree }: Journal): string[] {
