@@ -18,7 +18,8 @@ import { withdraw } from './people.ts';
 import type { Identified, Verifier } from './verifier.ts';
 
 const SIGN_IN_MS = 24 * 60 * 60_000;
-const LINK_MS = 10 * 60_000;
+/** A link lives in memory, and an idle coordinator stays no longer than this. */
+const LINK_MS = 5 * 60_000;
 const MAX_SIGN_INS_EACH = 50;
 
 export class SignIn {

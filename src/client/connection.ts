@@ -18,21 +18,10 @@ export interface ConnectOptions {
   url?: string;
   /** The bearer token. With a home, it takes the place of the operator's. */
   token?: string;
-  /** A PEM file with the certificates to trust at `url`. */
+  /** Certificates to trust at `url`, as PEM. */
   ca?: string;
   /** Goes by the home's agent credential, which can read, start and propose, and never decide. */
   asAgent?: boolean;
-}
-
-function certificatesIn(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch (error) {
-    throw new PraxisError(
-      'INVALID_INPUT',
-      `"ca" cannot be read (${(error as Error).message}). Name a PEM file.`,
-    );
-  }
 }
 
 export class Connection {
@@ -55,11 +44,7 @@ export class Connection {
     const url = options.url === undefined ? undefined : serverUrl(options.url);
     this.home = homeLayout(homeFolder(home));
     this.url = url?.origin;
-    this.fixed = url
-      ? { url, token, ca: ca && certificatesIn(ca) }
-      : home || process.env.PRAXIS_HOME
-        ? undefined
-        : stepEndpoint();
+    this.fixed = url ? { url, token, ca } : home || process.env.PRAXIS_HOME ? undefined : stepEndpoint();
     this.#options = options;
   }
 

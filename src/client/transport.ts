@@ -72,7 +72,7 @@ export class Transport {
       if (!(outgoing.socket as TLSSocket | null)?.authorizationError) lost(error, wasOpen);
       throw new PraxisError(
         'UNAVAILABLE',
-        `The certificate of ${this.#options.hostname} is not trusted (${error.message}). Check the address, or name the file of its authority as "ca".`,
+        `The certificate of ${this.#options.hostname} is not trusted (${error.message}). Check the address, or trust its authority with NODE_EXTRA_CA_CERTS or the option "ca".`,
       );
     })) as [IncomingMessage];
     if (response.statusCode === 200) return response;

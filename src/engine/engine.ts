@@ -6,6 +6,7 @@ import type { Action } from '../access/policy.ts';
 import { Refusal } from '../core/commands/ruling.ts';
 import { ValueError } from '../core/outputs.ts';
 import type { Command, CommandRequest, CommandResult } from '../protocol/commands.ts';
+import { inherited } from '../protocol/environment.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Credential, SignedIn, Verification } from '../protocol/identity.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
@@ -212,7 +213,8 @@ export class Engine {
   async #probe(request: ProbeRequest): Promise<QueryResults['probe']> {
     const { ports, vault } = this.#coordinator;
     const { values, findings } = await vault.trySources(request);
-    const { env, agents, thorough } = request;
+    const { agents, thorough } = request;
+    const env = Object.keys(request.env).length > 0 ? request.env : inherited(ports.environment);
     const probe = await ports.executor.probe({
       env,
       agents,
