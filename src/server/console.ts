@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { serveStatic } from '@hono/node-server/serve-static';
+import type { Context } from 'hono';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Router } from './router.ts';
 import type { SiteOf } from './sites.ts';
@@ -15,22 +16,37 @@ const policy = (nonce: string): string =>
     "default-src 'none'",
     "script-src 'self'",
     `style-src 'self' 'nonce-${nonce}'`,
-    "img-src 'self' data:",
+    "img-src 'self'",
+    "font-src 'self'",
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
   ].join('; ');
 
+const HEADERS = {
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+};
+
+/** An asset's name holds the hash of its content. */
+function keepForever(_path: string, call: Context): void {
+  call.header('cache-control', 'max-age=31536000, immutable');
+}
+
 export function serveConsole(router: Router, siteOf: SiteOf): Router {
   router.get('/engine/*', (call) => call.notFound());
   router.get('*', (call, next) => {
     siteOf(call.env.incoming.headers);
+    for (const [name, value] of Object.entries(HEADERS)) call.header(name, value);
     return next();
   });
   router.get(
     '/assets/*',
-    (call, next) => serveStatic({ root: FOLDER })(call, next),
+    // Made for each request, since it complains at once of a folder that is not built.
+    (call, next) => serveStatic({ root: FOLDER, onFound: keepForever })(call, next),
     (call) => call.notFound(),
   );
   router.get('*', async (call) => {
@@ -40,6 +56,7 @@ export function serveConsole(router: Router, siteOf: SiteOf): Router {
     const nonce = randomBytes(16).toString('base64');
     return call.html(page.replaceAll('PRAXIS_NONCE', nonce), 200, {
       'content-security-policy': policy(nonce),
+      'cache-control': 'no-store',
     });
   });
   return router;

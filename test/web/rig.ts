@@ -4,11 +4,11 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
 import { expect, onTestFinished, type TestContext } from 'vitest';
 import { API_PATH } from '../../src/protocol/version.ts';
 import { needs } from '../support/needs.ts';
-import { World, type WorldOptions } from '../support/world.ts';
+import { PASSPHRASE, World, type WorldOptions } from '../support/world.ts';
 
 const DESKTOP = { width: 1360, height: 860 };
 const PHONE = { width: 390, height: 800 };
@@ -29,8 +29,8 @@ export async function linkTo(home: string, path = '/'): Promise<string> {
     method: 'POST',
     headers: { authorization: `Bearer ${readFileSync(join(home, 'operator.token'), 'utf8').trim()}` },
   });
-  const link = new URL(((await response.json()) as { url: string }).url);
-  return new URL(path + link.hash, link).href;
+  const given = new URL(((await response.json()) as { url: string }).url);
+  return new URL(path + given.hash, given).href;
 }
 
 export class Rig {
@@ -129,4 +129,17 @@ export async function inspect(page: Page, name: string): Promise<void> {
     })
     .toBeLessThanOrEqual(PHONE.width);
   await page.setViewportSize(DESKTOP);
+}
+
+export const button = (scope: Page | Locator, name: string | RegExp) =>
+  scope.getByRole('button', { name, exact: true });
+export const link = (scope: Page | Locator, name: string | RegExp) =>
+  scope.getByRole('link', { name, exact: true });
+export const sees = (scope: Page | Locator, text: string | RegExp) =>
+  scope.getByText(text).filter({ visible: true }).first().waitFor();
+
+export async function confirmByPassphrase(page: Page, passphrase = PASSPHRASE): Promise<void> {
+  const dialog = page.getByRole('dialog', { name: 'Confirm that it is you' });
+  await dialog.getByLabel('Passphrase', { exact: true }).fill(passphrase);
+  await page.keyboard.press('Enter');
 }

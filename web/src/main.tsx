@@ -17,6 +17,9 @@ import { theme, variables } from './theme.ts';
 const { nonce } = document.querySelector<HTMLMetaElement>('meta[property=csp-nonce]')!;
 setNonce(nonce);
 
+// A link may also be opened in a tab that already shows the console.
+window.addEventListener('hashchange', () => void arrive());
+
 void arrive().then(() =>
   createRoot(document.getElementById('root')!).render(
     <MantineProvider

@@ -10,6 +10,7 @@ import {
 import type { Query, QueryResults } from '../../../src/protocol/queries.ts';
 import { query } from './client.ts';
 import { isPassing, sleep } from './http.ts';
+import { token } from './token.ts';
 
 const REFRESH_GAP_MS = 300;
 export const LISTS = 'lists';
@@ -25,6 +26,9 @@ export const queryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 });
+
+// What one person may see is not for the next.
+token.subscribe(() => queryClient.clear());
 
 export interface QueryOptions {
   enabled?: boolean;

@@ -1,15 +1,52 @@
 import { notifications } from '@mantine/notifications';
 import type { Command, CommandResult } from '../../../src/protocol/commands.ts';
-import { send } from '../api/client.ts';
+import { challenge, send } from '../api/client.ts';
+import { hasCode } from '../api/http.ts';
+import { refreshAll } from '../api/queries.ts';
+import type { Lent } from '../forms/LentFields.tsx';
+import { openDecision } from './DecisionDialog.tsx';
 
-/** Sends any command and says how it went. It never rejects, and gives nothing if the command was refused or given up. */
-export async function decide(command: Command): Promise<CommandResult | undefined> {
+/** These need a human only in some states or never, which the coordinator knows and we do not. */
+const TRIED_PLAIN: Command['type'][] = [
+  'start',
+  'rerun',
+  'pause',
+  'resume',
+  'cancel',
+  'unschedule',
+  'retry',
+  'signal',
+  'propose',
+  'token.revoke',
+  'user.recover',
+];
+
+export function announce(result: CommandResult | undefined): CommandResult | undefined {
+  if (!result) return undefined;
+  notifications.show({ message: result.message, color: 'teal', role: 'status' });
+  void refreshAll();
+  return result;
+}
+
+/** Sends any command, by way of the decision dialog if it needs a human. Gives nothing if they decline; throws a refusal. */
+export async function perform(command: Command, credentials?: Lent): Promise<CommandResult | undefined> {
   try {
-    const result = await send(command);
-    notifications.show({ message: result.message });
-    return result;
+    if (TRIED_PLAIN.includes(command.type)) return announce(await send(command, { credentials }));
   } catch (error) {
-    notifications.show({ message: (error as Error).message, color: 'red' });
-    return undefined;
+    if (!hasCode(error, 'HUMAN_REQUIRED', 'REPEAT_UNCONFIRMED')) throw error;
   }
+  return announce(await openDecision(command, await challenge(command), credentials));
+}
+
+/** As `perform`, for a button: a refusal is shown, and gives nothing. */
+export function decide(command: Command): Promise<CommandResult | undefined> {
+  return perform(command).catch((error: Error) => {
+    notifications.show({
+      title: 'That was not done',
+      message: error.message,
+      color: 'red',
+      autoClose: false,
+    });
+    return undefined;
+  });
 }

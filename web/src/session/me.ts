@@ -16,3 +16,9 @@ export const ROLES: Role[] = ['viewer', 'operator', 'approver', 'owner'];
 export function useCan(role: Role): boolean {
   return ROLES.indexOf(useMe().principal.role) >= ROLES.indexOf(role);
 }
+
+/** A link from `praxis ui` stands for the home's operator, which decides with the proof of whoever sits at it. */
+export function useCanDecide(role: Role = 'approver'): boolean {
+  const { kind } = useMe().principal;
+  return useCan(kind === 'HUMAN' ? role : 'operator');
+}

@@ -12,13 +12,15 @@ interface PageProps {
   actions?: ReactNode;
   /** Takes the window's whole width. */
   wide?: boolean;
+  /** For a form. */
+  narrow?: boolean;
   children: ReactNode;
 }
 
-export function Page({ title, badge, lead, actions, wide, children }: PageProps): ReactNode {
+export function Page({ title, badge, lead, actions, wide, narrow, children }: PageProps): ReactNode {
   useDocumentTitle(`${title} · Praxis`);
   return (
-    <Stack gap="lg" maw={wide ? undefined : 1080} mx="auto">
+    <Stack gap="lg" maw={wide ? undefined : narrow ? 680 : 1080} mx="auto">
       <Group justify="space-between" align="flex-start" gap="sm">
         <Stack gap={2} miw={0} flex="1 1 16rem">
           <Group gap="sm">

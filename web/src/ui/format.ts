@@ -1,3 +1,4 @@
+import type { WorkOrderView } from '../../../src/protocol/views.ts';
 import { formatMoney } from '../../../src/workflow/units.ts';
 import type { Decimal, Json, Limits } from '../../../src/workflow/vocabulary.ts';
 
@@ -52,4 +53,8 @@ export function sentenceCase(word: string): string {
 
 export function workPath(workOrderId: string): string {
   return `/work/${encodeURIComponent(workOrderId)}`;
+}
+
+export function spendOf({ usage: { cost } }: WorkOrderView): string {
+  return cost.limit === undefined ? money(cost.spent) : `${money(cost.spent)} of ${money(cost.limit)}`;
 }
