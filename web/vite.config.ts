@@ -8,6 +8,8 @@ export default defineConfig({
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,
+    // The first versions with light-dark(), whose stand-in does not follow Mantine's switch.
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
     // The content security policy allows no data: addresses.
     assetsInlineLimit: 0,
     license: { fileName: 'licenses.md' },

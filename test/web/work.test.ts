@@ -35,7 +35,7 @@ test('a workflow starts from its form, shows live in the list, and is scheduled'
   await sees(page.getByRole('alert'), 'tags:');
   await page.getByLabel('tags').fill('["a"]');
   await page.getByText('Lend keys and variables').click();
-  await page.getByLabel('WORD').fill('lent');
+  await page.getByLabel('WORD', { exact: true }).fill('lent');
   await inspect(page, 'start');
   await button(page, 'Start').click();
   await page.waitForURL('**/work/*');

@@ -1,4 +1,13 @@
-import { Button, createTheme, Input, Modal, Paper, Table, type CSSVariablesResolver } from '@mantine/core';
+import {
+  Button,
+  CloseButton,
+  createTheme,
+  Input,
+  Modal,
+  Paper,
+  Table,
+  type CSSVariablesResolver,
+} from '@mantine/core';
 
 export const theme = createTheme({
   fontFamily: "'Inter Variable', system-ui, sans-serif",
@@ -52,11 +61,12 @@ export const theme = createTheme({
   },
   components: {
     Button: Button.extend({ defaultProps: { fw: 550 } }),
+    CloseButton: CloseButton.extend({ defaultProps: { 'aria-label': 'Close' } }),
     InputWrapper: Input.Wrapper.extend({
       defaultProps: { inputWrapperOrder: ['label', 'input', 'description', 'error'] },
     }),
     Modal: Modal.extend({
-      defaultProps: { closeButtonProps: { 'aria-label': 'Close' }, padding: 'lg', radius: 'lg' },
+      defaultProps: { padding: 'lg', radius: 'lg' },
     }),
     Paper: Paper.extend({ defaultProps: { radius: 'md' } }),
     Table: Table.extend({
