@@ -72,7 +72,7 @@ export function locate(
 ): { step: Step; key: string } | undefined {
   let step: Step = run.root.step;
   let key = run.root.key;
-  for (const [, index, id] of path.matchAll(/\[(\d+)\]|([^.[]+)/g)) {
+  for (const [, index, id] of path.matchAll(/\[(\d+)\]|((?:@accept\.|@summary\.)?[^.[]+)/g)) {
     if (index !== undefined) {
       if (!('body' in step)) return undefined;
       step = step.body;

@@ -72,12 +72,18 @@ export interface Run {
   proposals: Map<string, Proposal> | undefined;
   /** By path, the operations that a new one has yet to take the place of. */
   superseded: Map<string, string>;
+  /** What its changes have made stale, of which no earlier run's result may be reused. */
+  outdated: Outdated | undefined;
+  /** On a root's run: the external steps that were canceled after an attempt, and have had none since, by path. */
+  cutOff: Set<string> | undefined;
   /** The ledgers of steps with `limits`. They outlive loop passes and redos. */
   scopes: Map<string, Scope>;
   /** Finished clones whose agents' work no gate has shown. */
   unseen: Workspace[];
   end?: { state: 'COMPLETED' | 'FAILED' | 'CANCELED'; output: Json; error?: StepError };
 }
+
+export type Outdated = Pick<Proposal, 'affected' | 'restarted'>;
 
 export interface Proposal
   extends
@@ -227,6 +233,8 @@ export interface Inside {
   /** A failure inside, which ends this node too. */
   failure?: StepError;
   items?: Json[];
+  /** The members that ended while paused. One that a change opens again is paused still. */
+  pausedMembers?: Set<number>;
   itemsDigest?: string;
   /** What the members that have ended add up to. */
   tally?: Pick<Ending, 'fresh' | 'unfulfilled' | 'approval'> & { unapproved?: boolean };

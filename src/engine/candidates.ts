@@ -62,7 +62,7 @@ function diffOf(base: Definition, next: Definition): string {
 const latestDrafts = new WeakMap<Source, { request: string; drafted: Drafted }>();
 
 export function draft(
-  { source, revision, workflow }: Run,
+  { source, revision, workflow, number }: Run,
   base: Definition,
   next: Definition,
   folder = source.origin.folder,
@@ -73,7 +73,7 @@ export function draft(
   const compiled = compile(next);
   // A name that only came from the file's own name stays.
   if (!('name' in (next.workflows[next.entry] as Written))) compiled.workflow.name = workflow.name;
-  const pinned = pinPlan(withSlotsOf(source.plan, compiled, revision.number + 1), next);
+  const pinned = pinPlan(withSlotsOf(source.plan, compiled, number, revision.number + 1), next);
   const { plan, planDigest, definitionDigest } = pinned;
   const candidate = {
     plan,

@@ -169,8 +169,12 @@ export class Supervisor {
   #dispatch(flight: Flight, work: Work): void {
     flight.startedAt = this.#ports.clock.awake();
     const loan = this.#vault.borrow(flight.live.tree.id, flight.attempt.node);
-    if (loan instanceof Promise) void loan.then((fetched) => this.#send(flight, work, fetched));
-    else this.#send(flight, work, loan);
+    if (!(loan instanceof Promise)) return this.#send(flight, work, loan);
+    void loan.then((fetched) => {
+      // A source can take a minute, so another commit has to show that the store is still ours.
+      flight.live.rewriteRoot();
+      this.#commits.afterCommit(() => this.#send(flight, work, fetched));
+    });
   }
 
   #send(flight: Flight, work: Work, loan: Loan): void {

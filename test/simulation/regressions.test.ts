@@ -1,80 +1,10 @@
-// Faults that the simulator has found, each told as a short story, since a seed's meaning changes with the generator.
-// The oracles judge these as they do any history, and each has to end with every work order closed.
+// Faults that the simulator has found, other than in changes.
 
-import { expect, test } from 'vitest';
-import type { Command } from '../../src/protocol/commands.ts';
-import { status, type Status } from '../../src/protocol/views.ts';
+import { expect } from 'vitest';
 import { standingOrder } from './people/commands.ts';
-import { simulate, type Simulation } from './simulation.ts';
-import type { Blueprint, BranchSpec, StepSpec } from './workflows/blueprint.ts';
-import { NO_TROUBLES, type Climate } from './world/climate.ts';
+import { slow, story } from './story.ts';
+import type { Blueprint, StepSpec } from './workflows/blueprint.ts';
 
-/** Chance still decides the small delays. */
-const SEEDS = [1, 2, 3, 4, 5];
-
-class Story {
-  readonly simulation: Simulation;
-  id = '';
-
-  constructor(simulation: Simulation) {
-    this.simulation = simulation;
-  }
-
-  async give(command: Command): Promise<string> {
-    const reply = await this.simulation.client.give(command);
-    if ('refusal' in reply) throw new Error(reply.message);
-    return reply.result.workOrderId!;
-  }
-
-  async start(blueprint: Blueprint): Promise<void> {
-    this.id = await this.give({ type: 'start', ...this.simulation.scene.files(blueprint), inputs: {} });
-  }
-
-  async change(blueprint: Blueprint): Promise<void> {
-    await this.give({
-      type: 'change',
-      workOrderId: this.id,
-      ...this.simulation.scene.editedFiles(blueprint),
-    });
-  }
-
-  async status(): Promise<Status> {
-    const answer = await this.simulation.client.query({ type: 'status', workOrderId: this.id });
-    if ('refusal' in answer) throw new Error(answer.message);
-    return answer.result;
-  }
-
-  sleep(ms: number): Promise<void> {
-    return this.simulation.timeline.sleep(ms);
-  }
-}
-
-function story(title: string, tell: (story: Story) => Promise<void>): void {
-  test(title, async () => {
-    for (const seed of SEEDS) {
-      const climate: Climate = {
-        troubles: NO_TROUBLES,
-        storeLatencyMs: 0,
-        workMs: 50,
-        concurrency: { agent: 4, run: 4, call: 4 },
-        notifies: false,
-        snapshotAfterBytes: 0,
-      };
-      const { objections } = await simulate(seed, {
-        climate,
-        plot: (simulation) => tell(new Story(simulation)),
-      });
-      expect(objections).toEqual([]);
-    }
-  });
-}
-
-const slow = (id: string, workMs: number): StepSpec & { kind: 'run' } => ({
-  kind: 'run',
-  id,
-  effect: 'idempotent',
-  script: { workMs },
-});
 const childWithGate: StepSpec = {
   kind: 'workflow',
   id: 'child',
@@ -167,122 +97,12 @@ story('a rerun on a clock that has gone back is held before it times anything', 
   expect(await it.status()).toMatchObject({ gates: [], holds: [{ reason: 'CLOCK_UNCERTAIN' }] });
 });
 
-const looping = (step: StepSpec, more: Partial<BranchSpec> = {}): StepSpec => ({
-  kind: 'branch',
-  id: 'again',
-  loop: { max: 2 },
-  steps: [step],
-  ...more,
-});
-
-story('a hold at a limit can be resolved once a change has replaced the step with that limit', async (it) => {
-  const limited = { ...slow('work', 10), limits: { attempts: 1 } };
-  await it.start({ steps: [looping(limited)] });
-  await it.sleep(1000);
-  await it.change({ steps: [slow('first', 10), looping(limited, { needs: ['first'] })] });
-});
-
-story('a run ends when its rewind has failed and is given up', async (it) => {
-  const gate: StepSpec = { kind: 'approve', id: 'gate', needs: ['work'] };
-  await it.start({ workspace: 'branch', setup: true, steps: [slow('kept', 10), slow('work', 10), gate] });
-  await it.sleep(1000);
-  it.simulation.climate.troubles = { ...NO_TROUBLES, stepFails: 1 };
-  const steps = [slow('kept', 10), { ...slow('work', 10), input: 'better' }, gate];
-  await it.change({ workspace: 'branch', setup: true, steps });
-  await it.sleep(1000);
-  expect((await it.status()).holds).toMatchObject([{ step: '@workspace' }]);
-  await it.give({ type: 'cancel', workOrderId: it.id, step: '@workspace' });
-});
-
-story('a pass that timed out runs again when a step in it is changed', async (it) => {
-  const timed = { timeoutMs: 1000, onFailure: 'continue' } as const;
-  const gate: StepSpec = { kind: 'approve', id: 'gate' };
-  await it.start({ steps: [looping(slow('work', 5000), timed), gate] });
-  await it.sleep(3000);
-  await it.change({ steps: [looping({ ...slow('work', 10), input: 'faster' }, timed), gate] });
-  await it.sleep(3000);
-  expect((await it.status()).steps).toContainEqual(
-    expect.objectContaining({ path: 'again', status: 'succeeded' }),
-  );
-});
-
 story('a closed child stays confined when its parent is waived', async (it) => {
   await it.start({ sandbox: true, steps: [{ ...childWithGate, timeoutMs: 1000 }] });
   await it.sleep(3000);
   await it.give({ type: 'resume', workOrderId: it.id, unconfined: true });
   const answer = await it.simulation.client.query({ type: 'status', workOrderId: `${it.id}-1` });
   expect(answer).toMatchObject({ result: { state: 'CLOSED', confined: true } });
-});
-
-story(
-  'a branch that a change has reopened, and that has yet to start, shows no empty handoff',
-  async (it) => {
-    const gate: StepSpec = { kind: 'approve', id: 'gate' };
-    await it.start({ steps: [looping(slow('work', 10)), gate] });
-    await it.sleep(1000);
-    await it.give({ type: 'pause', workOrderId: it.id });
-    await it.change({ steps: [looping({ ...slow('work', 10), input: 'better' }), gate] });
-    await it.change({ steps: [gate] });
-    expect(status.safeParse(await it.status()).error).toBeUndefined();
-  },
-);
-
-story('renaming a step that a rerun was going to reuse needs a yes to repeating it', async (it) => {
-  const gate: StepSpec = { kind: 'approve', id: 'gate' };
-  const publish: StepSpec = { kind: 'run', id: 'publish', needs: ['gate'] };
-  const last: StepSpec = {
-    kind: 'wait',
-    id: 'last',
-    timeoutMs: 5000,
-    onFailure: 'fail',
-    keys: { wait: { signal: 'go' } },
-  };
-  await it.start({ steps: [gate, publish, last] });
-  await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
-  await it.sleep(6000);
-  await it.give({ type: 'rerun', workOrderId: it.id, reuse: true });
-  await it.change({ steps: [gate, { ...publish, id: 'release', formerly: 'publish' }, last] });
-  await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
-  await it.sleep(1000);
-});
-
-story('a second change leaves a member to the fan-out that has yet to open it', async (it) => {
-  const each = { members: 2, parallel: 1 };
-  const pause: StepSpec = { kind: 'wait', id: 'pause', needs: ['work'] };
-  const version = (input: string, gate: string): Blueprint => ({
-    steps: [
-      { kind: 'branch', id: 'all', each, steps: [{ ...slow('work', 500), input }, pause] },
-      { kind: 'approve', id: 'gate', keys: { approve: gate } },
-    ],
-  });
-  await it.start(version('first', 'Go on?'));
-  await it.sleep(6000);
-  await it.change(version('second', 'Go on?'));
-  await it.change(version('second', 'Sure?'));
-  await it.sleep(6000);
-});
-
-story('a run that fails while an approved change is waiting saves its work and ends', async (it) => {
-  const version = (input: string): Blueprint => ({
-    workspace: 'branch',
-    steps: [
-      { ...slow('work', 5000), stop: 'finish', input },
-      {
-        kind: 'wait',
-        id: 'soon',
-        needs: [],
-        timeoutMs: 2000,
-        onFailure: 'fail',
-        keys: { wait: { signal: 'go' } },
-      },
-    ],
-  });
-  await it.start(version('first'));
-  await it.sleep(1000);
-  await it.change(version('second'));
-  expect((await it.status()).run.pendingChange).toBe('@change.1');
-  await it.sleep(10_000);
-  expect((await it.status()).run).toMatchObject({ state: 'FAILED', revision: 1 });
 });
 
 story('a schedule can be removed while a hold keeps it from starting', async (it) => {
@@ -302,3 +122,35 @@ story('a schedule can be removed while a hold keeps it from starting', async (it
   await it.sleep(1000);
   expect(await it.status()).toMatchObject({ state: 'CLOSED', schedule: { ticks: 0 } });
 });
+
+story('an approval holds for what comes after a branch with a clone and a gate of its own', async (it) => {
+  const apart: StepSpec = {
+    kind: 'branch',
+    id: 'apart',
+    needs: ['gate'],
+    clone: true,
+    steps: [{ kind: 'approve', id: 'inner' }],
+  };
+  await it.start({
+    steps: [{ kind: 'approve', id: 'gate' }, apart, { kind: 'run', id: 'publish', needs: ['apart'] }],
+  });
+  await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
+  await it.sleep(1000);
+  it.simulation.machine.outside.edit('/repositories/0');
+  await it.give({ type: 'approve', workOrderId: it.id, step: 'apart.inner' });
+  await it.sleep(1000);
+  expect((await it.status()).gates).toMatchObject([{ step: 'publish' }]);
+});
+
+story(
+  'a coordinator that loses its store while it fetches a secret does not start the step',
+  async (it) => {
+    await it.start({
+      steps: [{ kind: 'run', id: 'publish', secret: true, check: true, script: { workMs: 1000 } }],
+    });
+    it.simulation.machine.usurp();
+    await it.sleep(5000);
+  },
+  // Only some coordinators have a source of secrets.
+  Array.from({ length: 30 }, (_, seed) => seed),
+);

@@ -9,7 +9,7 @@ import type { Impact, Proposer } from '../events.ts';
 import { NotLoaded, type Context } from '../facts.ts';
 import { isBelow, isWithin, withoutIndices } from '../names.ts';
 import type { EndStatus, Outcome } from '../outcome.ts';
-import type { Proposal, Run } from '../state.ts';
+import type { Outdated, Proposal, Run } from '../state.ts';
 
 /** The protected digests belong to the run's contract, so a candidate is given them only once it is known to keep it. */
 function definitionOf(
@@ -137,6 +137,11 @@ export function sortResults(
   return sorted;
 }
 
-export function isStalePath(path: string, { affected, restarted }: Proposal): boolean {
-  return affected.has(withoutIndices(path)) || isInLaterPass(path, restarted);
+export function isAtOrIn(name: string, names: Set<string>): boolean {
+  return name.split('.').some((_, at, ids) => names.has(ids.slice(0, at + 1).join('.')));
+}
+
+/** A child's steps go with the step that owns it. */
+export function isStalePath(path: string, { affected, restarted }: Outdated): boolean {
+  return isAtOrIn(withoutIndices(path), affected) || isInLaterPass(path, restarted);
 }

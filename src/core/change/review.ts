@@ -5,11 +5,11 @@ import { outlineOf } from '../../workflow/change/outline.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { repeatsIn, type Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
-import { isCovered, withoutIndices } from '../names.ts';
+import { isCovered, locate, withoutIndices } from '../names.ts';
 import type { Proposal, Run } from '../state.ts';
-import { isTask, subtree } from '../tree.ts';
+import { effectOf, isTask, stepsIn, subtree } from '../tree.ts';
 import { replacedIn } from './fate.ts';
-import { isStalePath, sortResults, type Stored } from './impact.ts';
+import { isAtOrIn, isStalePath, sortResults, type Stored } from './impact.ts';
 
 const MAX_LINES = 500;
 const MAX_DRAWN_STEPS = 2000;
@@ -50,10 +50,6 @@ function sharedWorkspaceWarning(run: Run, proposal: Proposal, kept: Stored[]): s
   return `These write a workspace that kept steps have used, whose results may rest on those files: ${writers.slice(0, 20).join(', ')}.\n${files}`;
 }
 
-function isAtOrIn(path: string, paths: Set<string>): boolean {
-  return path.split('.').some((_, at, ids) => paths.has(ids.slice(0, at + 1).join('.')));
-}
-
 /** A loop's step repeats if any pass is stale, and a fan-out's if it is affected at all. */
 function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Stored[]): string[] {
   if (proposal.replaces) return [];
@@ -72,9 +68,18 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
     run.source.reusable.map(({ root }) => root),
     run.root,
   ).filter((name) => !isCovered(name, run.source.repeat) && isAtOrIn(name, removed));
+  // A rename can also be made in two changes.
+  const { steps } = outlineOf(proposal.plan.workflow);
+  const reachesOutside = (path: string): boolean =>
+    stepsIn(steps.get(path)!).some((step) => isTask(step) && effectOf(tree, step) === 'external');
+  const left = proposal.added.some(reachesOutside)
+    ? [...(run.root.externals ?? [])].filter((name) => !locate(run, name))
+    : [];
   // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
-  return [...new Set([...live, ...finished, ...earlier])].filter((name) => !isDropped(name)).toSorted();
+  return [...new Set([...live, ...finished, ...earlier, ...left])]
+    .filter((name) => !isDropped(name))
+    .toSorted();
 }
 
 const userSteps = (paths: string[]): string[] =>

@@ -1,12 +1,14 @@
-// Under `--reuse`: an earlier run's result is taken where nothing has changed, and no effect is repeated unasked.
+// What a step has done before. Under `--reuse` its result is taken where nothing has changed, and no effect is
+// repeated unasked.
 
 import type { TaskStep } from '../../workflow/plan.ts';
+import { isStalePath } from '../change/impact.ts';
 import type { Event } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
 import { isCovered, locate, withoutIndices } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Node } from '../state.ts';
-import { effectOf, isEngineStep, lineage } from '../tree.ts';
+import { currentRun, effectOf, isEngineStep, lineage, rootOrder } from '../tree.ts';
 import { end, hold } from './endings.ts';
 import { workOf } from './work.ts';
 
@@ -37,13 +39,32 @@ function mayHaveMoved(context: Context, node: Node): boolean {
   );
 }
 
+/** A change in a later run has affected the step, and has taken back what it wrote. */
+function isOutdated({ tree }: Context, { path }: Node, runId: string): boolean {
+  const { runs } = rootOrder(tree);
+  const later = runs.slice(runs.findIndex(({ id }) => id === runId) + 1);
+  return later.some(({ outdated }) => outdated && isStalePath(path, outdated));
+}
+
+/** A change has opened its branch again, but nobody has agreed to this step's second try. */
+export function afterCutOff(context: Context, node: Node): Event[] | undefined {
+  const isCutOff = currentRun(rootOrder(context.tree)).cutOff?.has(node.path);
+  if (!isCutOff || node.task!.mayRepeat || !lineage(node).some(({ reopened }) => reopened)) return undefined;
+  return hold(
+    context,
+    node,
+    'STEP_FAILED',
+    'it was canceled after it had begun, and running it may repeat its outside effect',
+  );
+}
+
 export function fromEarlierRun(context: Context, node: Node, step: TaskStep): Event[] | undefined {
   const { reusable, repeat } = node.run.source;
   if (reusable.length === 0 || node.attempts > 0 || node.task!.mayRepeat || isEngineStep(step))
     return undefined;
   const isRedone = lineage(node).some(({ redone }) => redone);
   const found = earlier(context, node).find(({ outcome }) => outcome.status === 'succeeded');
-  if (found && !node.fresh && !isRedone) {
+  if (found && !node.fresh && !isRedone && !isOutdated(context, node, found.runId)) {
     const { output, stored, exitCode, log, artifacts, session, fingerprint } = found.outcome;
     if (fingerprint === workOf(context, node, step).fingerprint) {
       const evidence = { output, stored, exitCode, log, artifacts, session };

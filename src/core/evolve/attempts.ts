@@ -4,6 +4,7 @@ import type { AttemptEvent, EventOf } from '../events.ts';
 import { account, amountsOf, countAttempt, markStuck, settle } from '../ledger.ts';
 import type { Attempt, Node } from '../state.ts';
 import {
+  currentRun,
   effectOf,
   isEngineStep,
   isSummary,
@@ -11,6 +12,7 @@ import {
   isWritingAgent,
   lineage,
   needsWorkspaceAlone,
+  rootOrder,
 } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
 import { nodeAt, setPhase, wakeAll } from './nodes.ts';
@@ -36,6 +38,7 @@ function count({ node, purpose }: Attempt, by: 1 | -1): void {
 /** Recorded at the start, because an attempt that is lost may have done any of it. */
 function noteReach({ tree }: Change, node: Node): void {
   const { step, workspace } = node;
+  currentRun(rootOrder(tree)).cutOff?.delete(node.path);
   tree.agentRan ||= step.kind === 'agent';
   if (isWritingAgent(step)) {
     workspace.agentWrote = true;

@@ -4,6 +4,7 @@ import { bodyOf } from '../../workflow/change/outline.ts';
 import { append } from '../../workflow/lists.ts';
 import type { BranchStep, Plan, Step } from '../../workflow/plan.ts';
 import { fateOf } from '../change/fate.ts';
+import { isStalePath } from '../change/impact.ts';
 import type { ChangeEvent, EventOf } from '../events.ts';
 import { childKey, handoffId, operationId } from '../names.ts';
 import type { Node, Proposal, Run } from '../state.ts';
@@ -84,7 +85,12 @@ function rebindBranch(change: Change, node: Node, step: BranchStep, proposal: Pr
   for (const [position, next] of step.steps.entries()) {
     const old = before.get(next.id);
     before.delete(next.id);
-    const rewinds = next.kind === 'clone' && old?.phase === 'ended' && change.tree.undo.has(clone!);
+    // A branch that is held takes its files back when it is started again.
+    const rewinds =
+      next.kind === 'clone' &&
+      node.phase === 'open' &&
+      old?.phase === 'ended' &&
+      change.tree.undo.has(clone!);
     if (!old) createChild(change, node, next, position);
     // One that has not started is made afresh too, since its ledgers and its counts follow from its step.
     else if (old.phase === 'pending' || rewinds || fateOf(old, proposal) !== 'stay')
@@ -126,14 +132,27 @@ function reopenMembers(change: Change, reopened: EventOf<'change.activated'>['re
       Number(index) >= node.inside!.opened
     )
       continue;
+    const paused = node.inside!.pausedMembers?.delete(Number(index));
     Object.assign(createChild(change, node, node.step.body, Number(index)), {
       item: node.inside!.items![Number(index)],
       reopened: true,
+      paused,
+      brakes: paused ? 1 : 0,
     });
     touched.add(node);
   }
   for (const { inside } of touched)
     inside!.children = new Map([...inside!.children].toSorted(([a], [b]) => a - b));
+}
+
+function outdate(run: Run, proposal: Proposal): void {
+  for (const path of run.cutOff ?? []) if (isStalePath(path, proposal)) run.cutOff!.delete(path);
+  if (run.source.reusable.length === 0) return;
+  const { affected, restarted } = run.outdated ?? proposal;
+  run.outdated = {
+    affected: affected.union(proposal.affected),
+    restarted: restarted.union(proposal.restarted),
+  };
 }
 
 function activate(change: Change, event: EventOf<'change.activated'>): void {
@@ -166,6 +185,7 @@ function activate(change: Change, event: EventOf<'change.activated'>): void {
     run.source.name,
     writes.filter((_, index) => !undone.has(index)),
   );
+  if (!proposal.replaces) outdate(run, proposal);
   // Children that go on keep the source that they began with.
   run.source = {
     ...run.source,

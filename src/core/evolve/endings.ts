@@ -1,12 +1,22 @@
 // The end of a step: its outcome, and what its dependents and its parent take from it.
 
 import { slotOf } from '../../workflow/change/slots.ts';
-import type { BranchStep } from '../../workflow/plan.ts';
+import type { BranchStep, TaskStep } from '../../workflow/plan.ts';
 import type { EventOf } from '../events.ts';
 import { handoffId, handoffNumber, isWithin, operationId, withoutIndices } from '../names.ts';
 import type { Ending, Outcome } from '../outcome.ts';
 import type { Approval, Node, Tree } from '../state.ts';
-import { effectOf, isEngineStep, isTask, isTopLevel, isUnseen, lineage, sibling } from '../tree.ts';
+import {
+  currentRun,
+  effectOf,
+  isEngineStep,
+  isTask,
+  isTopLevel,
+  isUnseen,
+  lineage,
+  rootOrder,
+  sibling,
+} from '../tree.ts';
 import { releaseFromHolds } from './holds.ts';
 import type { Change } from './index.ts';
 import { dropInside, nodeAt, setPhase, wakeAll } from './nodes.ts';
@@ -25,7 +35,9 @@ export function inherit(node: Node): void {
 }
 
 function absorb(node: Node, ending: Pick<Ending, 'approval' | 'fresh'>): void {
-  if (ending.approval?.workspace === node.workspace) node.approval = later(node.approval, ending.approval);
+  // What follows a step with a clone of its own stands behind the approvals of the workspace around it.
+  if (ending.approval?.workspace === (node.parent ?? node).workspace)
+    node.approval = later(node.approval, ending.approval);
   node.fresh ||= ending.fresh;
 }
 
@@ -44,6 +56,8 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   node.fresh ||= node.attempts > 0 && !isEngineStep(step);
   node.ending = endingOf(node, event);
   if (event.status === 'succeeded') noteSuccess(tree, node);
+  if (event.status === 'canceled' && node.task?.last && effectOf(tree, step as TaskStep) === 'external')
+    (currentRun(rootOrder(tree)).cutOff ??= new Set()).add(node.path);
   if (!isTopLevel(node)) observer.recorded(node.key, outcomeOf(change, node, event));
   leave(change, node);
 }
@@ -120,6 +134,7 @@ function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): v
     tally.fresh ||= fresh;
     tally.unfulfilled ??= unfulfilled;
     tally.unapproved ||= barrier !== undefined;
+    if (node.paused) (siblings.pausedMembers ??= new Set()).add(node.position);
     siblings.children.delete(node.position);
     tree.nodes.delete(node.path);
   }

@@ -49,6 +49,8 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   run.proposed = 0;
   run.proposals = undefined;
   run.superseded = new Map();
+  run.outdated = undefined;
+  run.cutOff = undefined;
   run.root = createNode(change, workflow.body, {
     path: owner ? `${owner.path}.` : '',
     key: owner ? owner.key : childKey('', number),

@@ -73,7 +73,8 @@ export function orderView(
   const { plan, planDigest, origin } = run.source;
   const { workspace } = run.root;
   const state = runState(tree, order);
-  const proposals = [...(run.proposals?.values() ?? [])]
+  const isEnding = run.root.stopping ?? run.root.inside?.failure;
+  const proposals = [...((!isEnding && run.proposals?.values()) || [])]
     .filter(({ approvedBy }) => !approvedBy)
     .map((proposal) => proposalView(order, proposal));
   return {

@@ -159,9 +159,11 @@ export class RootRecord {
     if (event.type === 'order.opened') return this.#open(event);
     const order = this.orders.get(event.workOrderId)!;
     if (event.type === 'run.started') {
+      // The first run of a child that a change has opened again goes on from the results of the one before.
+      if (order.runId) this.#forget(order.prefix);
+      else this.steps.delete(order.prefix);
       Object.assign(order, { runId: event.runId, inputs: event.inputs, runEnded: false });
       this.epoch = event.epoch;
-      this.#forget(order.prefix);
       if (!order.parent) this.#enterRevision(1);
     }
     if (event.type === 'run.ended') order.runEnded = true;
@@ -208,6 +210,9 @@ export class RootRecord {
   #applyToHold(event: Extract<Event, { holdId: string }>): void {
     if (event.type === 'hold.raised')
       this.holds.set(event.holdId, { reason: event.reason, steps: new Set() });
+    // Which step a change leaves a shared hold on is the engine's to choose, so it may outlast the one taken here.
+    if (event.type === 'hold.joined' && !this.holds.has(event.holdId))
+      this.holds.set(event.holdId, { reason: 'LIMIT', steps: new Set() });
     if (event.type === 'hold.resolved') this.holds.delete(event.holdId);
     else this.holds.get(event.holdId)!.steps.add(event.step);
   }

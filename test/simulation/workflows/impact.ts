@@ -40,16 +40,23 @@ export function withFollowers(names: Iterable<string>, graphs: Map<string, Place
   return reached;
 }
 
+/** Secrets bring the network with them, so saying it as well is no change, in a child either. */
+function spelledOut(step: StepSpec): object {
+  const needs = step.needs?.toSorted() ?? [];
+  const child = 'child' in step ? { ...step.child, steps: step.child.steps.map(spelledOut) } : undefined;
+  const steps = step.kind === 'branch' ? step.steps.map(spelledOut) : undefined;
+  return { ...step, needs, network: isTask(step) && hasNetwork(step), child, steps };
+}
+
 /** A loop's `until` changes here only along with a step in it. */
 function substanceOf(step: StepSpec | undefined): string | undefined {
-  const needs = step?.needs?.toSorted() ?? [];
-  const network = step && isTask(step) && hasNetwork(step);
-  return step && canonicalize({ ...step, ...SETTINGS, needs, network, steps: 0, loop: 0 });
+  return step && canonicalize({ ...spelledOut(step), ...SETTINGS, steps: 0, loop: 0 });
 }
 
 export class Impact {
   /** By name. */
   readonly affected: ReadonlySet<string>;
+  readonly #prepared: string[];
   readonly #after: Map<string, Placed>;
 
   /** `prepared` has the prefixes of the branches that gain or lose a preparation, which all their steps come after. */
@@ -62,11 +69,13 @@ export class Impact {
     );
     this.affected = withFollowers(edited, [before, after]);
     this.#after = after;
+    this.#prepared = prepared;
   }
 
   /** A summary and a clone's result go with their step, and the acceptance is always redone. */
   isStale(path: string): boolean {
     const name = withoutIndices(path).replace('@summary.', '');
+    if (this.#prepared.some((prefix) => name === `${prefix}@setup`)) return true;
     if (/@summary\.|\.@result$/.test(path) && this.touches(name.replace('.@result', ''))) return true;
     if (/^@(accept|result)/.test(name) || this.affected.values().some((outer) => isWithin(name, outer)))
       return true;

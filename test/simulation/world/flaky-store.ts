@@ -65,8 +65,14 @@ export class FlakyStore {
       return error as Error;
     }
     this.unconfirmed = true;
-    if (batch !== this.#lastLanded) this.#around.witness.committed(batch);
+    const isNew = batch !== this.#lastLanded;
     this.#lastLanded = batch;
+    // The engine would take an oracle's own fault for a failed commit.
+    try {
+      if (isNew) this.#around.witness.committed(batch);
+    } catch (error) {
+      this.#around.witness.tell('faulted', error);
+    }
     return undefined;
   }
 
