@@ -8,7 +8,13 @@ import { CRASH_POINTS } from './world/surroundings.ts';
 const REQUIRED = [
   ...EVENT_TYPES.map((type) => `event ${type}`),
   ...HOLD_REASONS.map((reason) => `hold ${reason}`),
-  ...command.options.map(({ shape }) => `command ${shape.type.value}`),
+  // No passkey is simulated, so there is none to remove.
+  ...command.options
+    .map(({ shape }) => `command ${shape.type.value}`)
+    .filter((kind) => kind !== 'command passkey.remove'),
+  'refusal FORBIDDEN',
+  'refusal UNAUTHENTICATED',
+  'refusal STALE_REVISION',
   ...CRASH_POINTS.map((point) => `crash ${point}`),
   'commit failed before landing',
   'commit failed after landing',

@@ -91,15 +91,33 @@ export const FAULTS: Record<string, Fault> = {
     anchor: 'shown && digestOf(shown.material) !== human.materialDigest',
     replacement: 'false',
   },
-  'a receipt is lost': {
+  "an agent's work order starts unapproved": {
+    oracle: 'access',
+    file: 'core/commands/orders.ts',
+    anchor: 'if (actor.isAgent) events.push',
+    replacement: 'if (false) events.push',
+  },
+  'a revoked token goes on working': {
+    oracle: 'access',
+    file: 'access/directory.ts',
+    anchor: 'if (!which(token)) continue;',
+    replacement: 'continue;',
+  },
+  'an expected revision is not compared': {
     oracle: 'receipts',
     file: 'engine/commands.ts',
-    anchor: 'const receipt = await ports.store.receipt(requestId);',
+    anchor: 'requireRevision(context, expectedRevision);',
+    replacement: '',
+  },
+  'a receipt is lost': {
+    oracle: 'receipts',
+    file: 'engine/receipts.ts',
+    anchor: 'const receipt = await ports.store.receipt(key);',
     replacement: 'const receipt = undefined;',
   },
   'a reply leaves before its commit': {
     oracle: 'receipts',
-    file: 'engine/commands.ts',
+    file: 'engine/receipts.ts',
     anchor: 'handled.finally(() => commits.confirmed())',
     replacement: 'handled',
   },

@@ -12,6 +12,7 @@ type Commands = Command['type'][];
 
 const EVENTS_OF_HUMANS: Partial<Record<Event['type'], Commands>> = {
   'gate.decided': ['approve', 'reject', 'answer'],
+  'contract.decided': ['approve', 'reject'],
   'limit.changed': ['limit', 'rerun'],
   'attempt.reconciled': ['reconcile'],
   'acceptance.invalidated': ['invalidate'],

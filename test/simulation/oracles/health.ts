@@ -14,11 +14,15 @@ export const health: Oracle = (bench) => ({
       bench.object(`${message} ${inspect(error)}`);
   },
 
-  committed({ journal, receipts, notices }) {
-    const bodies = [...journal, ...notices]
+  committed({ journal, receipts, notices, audit, settings }) {
+    const bodies = [...journal, ...notices, ...audit]
       .map(({ body }) => body)
-      .concat(receipts.map(({ result }) => result));
-    if (bodies.some((body) => body.includes(SECRET_VALUE))) bench.object('a secret was stored');
+      .concat(
+        receipts.map(({ result }) => result),
+        [...settings.values()].join(),
+      );
+    if (bodies.some((body) => body.includes(SECRET_VALUE) || /(praxis|code)_token/.test(body)))
+      bench.object('a secret was stored');
   },
 });
 

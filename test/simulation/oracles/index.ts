@@ -1,3 +1,4 @@
+import { access } from './access.ts';
 import { activation } from './activation.ts';
 import { attempts } from './attempts.ts';
 import { authority } from './authority.ts';
@@ -23,6 +24,7 @@ export const ORACLES = {
   ledger,
   gates,
   authority,
+  access,
   receipts,
   closure,
   ticks,

@@ -7,6 +7,7 @@ import type { ErrorCode } from '../../../src/protocol/errors.ts';
 import type { Report, Task, TreeState } from '../../../src/protocol/executor.ts';
 import type { Challenge, WorkOrderView } from '../../../src/protocol/views.ts';
 import type { Batch } from '../../../src/store/store.ts';
+import type { Member } from '../people/team.ts';
 import type { Climate } from '../world/climate.ts';
 import type { Disk } from '../world/memory-store.ts';
 import type { Records, RootRecord } from './record.ts';
@@ -44,7 +45,8 @@ export interface Sightings {
   /** A report reaches a living coordinator for the first time. */
   reported(task: Task, report: Report): void;
   exited(task: Task): void;
-  sent(request: EngineRequest): void;
+  /** Without a member, it is the home's operator that sends it. */
+  sent(request: EngineRequest, member: Member | undefined): void;
   replied(request: EngineRequest, reply: Reply): void;
   /** The engine has thrown something other than a refusal. */
   faulted(error: unknown): void;

@@ -53,6 +53,7 @@ export const receipts: Oracle = (bench) => {
   const applied = new Set<unknown>();
   const reached = new Set<string | undefined>();
   const receipted = new Set<string>();
+  let lastType: string | undefined;
   const answers = new Map<string, { command: string; answer: string }>();
 
   function judgeAnswer(request: EngineRequest, { workOrderId, message }: CommandResult): void {
@@ -76,12 +77,24 @@ export const receipts: Oracle = (bench) => {
     journaled(entry) {
       reached.add(stateReachedBy(entry));
       const requestId = requestShownBy(entry);
+      const { request } = entry.word ?? {};
+      const expected = entry.event.type === 'human.decided' ? request?.expectedRevision : undefined;
+      // A new coordinator's segment is recorded just before the first decision that it takes.
+      if (
+        expected !== undefined &&
+        entry.root.position - Number(expected) > Number(lastType === 'segment.started')
+      )
+        bench.object(
+          `${request!.requestId} expected revision ${expected}, and applied at ${entry.root.position}`,
+        );
+      lastType = entry.event.type;
       if (requestId && applied.has(requestId)) bench.object(`${JSON.stringify(requestId)} was applied twice`);
       applied.add(requestId);
     },
 
     committed(batch) {
-      for (const { requestId } of batch.receipts) {
+      for (const receipt of batch.receipts) {
+        const [, requestId] = JSON.parse(receipt.requestId) as [caller: string, requestId: string];
         if (receipted.has(requestId)) bench.object(`${requestId} was carried out twice`);
         receipted.add(requestId);
       }
@@ -90,7 +103,7 @@ export const receipts: Oracle = (bench) => {
     replied(request, reply) {
       if ('result' in reply) return judgeAnswer(request, reply.result);
       const { requestId, command } = request;
-      if (reply.refusal === 'UNAVAILABLE' || reply.refusal === 'REQUEST_CONFLICT') return;
+      if (['UNAVAILABLE', 'REQUEST_CONFLICT', 'UNAUTHENTICATED'].includes(reply.refusal)) return;
       if (answers.get(requestId)?.command === JSON.stringify(command))
         bench.object(`${requestId} was acknowledged, and later refused with ${reply.refusal}`);
     },

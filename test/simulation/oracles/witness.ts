@@ -4,6 +4,7 @@ import { inspect } from 'node:util';
 import type { Event, EventOf } from '../../../src/core/events.ts';
 import type { WorkOrderView } from '../../../src/protocol/views.ts';
 import type { Batch, JournalRow } from '../../../src/store/store.ts';
+import type { Member } from '../people/team.ts';
 import type { Climate } from '../world/climate.ts';
 import type { Timeline } from '../world/timeline.ts';
 import { ORACLES, type OracleName } from './index.ts';
@@ -33,6 +34,7 @@ export class Witness {
   readonly coverage = new Map<string, number>();
   /** By challenge. */
   readonly words = new Map<string, Word>();
+  readonly team: Member[] = [];
   readonly deferred: Promise<void>[] = [];
   /** How many batches have added to a journal. */
   commits = 0;

@@ -1,9 +1,10 @@
 // Talks to the engine as the command line does: it sends again what got no answer, and proves a human on demand.
 
-import type { EngineRequest } from '../../../src/engine/engine.ts';
-import type { Engine } from '../../../src/engine/engine.ts';
-import { commandRequest, type Command, type Proof } from '../../../src/protocol/commands.ts';
+import { OPERATOR, type Caller } from '../../../src/access/caller.ts';
+import type { Engine, EngineRequest } from '../../../src/engine/engine.ts';
+import { commandRequest, type Command, type CommandResult } from '../../../src/protocol/commands.ts';
 import { PraxisError, type ErrorCode } from '../../../src/protocol/errors.ts';
+import type { Proof } from '../../../src/protocol/identity.ts';
 import type { Query, QueryResults } from '../../../src/protocol/queries.ts';
 import type { Challenge } from '../../../src/protocol/views.ts';
 import { mayRepeat } from '../oracles/effects.ts';
@@ -12,7 +13,9 @@ import { SECRET_NAME } from '../workflows/blueprint.ts';
 import { ConnectionLost, type Machine } from '../world/machine.ts';
 import { SECRET_VALUE } from '../world/outside.ts';
 import type { Surroundings } from '../world/surroundings.ts';
+import { endedBy, holderOf, type Member } from './team.ts';
 
+const SITE = { origin: 'http://localhost', gateway: false };
 export const PASSPHRASE = 'correct horse';
 const CREDENTIALS = { [SECRET_NAME]: SECRET_VALUE, ANTHROPIC_API_KEY: SECRET_VALUE };
 const RESEND_AFTER_MS = 700;
@@ -41,6 +44,7 @@ export interface Manners {
   withholdsRepeat: number;
   /** Takes seconds over a decision, in which the world moves on. */
   dithers: number;
+  expectsRevision: number;
 }
 
 export const CAREFUL: Manners = {
@@ -49,6 +53,7 @@ export const CAREFUL: Manners = {
   forgetsCredentials: 0,
   withholdsRepeat: 0,
   dithers: 0,
+  expectsRevision: 0,
 };
 export const CARELESS: Manners = {
   sendsTwice: 0.1,
@@ -56,6 +61,7 @@ export const CARELESS: Manners = {
   forgetsCredentials: 0.3,
   withholdsRepeat: 0.25,
   dithers: 0.2,
+  expectsRevision: 0.1,
 };
 
 /** The command carries its request's id wherever it has room for it, so that the journal shows what applied. */
@@ -69,12 +75,20 @@ export class Client {
   readonly acknowledged: EngineRequest[] = [];
   readonly #around: Surroundings;
   readonly #machine: Machine;
+  readonly #member: Member | undefined;
   #requests = 0;
   #session: string | undefined;
 
-  constructor(around: Surroundings, machine: Machine) {
+  constructor(around: Surroundings, machine: Machine, member?: Member) {
     this.#around = around;
     this.#machine = machine;
+    this.#member = member;
+  }
+
+  /** A client with this member's token, in place of the operator's. */
+  as(member: Member): Client {
+    const client = new Client(this.#around, this.#machine, member);
+    return Object.assign(client, { manners: this.manners, newRequestId: () => this.newRequestId() });
   }
 
   newRequestId(): string {
@@ -87,7 +101,7 @@ export class Client {
     const requestId = this.newRequestId();
     const command = marked(unmarked, requestId) as EngineRequest['command'];
     const credentials = this.#around.random.chance(this.manners.forgetsCredentials) ? undefined : CREDENTIALS;
-    const plain = { requestId, command, credentials };
+    const plain = { requestId, command, credentials, expectedRevision: await this.#revisionFor(command) };
     if (!DECISIONS.has(command.type) || this.#around.random.chance(this.manners.triesWithoutProof)) {
       const reply = await this.send(plain);
       if (!('refusal' in reply) || reply.refusal !== 'HUMAN_REQUIRED') return reply;
@@ -105,12 +119,14 @@ export class Client {
   }
 
   challenge(command: Command): Promise<Answer<Challenge>> {
-    return this.#call((engine) => engine.challenge(command));
+    return this.#call((engine) => engine.challenge(this.#caller(engine), command));
   }
 
   query<Asked extends Query>(query: Asked): Promise<Answer<QueryResults[Asked['type']]>> {
     const signal = (): AbortSignal => new AbortController().signal;
-    return this.#call((engine) => engine.query(query, signal) as Promise<QueryResults[Asked['type']]>);
+    return this.#call(
+      (engine) => engine.query(this.#caller(engine), query, signal) as Promise<QueryResults[Asked['type']]>,
+    );
   }
 
   async #stop(force: boolean): Promise<Reply> {
@@ -118,6 +134,13 @@ export class Client {
     if (!stopped) return { refusal: 'UNAVAILABLE', message: 'It ended in another way.' };
     this.#around.witness.note('command stop');
     return { result: { message: 'Stopped.' } };
+  }
+
+  async #revisionFor(command: Command): Promise<string | undefined> {
+    if (!('workOrderId' in command) || !this.#around.random.chance(this.manners.expectsRevision))
+      return undefined;
+    const answer = await this.query({ type: 'status', workOrderId: command.workOrderId, limit: 1 });
+    return 'result' in answer ? answer.result.revision : undefined;
   }
 
   #ponder(): Promise<void> {
@@ -153,7 +176,8 @@ export class Client {
     const { witness } = this.#around;
     const { requestId, command } = request;
     const onTheWire = commandRequest.parse(request) as EngineRequest;
-    witness.tell('sent', request);
+    const ending = endedBy(command, witness.team);
+    witness.tell('sent', request, this.#member);
     const reply = await this.#call((engine) => {
       witness.trace(
         `> ${requestId}`,
@@ -161,7 +185,7 @@ export class Client {
           ? `${command.type} ${'origin' in command ? command.origin.folder : command.folder}`
           : command,
       );
-      return engine.command(onTheWire);
+      return engine.command(this.#caller(engine), onTheWire);
     });
     if ('result' in reply) {
       witness.note(`command ${command.type}`, `${requestId}: ${reply.result.message}`);
@@ -171,7 +195,34 @@ export class Client {
       witness.note(`refusal ${reply.refusal}`, `${requestId}: ${reply.message}`);
     }
     witness.tell('replied', request, reply);
+    if ('refusal' in reply) return reply;
+    for (const member of ending) member.ended = true;
+    await this.#welcome(command, reply.result);
     return reply;
+  }
+
+  /** A secret is lost with a coordinator that dies before it has answered. */
+  async #welcome(command: Command, result: CommandResult): Promise<void> {
+    const { team } = this.#around.witness;
+    const { secret: code } = result;
+    if (code === undefined || team.some(({ secret }) => secret === code)) return;
+    if (command.type === 'token.create') team.push(holderOf(command, result));
+    if (command.type !== 'user.invite' && command.type !== 'user.reset') return;
+    const answer = await this.#call((engine) =>
+      engine.signIn(SITE, { type: 'invitation', code, newPassphrase: PASSPHRASE }),
+    );
+    if ('result' in answer)
+      team.push({
+        ...answer.result.principal,
+        tokenId: answer.result.principal.tokenId!,
+        secret: answer.result.token,
+      });
+  }
+
+  #caller({ access }: Engine): Caller {
+    const principal = this.#member ? access.directory.principalOf(this.#member.secret) : OPERATOR;
+    if (principal) return { principal, site: SITE };
+    throw new PraxisError('UNAUTHENTICATED', 'That token is not known.');
   }
 
   async #call<Result>(use: (engine: Engine) => Promise<Result>): Promise<Answer<Result>> {

@@ -6,6 +6,7 @@ import type { Blueprint, Bounds } from '../workflows/blueprint.ts';
 import { drawBounds, OWNER, revise, SIGNALS } from '../workflows/generate.ts';
 import { drawChange, drawReplace } from './changes.ts';
 import type { Scene } from './scene.ts';
+import { COLLEAGUES, drawRole } from './team.ts';
 
 type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type'>;
 
@@ -84,6 +85,20 @@ function drawRetry(scene: Scene): Fields<'retry'> | undefined {
   return aimed(target, { fromReserve: random.chance(0.7), passes: random.of(2, undefined) });
 }
 
+function colleague({ random, team }: Scene): { name: string } | undefined {
+  return random.among(team.filter(({ kind }) => kind === 'HUMAN').map(({ name }) => ({ name })));
+}
+
+function drawToken(scene: Scene): Fields<'token.create'> {
+  const { random } = scene;
+  return {
+    name: 'program',
+    kind: random.of('SERVICE', 'AGENT', 'AGENT'),
+    role: random.chance(0.2) ? 'viewer' : 'operator',
+    onlyWorkOrder: random.maybe(0.2, () => scene.root()?.id),
+  };
+}
+
 export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
   start: { weight: 0.5, draw: drawStart },
   schedule: { weight: 0.15, draw: drawSchedule },
@@ -115,6 +130,21 @@ export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
       aimed(scene.order(scene.root(({ order }) => order.closed === 'COMPLETED')), { reason: 'wrong' }),
   },
   enroll: { weight: 0.1, draw: () => ({ name: OWNER }) },
+  'user.invite': {
+    weight: 0.1,
+    draw: ({ random }) => ({ name: random.among(COLLEAGUES)!, role: drawRole(random) }),
+  },
+  'user.assign': { weight: 0.1, draw: (scene) => aimed(colleague(scene), { role: drawRole(scene.random) }) },
+  'user.remove': { weight: 0.1, draw: colleague },
+  'user.reset': { weight: 0.1, draw: colleague },
+  'user.recoveryCode': { weight: 0.05, draw: () => ({}) },
+  'user.recover': { weight: 0.05, draw: () => ({ name: OWNER }) },
+  'passkey.remove': { weight: 0.02, draw: () => ({ passkeyId: 'none' }) },
+  'token.create': { weight: 0.1, draw: drawToken },
+  'token.revoke': {
+    weight: 0.3,
+    draw: ({ random, team }) => random.among(team.map(({ tokenId }) => ({ tokenId }))),
+  },
   waive: { weight: 0.2, draw: ({ random }) => ({ unconfined: random.chance(0.7) }) },
   stop: { weight: 0.7, draw: ({ random }) => ({ force: random.chance(0.4) }) },
 };

@@ -9,6 +9,7 @@ import { drawBlueprint } from '../workflows/generate.ts';
 import { definitionOf } from '../workflows/write.ts';
 import { REPOSITORIES } from '../world/outside.ts';
 import type { Surroundings } from '../world/surroundings.ts';
+import type { Member } from './team.ts';
 
 const MAX_WORKFLOWS = 3;
 
@@ -33,6 +34,10 @@ export class Scene {
 
   get record(): Records {
     return this.#around.witness.record;
+  }
+
+  get team(): Member[] {
+    return this.#around.witness.team;
   }
 
   get roots(): RootRecord[] {

@@ -1,7 +1,7 @@
 // The first part of a history: people do as they please, all at once, while the machine fails under them.
 
 import type { EngineRequest } from '../../../src/engine/engine.ts';
-import type { Proof } from '../../../src/protocol/commands.ts';
+import type { Proof } from '../../../src/protocol/identity.ts';
 import { OWNER } from '../workflows/generate.ts';
 import type { Simulation } from '../simulation.ts';
 import { CRASH_POINTS } from '../world/surroundings.ts';
@@ -18,6 +18,25 @@ async function actOnWhim({ scene, client }: Simulation): Promise<void> {
   // Most draws find nothing to aim at, and the rare states are the interesting ones.
   const command = drawCommand(scene) ?? drawCommand(scene) ?? drawCommand(scene);
   if (command) await client.give(command);
+}
+
+/** Someone other than the operator does whatever comes to mind, whether or not they may. */
+async function actAsMember({ scene, client, random }: Simulation): Promise<void> {
+  const member = random.among(scene.team);
+  if (!member || random.chance(0.15)) {
+    const type =
+      member && random.chance(0.6)
+        ? random.of('token.revoke', 'user.assign', 'user.remove')
+        : random.of('user.invite', 'token.create');
+    const command = drawCommand(scene, type);
+    if (command) await client.give(command);
+    return;
+  }
+  const usual = member.kind === 'AGENT' ? random.of('start', 'start', 'propose', 'approve') : 'approve';
+  const command = drawCommand(scene, random.chance(0.5) ? usual : undefined) ?? drawCommand(scene, 'pause');
+  if (command && command.type !== 'stop') await client.as(member).give(command);
+  const query = drawQuery(scene);
+  if (query) void client.as(member).query(query);
 }
 
 async function changeWorkflow({ scene, client, random }: Simulation): Promise<void> {
@@ -85,6 +104,7 @@ function jumpClock({ machine, random, witness }: Simulation): void {
 
 const HAPPENINGS = {
   actOnWhim,
+  actAsMember,
   changeWorkflow,
   decideProposal,
   followHint,
@@ -104,6 +124,7 @@ export async function storm(simulation: Simulation): Promise<void> {
   const some = (weight: number): number => random.of(0, weight, 3 * weight);
   const weights: Record<keyof typeof HAPPENINGS, number> = {
     actOnWhim: 8,
+    actAsMember: random.of(0, 0, 8),
     changeWorkflow: random.of(0, 3),
     decideProposal: 1,
     followHint: 8,

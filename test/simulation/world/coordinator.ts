@@ -62,6 +62,7 @@ export class Coordinator implements Life {
       executor: this.#workers,
       clock: this.#clock(),
       files,
+      workflows: { names: never, prepare: never },
       home: HOME,
       cryptography: this.#cryptography(),
       newId: () => (random.chance(0.1) && random.among([...disk.roots.values()])?.id) || this.#unique('w'),
