@@ -1,11 +1,13 @@
-import { Button, Group, Modal, Text } from '@mantine/core';
-import { useDisclosure } from '@mantine/hooks';
+import { Button } from '@mantine/core';
 import { IconPlayerPause, IconPlayerPlay, IconX } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { WorkOrderView } from '../../../src/protocol/views.ts';
+import { CommandDialog } from '../decide/CommandDialog.tsx';
 import { decide } from '../decide/decide.ts';
+import { OrderDecisions } from '../decide/menus.tsx';
 import { useCan } from '../session/me.ts';
+import { openDialog } from '../ui/dialogs.tsx';
 import { Visible } from '../ui/Visible.tsx';
 
 interface SteeringProps {
@@ -15,15 +17,26 @@ interface SteeringProps {
   paused?: boolean;
 }
 
+function CancelDialog({ workOrderId, step }: SteeringProps): ReactNode {
+  const effect = step ? 'the step and all that is in it' : 'every step and child, and closes the work order';
+  return (
+    <CommandDialog
+      title={<Visible>{`Cancel ${step ?? workOrderId}?`}</Visible>}
+      lead={`This stops ${effect}. It cannot be taken back, and what has been done or spent stays.`}
+      submit={`Cancel the ${step ? 'step' : 'work order'}`}
+      isDangerous
+      command={() => ({ type: 'cancel', workOrderId, step })}
+    />
+  );
+}
+
 /** Pause, resume and cancel, for a work order or one of its steps. */
 export function Steering({ workOrderId, step, paused }: SteeringProps): ReactNode {
-  const [isAsking, asking] = useDisclosure();
   const { mutate: send, isPending } = useMutation({
-    mutationFn: (type: 'pause' | 'resume' | 'cancel') => decide({ type, workOrderId, step }),
+    mutationFn: (type: 'pause' | 'resume') => decide({ type, workOrderId, step }),
   });
   if (!useCan('operator')) return null;
   const size = step ? 'xs' : 'sm';
-  const subject = step ? 'step' : 'work order';
   return (
     <>
       {paused !== undefined && (
@@ -38,35 +51,14 @@ export function Steering({ workOrderId, step, paused }: SteeringProps): ReactNod
           {step && ' step'}
         </Button>
       )}
-      <Button size={size} variant="default" leftSection={<IconX size={15} />} onClick={asking.open}>
+      <Button
+        size={size}
+        variant="default"
+        leftSection={<IconX size={15} />}
+        onClick={() => void openDialog(() => <CancelDialog workOrderId={workOrderId} step={step} />)}
+      >
         Cancel{step && ' step'}
       </Button>
-      <Modal
-        opened={isAsking}
-        onClose={asking.close}
-        title={<Visible>{`Cancel ${step ?? workOrderId}?`}</Visible>}
-      >
-        <Text size="sm">
-          {step
-            ? 'This stops the step and all that is in it.'
-            : 'This stops every step and child, and closes the work order.'}{' '}
-          It cannot be taken back. What has already been done or spent stays.
-        </Text>
-        <Group justify="flex-end" mt="lg" gap="xs">
-          <Button variant="default" onClick={asking.close} data-autofocus>
-            Keep it
-          </Button>
-          <Button
-            color="red"
-            onClick={() => {
-              asking.close();
-              send('cancel');
-            }}
-          >
-            Cancel the {subject}
-          </Button>
-        </Group>
-      </Modal>
     </>
   );
 }
@@ -81,6 +73,7 @@ export function Controls({ order }: { order: WorkOrderView }): ReactNode {
           paused={run.state === 'FAILED' ? undefined : run.state === 'PAUSED'}
         />
       )}
+      <OrderDecisions order={order} />
     </>
   );
 }

@@ -1,8 +1,9 @@
-import { Anchor, Button, Group, Modal, Paper, SegmentedControl, Stack, Text } from '@mantine/core';
+import { Anchor, Button, Group, Paper, SegmentedControl, Stack, Text } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { HistoryEntry, WorkOrderView } from '../../../src/protocol/views.ts';
 import { useApi } from '../api/queries.ts';
+import { openRecordedMaterial } from '../decide/RecordedMaterial.tsx';
 import { dateTime, sentenceCase } from '../ui/format.ts';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Plain } from '../ui/Plain.tsx';
@@ -15,15 +16,9 @@ import { stepLink, useParameter } from './place.ts';
 const ENTRIES_PER_PAGE = 100;
 const LINE_CHARACTERS = 400;
 
-function Seen({ workOrderId, materialDigest }: { workOrderId: string; materialDigest: string }): ReactNode {
-  const asked = useApi({ type: 'material', workOrderId, materialDigest }, { live: false });
-  return <Loaded query={asked}>{(material) => <Plain>{JSON.stringify(material)}</Plain>}</Loaded>;
-}
-
 function Entry({ workOrderId, entry }: { workOrderId: string; entry: HistoryEntry }): ReactNode {
   const { at, type, text, step, event } = entry;
   const [isOpen, setOpen] = useState(false);
-  const [, show] = useParameter('seen');
   const isDecision = type === 'human.decided';
   return (
     <li className={classes.entry} data-decision={isDecision || undefined}>
@@ -34,7 +29,11 @@ function Entry({ workOrderId, entry }: { workOrderId: string; entry: HistoryEntr
           <Visible>{text.length > LINE_CHARACTERS ? `${text.slice(0, LINE_CHARACTERS)}…` : text}</Visible>
         </span>
         {isDecision && (
-          <Button variant="default" size="compact-xs" onClick={() => show(event.materialDigest as string)}>
+          <Button
+            variant="default"
+            size="compact-xs"
+            onClick={() => openRecordedMaterial(event.materialDigest as string, workOrderId)}
+          >
             What they saw
           </Button>
         )}
@@ -92,7 +91,6 @@ function Entries({ workOrderId, type }: { workOrderId: string; type: 'milestones
 
 export function HistoryTab({ order: { workOrderId } }: { order: WorkOrderView }): ReactNode {
   const [all, setAll] = useParameter('all');
-  const [seen, show] = useParameter('seen');
   const type = all ? 'history' : 'milestones';
   return (
     <Stack gap="xs">
@@ -112,9 +110,6 @@ export function HistoryTab({ order: { workOrderId } }: { order: WorkOrderView })
         </Text>
       </Group>
       <Entries key={type} workOrderId={workOrderId} type={type} />
-      <Modal opened={seen !== undefined} onClose={() => show(null)} title="What they saw" size="64rem">
-        {seen && <Seen workOrderId={workOrderId} materialDigest={seen} />}
-      </Modal>
     </Stack>
   );
 }

@@ -64,7 +64,7 @@ function Lead({ order }: { order: WorkOrderView }): ReactNode {
 }
 
 function Order({ order }: { order: WorkOrderView }): ReactNode {
-  const asked = useParams()['*'];
+  const asked = useParams().tab;
   const current = TABS.find(({ path }) => path === asked) ?? TABS[0]!;
   useLookAgain(order);
   return (

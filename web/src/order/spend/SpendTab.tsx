@@ -1,9 +1,14 @@
-import { Anchor, Group, Stack, Text } from '@mantine/core';
+import { Anchor, Button, Group, Stack, Text } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
+import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { LedgerView } from '../../../../src/protocol/insights.ts';
 import type { WorkOrderView } from '../../../../src/protocol/views.ts';
+import { query } from '../../api/client.ts';
 import { useApi } from '../../api/queries.ts';
+import { openLimit } from '../../decide/dialogs/LimitDialog.tsx';
+import { useCanDecide } from '../../session/me.ts';
 import { amountOf, sentenceCase, workPath } from '../../ui/format.ts';
 import { Loaded } from '../../ui/Loaded.tsx';
 import { Visible } from '../../ui/Visible.tsx';
@@ -20,6 +25,22 @@ function nameOf({ scope, path }: LedgerView): string {
   if (scope === 'workOrder') return path ? 'Child' : 'Work order';
   if (scope === 'run') return path ? 'Run of the child' : 'This run';
   return scope === 'step' ? 'Step' : 'Agent';
+}
+
+function ChangeLimits({ ledger: { workOrderId, step, scope } }: { ledger: LedgerView }): ReactNode {
+  const { mutate: change, isPending } = useMutation({
+    // It may be a child's.
+    mutationFn: () => query({ type: 'status', workOrderId, limit: 1 }),
+    onSuccess: (owner) => openLimit(owner, { step, perRun: scope === 'run' }),
+    onError: ({ message }) => notifications.show({ message, color: 'red' }),
+  });
+  return (
+    useCanDecide() && (
+      <Button variant="default" size="compact-xs" flex="none" onClick={() => isPending || change()}>
+        Change
+      </Button>
+    )
+  );
 }
 
 function Ledger({ order, ledger }: { order: WorkOrderView; ledger: LedgerView }): ReactNode {
@@ -41,6 +62,7 @@ function Ledger({ order, ledger }: { order: WorkOrderView; ledger: LedgerView })
             </Text>
           )}
         </Text>
+        {!ended && ledger.scope !== 'operation' && <ChangeLimits ledger={ledger} />}
       </Group>
       <Stack gap="sm">
         {meters.map((meter) => {

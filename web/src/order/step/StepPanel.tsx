@@ -6,6 +6,7 @@ import type { InsightResults } from '../../../../src/protocol/insights.ts';
 import type { StepView, WorkOrderView } from '../../../../src/protocol/views.ts';
 import { hasCode } from '../../api/http.ts';
 import { useApi } from '../../api/queries.ts';
+import { StepDecisions } from '../../decide/menus.tsx';
 import { kindName } from '../../graph/BoxTitle.tsx';
 import { idOf } from '../../graph/plan.ts';
 import { count, money, sentenceCase, textOf, workPath } from '../../ui/format.ts';
@@ -129,6 +130,7 @@ function Body({
       {isSteerable && (
         <Group gap="xs">
           <Steering workOrderId={workOrderId} step={path} paused={paused} />
+          <StepDecisions order={order} step={step} />
         </Group>
       )}
       <Tabs value={value} onChange={setView} classNames={{ tab: classes.tab }}>
