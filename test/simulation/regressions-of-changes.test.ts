@@ -262,3 +262,26 @@ story('a run that is failing offers no proposal to approve', async (it) => {
   await it.sleep(6000);
   expect((await it.status()).gates).toEqual([]);
 });
+
+story(
+  'a limit that a human has set on an agent which has yet to start outlasts a change elsewhere',
+  async (it) => {
+    const code: StepSpec = {
+      kind: 'agent',
+      id: 'code',
+      needs: ['gate'],
+      maxCost: 900_000,
+      script: { calls: 8 },
+    };
+    const version = (input: string): Blueprint => ({
+      steps: [{ kind: 'approve', id: 'gate' }, code, { ...slow('other', 10), input }],
+    });
+    await it.start(version('first'));
+    await it.sleep(1000);
+    await it.give({ type: 'limit', workOrderId: it.id, step: 'code', limits: { tokens: '100' } });
+    await it.change(version('second'));
+    await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
+    await it.sleep(5000);
+    expect((await it.status()).holds).toMatchObject([{ reason: 'LIMIT', limit: { dimension: 'tokens' } }]);
+  },
+);

@@ -2,7 +2,7 @@
 
 import { bodyOf } from '../../workflow/change/outline.ts';
 import { append } from '../../workflow/lists.ts';
-import type { BranchStep, Plan, Step } from '../../workflow/plan.ts';
+import type { AgentStep, BranchStep, Plan, Step } from '../../workflow/plan.ts';
 import { fateOf } from '../change/fate.ts';
 import { isStalePath } from '../change/impact.ts';
 import type { ChangeEvent, EventOf } from '../events.ts';
@@ -71,6 +71,11 @@ function replace(
   const node = succeed(change, old, next.step, next.position);
   node.reopened = fate === 'reopen' || (fate === 'stay' && old.reopened);
   node.handover = handover;
+  // It is the same operation still, so the limits that a human has set on it stand.
+  if (fate === 'stay' && old.scope.kind === 'operation' && node.scope.kind === 'operation') {
+    const isEdited = (old.step as AgentStep).maxCost !== (node.step as AgentStep).maxCost;
+    node.scope.limits = { ...old.scope.limits, cost: (isEdited ? node : old).scope.limits.cost };
+  }
   if (handover && handover !== old.handover)
     Object.assign(node, { handoff: old.handoff || old.instance, revision: handover.revision });
   if (node.task && proposal.replaces) node.task.answers = old.task?.answers;
