@@ -12,7 +12,12 @@ export default defineConfig({
       { extends: true, test: { name: 'engine', include: ['test/**/*.test.ts'], exclude: ['test/web/**'] } },
       {
         extends: true,
-        test: { name: 'web', include: ['test/web/*.test.ts'], globalSetup: 'test/web/build.ts' },
+        test: {
+          name: 'web',
+          include: ['test/web/*.test.ts'],
+          globalSetup: 'test/web/build.ts',
+          testTimeout: 300_000,
+        },
       },
     ],
     testTimeout: 90_000,

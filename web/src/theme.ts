@@ -1,13 +1,4 @@
-import {
-  Button,
-  CloseButton,
-  createTheme,
-  Input,
-  Modal,
-  Paper,
-  Table,
-  type CSSVariablesResolver,
-} from '@mantine/core';
+import { Button, createTheme, Input, Modal, Paper, Table, type CSSVariablesResolver } from '@mantine/core';
 
 export const theme = createTheme({
   fontFamily: "'Inter Variable', system-ui, sans-serif",
@@ -61,7 +52,7 @@ export const theme = createTheme({
   },
   components: {
     Button: Button.extend({ defaultProps: { fw: 550 } }),
-    CloseButton: CloseButton.extend({ defaultProps: { 'aria-label': 'Close' } }),
+    CloseButton: { defaultProps: { 'aria-label': 'Close' } },
     InputWrapper: Input.Wrapper.extend({
       defaultProps: { inputWrapperOrder: ['label', 'input', 'description', 'error'] },
     }),

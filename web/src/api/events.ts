@@ -1,7 +1,7 @@
 import { useDocumentVisibility } from '@mantine/hooks';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useEffectEvent, useRef } from 'react';
-import { PraxisError, type ErrorBody } from '../../../src/protocol/errors.ts';
+import type { ErrorBody } from '../../../src/protocol/errors.ts';
 import type { ChangeNotice, StreamMessage } from '../../../src/protocol/views.ts';
 import { hasCode, open, sleep } from './http.ts';
 
@@ -32,7 +32,8 @@ async function read<Message extends object>(
   const reader = events.getReader();
   for (let next = await reader.read(); !next.done && !signal.aborted; next = await reader.read()) {
     const message = JSON.parse(next.value.data) as Message | ErrorBody;
-    if ('error' in message) throw new PraxisError(message.error.code, message.error.message);
+    // Opening it again shows whether the trouble lasts.
+    if ('error' in message) return;
     position.cursor = next.value.id ?? position.cursor;
     handlers.onMessage(message);
   }
