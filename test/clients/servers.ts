@@ -31,7 +31,7 @@ export const CAPABILITIES = { protocol: PROTOCOL, schemaVersion: SCHEMA_VERSION,
 
 async function listen(server: Server): Promise<number> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return (server.address() as AddressInfo).port;
 }
 
