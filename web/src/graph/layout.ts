@@ -44,12 +44,24 @@ function pathThrough(stops: Point[], isDown: boolean): string {
   return `${path} L${point(stops.at(-1)!, stops.at(-1)![along])}`;
 }
 
+/** By position. A need that another one implies gets no arrow, which keeps a dense plan readable and quick. */
+function arrowsOf(shapes: Shape[]): [from: number, to: number][] {
+  const positions = new Map(shapes.map(({ id }, at) => [id, at]));
+  const needs = shapes.map((shape) => shape.needs.flatMap((id) => positions.get(id) ?? []));
+  const known: Set<number>[] = [];
+  const before = (at: number): Set<number> =>
+    (known[at] ??= needs[at]!.reduce((all, need) => all.union(before(need)), new Set(needs[at])));
+  return needs.flatMap((direct, to) =>
+    direct
+      .filter((from) => !direct.some((other) => before(other).has(from)))
+      .map((from): [number, number] => [from, to]),
+  );
+}
+
 function arrange(shapes: Shape[], sizes: Size[], isDown: boolean): Level {
   const graph = new Graph().setGraph({ rankdir: isDown ? 'TB' : 'LR', nodesep: 18, ranksep: RANK_GAP });
-  const positions = new Map(shapes.map(({ id }, at) => [id, String(at)]));
   for (const [at, size] of sizes.entries()) graph.setNode(String(at), { ...size });
-  for (const [at, { needs }] of shapes.entries())
-    for (const need of needs) if (positions.has(need)) graph.setEdge(positions.get(need)!, String(at), {});
+  for (const [from, to] of arrowsOf(shapes)) graph.setEdge(String(from), String(to), {});
   layout(graph);
   const boxOf = (name: string): Size & Point => graph.node(name) as Size & Point;
   const side = ({ x, y, width, height }: Size & Point, sign: number): Point =>

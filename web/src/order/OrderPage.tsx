@@ -21,7 +21,7 @@ import { StepsTab } from './steps/StepsTab.tsx';
 import { Summary } from './Summary.tsx';
 import { TimelineTab } from './TimelineTab.tsx';
 
-const LOOK_AGAIN_MS = 1000;
+const LOOK_AGAIN_MS = { untold: 1000, idle: 15_000 };
 
 const SpendTab = lazy(async () => ({ default: (await import('./spend/SpendTab.tsx')).SpendTab }));
 
@@ -35,15 +35,16 @@ const TABS: { path: string; name: string; Content: ComponentType<{ order: WorkOr
   { path: 'details', name: 'Details', Content: DetailsTab },
 ];
 
-/** No notice tells of what a step prints, and notices name no child. */
+/** No notice tells of a child, of what a step prints, or of the time that passes. */
 function useLookAgain({ workOrderId, parentWorkOrderId, state, settled, run }: WorkOrderView): void {
-  const isUntold = parentWorkOrderId ? state !== 'CLOSED' : !settled && run.state !== 'WAITING';
-  const isNeeded = useDocumentVisibility() === 'visible' && isUntold;
+  const isUntold = parentWorkOrderId !== undefined || (!settled && run.state !== 'WAITING');
+  const everyMs = isUntold ? LOOK_AGAIN_MS.untold : LOOK_AGAIN_MS.idle;
+  const isNeeded = useDocumentVisibility() === 'visible' && state !== 'CLOSED';
   useEffect(() => {
     if (!isNeeded) return undefined;
-    const timer = setInterval(() => void refresh(workOrderId), LOOK_AGAIN_MS);
+    const timer = setInterval(() => void refresh(workOrderId), everyMs);
     return () => clearInterval(timer);
-  }, [workOrderId, isNeeded]);
+  }, [workOrderId, isNeeded, everyMs]);
 }
 
 function Lead({ order }: { order: WorkOrderView }): ReactNode {

@@ -5,7 +5,8 @@ import { amountOf, sentenceCase } from '../ui/format.ts';
 import { Notice } from '../ui/Notice.tsx';
 import { Time } from '../ui/Time.tsx';
 import { Visible } from '../ui/Visible.tsx';
-import { MeterBar } from './spend/MeterBar.tsx';
+import { Duration } from './Duration.tsx';
+import { limitOf, MeterBar } from './spend/MeterBar.tsx';
 
 /** The work order's totals, and what is unusual about it. */
 export function Summary({ order }: { order: WorkOrderView }): ReactNode {
@@ -23,9 +24,13 @@ export function Summary({ order }: { order: WorkOrderView }): ReactNode {
                   {reserved !== '0' && `, ${amountOf(dimension, reserved)} reserved`}
                 </Text>
                 <Text fw={600} mb={limit ? 4 : 0}>
-                  {amountOf(dimension, spent)}
+                  {dimension === 'elapsed' && order.state !== 'CLOSED' ? (
+                    <Duration startedAt={order.createdAt} />
+                  ) : (
+                    amountOf(dimension, spent)
+                  )}
                   <Text span size="sm" c="dimmed">
-                    {limit && ` of ${amountOf(dimension, limit)}`}
+                    {limit && ` of ${limitOf(dimension, limit)}`}
                   </Text>
                 </Text>
                 {limit && <MeterBar spent={spent} reserved={reserved} limit={limit} />}

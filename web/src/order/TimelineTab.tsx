@@ -50,7 +50,12 @@ function Bars({ workOrderId, attempts }: { workOrderId: string; attempts: Attemp
                   <Visible>{step}</Visible>
                 </span>
                 <span className={classes.track}>
-                  <span style={{ left: share(startedAt - from), width: share(endOf(attempt) - startedAt) }} />
+                  <span
+                    style={{
+                      left: `min(${share(startedAt - from)}, 100% - 3px)`,
+                      width: share(endOf(attempt) - startedAt),
+                    }}
+                  />
                 </span>
                 <span>
                   <Tag tone={tone}>{word}</Tag>

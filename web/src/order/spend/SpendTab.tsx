@@ -16,7 +16,7 @@ import { Card } from '../Card.tsx';
 import { Pager, usePaging } from '../Pager.tsx';
 import { stepLink } from '../place.ts';
 import classes from './Ledger.module.css';
-import { MeterBar } from './MeterBar.tsx';
+import { limitOf, MeterBar } from './MeterBar.tsx';
 import { SpendChart } from './SpendChart.tsx';
 
 const LEDGERS_PER_PAGE = 50;
@@ -73,7 +73,7 @@ function Ledger({ order, ledger }: { order: WorkOrderView; ledger: LedgerView })
             <div key={dimension} className={classes.meter}>
               <div>
                 <Text size="sm" mb={3}>
-                  {sentenceCase(dimension)} <b>{amountOf(dimension, limit)}</b>
+                  {sentenceCase(dimension)}, at most <b>{limitOf(dimension, limit)}</b>
                 </Text>
                 <MeterBar {...meter} />
               </div>

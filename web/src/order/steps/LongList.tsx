@@ -57,7 +57,7 @@ export function LongList({ workOrderId, step, status }: LongListProps): ReactNod
       )}
       <div
         ref={pane}
-        className={classes.pane}
+        className={`${classes.pane} mantine-focus-auto`}
         hidden={!data?.total}
         role="region"
         aria-label={`Inside ${step ?? 'the run'}`}

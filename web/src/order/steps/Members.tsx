@@ -64,6 +64,9 @@ export function Picker({ step, onPick }: { step: Outlined; onPick: (index: numbe
       role="group"
       aria-label={`${name} shown of ${step.path}`}
     >
+      <Text size="xs" c="dimmed" lh="24px" mr={2} visibleFrom={total > lines.length ? 'xs' : undefined}>
+        {name}
+      </Text>
       {arrow(index - 1, 'Previous', <IconChevronLeft size={15} />)}
       {lines.map(({ status, label }, at) => (
         <UnstyledButton
@@ -84,7 +87,7 @@ export function Picker({ step, onPick }: { step: Outlined; onPick: (index: numbe
   );
 }
 
-/** Room for the picker's buttons, at seven pixels to a digit. */
+/** Room for the picker's name, its buttons with their digits, and its arrows. */
 export function pickerWidth({ lines, total }: NonNullable<Outlined['member']>): number {
-  return 24 + lines.length * (32 + 7.5 * String(total).length) + (total > lines.length ? 56 : 0);
+  return 78 + lines.length * (31 + 7.5 * String(total).length) + (total > lines.length ? 56 : 0);
 }

@@ -1,6 +1,6 @@
 import { ActionIcon } from '@mantine/core';
 import { IconChevronDown, IconChevronRight } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { StepLine } from '../../../../src/protocol/insights.ts';
 import { BoxTitle, kindName, TITLE_HEIGHT } from '../../graph/BoxTitle.tsx';
@@ -28,7 +28,8 @@ function noteOf({ line, written, member }: Outlined): string {
   const { status, activity, attempts } = line;
   const item = member?.lines[member.index - member.first]?.label;
   const said =
-    activity ?? [kind, item, attempts > 1 && count(attempts, 'attempt')].filter(Boolean).join(' · ');
+    activity ??
+    [item ? `Item: ${item}` : kind, attempts > 1 && count(attempts, 'attempt')].filter(Boolean).join(' · ');
   return `${sentenceCase(status)} · ${said}`;
 }
 
@@ -45,14 +46,20 @@ export function Figures({ line }: { line: StepLine }): ReactNode {
 function Face({ step, reader }: { step: Outlined; reader: Reader }): ReactNode {
   const { path, line, written, inside, member } = step;
   const status = line?.status ?? 'pending';
+  const isSelected = reader.selected === path;
+  const link = useRef<HTMLAnchorElement>(null);
+  useEffect(() => {
+    if (isSelected) link.current!.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [isSelected]);
   return (
     <>
       <div className={classes.top}>
         <Link
+          ref={link}
           to={stepLink(reader.workOrderId, path)}
           className={classes.link}
           aria-label={`${path}: ${noteOf(step)}`}
-          aria-current={reader.selected === path || undefined}
+          aria-current={isSelected || undefined}
         >
           <BoxTitle
             icon={<StatusIcon status={status} />}
