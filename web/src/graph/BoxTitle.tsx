@@ -5,27 +5,6 @@ import classes from './Graph.module.css';
 
 export const TITLE_HEIGHT = 54;
 
-const KINDS: Record<string, string> = {
-  run: 'Command',
-  call: 'Function',
-  agent: 'Agent',
-  approve: 'Approval',
-  ask: 'Question',
-  wait: 'Wait',
-  branch: 'Branch',
-  loop: 'Loop',
-  each: 'Fan-out',
-  workflow: 'Child',
-  schedule: 'Schedule',
-  clone: 'Clone',
-  result: 'Result',
-  verify: 'Check',
-  accept: 'Acceptance',
-  contract: 'Contract',
-};
-
-export const kindName = (kind: string): string => KINDS[kind] ?? kind;
-
 interface BoxTitleProps {
   icon: ReactNode;
   name: string;

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import type { Material, PlanStep } from '../../../src/protocol/views.ts';
 import { count } from '../ui/format.ts';
 import { Tag, type Tone } from '../ui/State.tsx';
-import { BoxTitle, kindName, TITLE_HEIGHT } from './BoxTitle.tsx';
+import { BoxTitle, TITLE_HEIGHT } from './BoxTitle.tsx';
 import { BoxList, Graph, NARROW, type Box } from './Graph.tsx';
 import { idOf, treeOf, type Written } from './plan.ts';
 
@@ -14,7 +14,8 @@ type Fate = keyof typeof FATES;
 
 /** A longer plan is drawn without its kept steps, and no further than this. */
 const MAX_DRAWN = 120;
-const MAX_HEIGHT = 520;
+const MAX_HEIGHT = 560;
+const BOX_WIDTH = 184;
 
 const FATES = {
   added: { word: 'Added', tone: 'green', icon: IconPlus },
@@ -54,11 +55,10 @@ function drawing(steps: PlanStep[], fates: Map<string, Fate>): { boxes: Box[]; d
         id: step.id,
         needs: step.needs.map(idOf),
         height: TITLE_HEIGHT,
+        minWidth: BOX_WIDTH,
         tone,
         look: fate === 'kept' ? undefined : 'strong',
-        face: (
-          <BoxTitle icon={<Picture size={16} />} name={step.id} note={`${said} · ${kindName(step.kind)}`} />
-        ),
+        face: <BoxTitle icon={<Picture size={16} />} name={step.id} note={said} />,
         inside: boxesOf(step.inside),
       };
     });

@@ -6,7 +6,7 @@ import { IconZoomIn, IconZoomOut } from '@tabler/icons-react';
 import { useId, useMemo, useState, type ReactNode } from 'react';
 import type { Tone } from '../ui/State.tsx';
 import classes from './Graph.module.css';
-import { layOut, type Level, type Shape } from './layout.ts';
+import { isTooDense, layOut, type Level, type Shape } from './layout.ts';
 
 /** Where a list takes a graph's place. */
 export const NARROW = '(width < 48em)';
@@ -69,7 +69,7 @@ function Boxes({ boxes, level, arrow }: BoxesProps): ReactNode {
   );
 }
 
-export function BoxList({ boxes, label }: { boxes: Box[]; label: string }): ReactNode {
+export function BoxList({ boxes, label }: GraphProps): ReactNode {
   return (
     <section className={classes.list} aria-label={label}>
       <Boxes boxes={boxes} />
@@ -79,23 +79,20 @@ export function BoxList({ boxes, label }: { boxes: Box[]; label: string }): Reac
 
 const SHAPE_KEYS: (keyof Shape)[] = ['id', 'needs', 'height', 'minWidth', 'inside'];
 
-export function Graph({
-  boxes,
-  label,
-  maxHeight,
-}: {
+interface GraphProps {
   boxes: Box[];
   label: string;
   maxHeight?: number;
-}): ReactNode {
-  // What the boxes say changes all the time, and their shapes seldom.
-  const shapes = JSON.stringify(boxes, SHAPE_KEYS);
-  const level = useMemo(() => layOut(JSON.parse(shapes) as Shape[]), [shapes]);
+}
+
+function Canvas({ boxes, label, maxHeight, level }: GraphProps & { level: Level }): ReactNode {
   const arrow = useId();
-  const { ref, width } = useElementSize();
+  const { ref, width: measured } = useElementSize();
+  // Nothing is drawn until it can be drawn to fit. A hidden pane measures nothing, and keeps what it had.
+  const [width, setWidth] = useState(0);
+  if (measured > 0 && measured !== width) setWidth(measured);
   const [chosen, setZoom] = useState<number>();
-  const zoom =
-    chosen ?? Math.min(1, Math.max(ZOOM.leastByItself, (width || Infinity) / (level.width + 2 * MARGIN + 1)));
+  const zoom = chosen ?? Math.min(1, Math.max(ZOOM.leastByItself, width / (level.width + 2 * MARGIN + 1)));
   return (
     <div className={classes.graph}>
       <section ref={ref} className={classes.canvas} style={{ maxHeight }} aria-label={label} tabIndex={0}>
@@ -113,7 +110,7 @@ export function Graph({
           </marker>
         </svg>
         <div className={classes.drawing} style={{ zoom, padding: MARGIN }}>
-          <Boxes boxes={boxes} level={level} arrow={arrow} />
+          {width > 0 && <Boxes boxes={boxes} level={level} arrow={arrow} />}
         </div>
       </section>
       <ActionIcon.Group className={classes.zoom}>
@@ -134,4 +131,14 @@ export function Graph({
       </ActionIcon.Group>
     </div>
   );
+}
+
+export function Graph(props: GraphProps): ReactNode {
+  // What the boxes say changes all the time, and their shapes seldom.
+  const key = JSON.stringify(props.boxes, SHAPE_KEYS);
+  const level = useMemo(() => {
+    const shapes = JSON.parse(key) as Shape[];
+    return isTooDense(shapes) ? undefined : layOut(shapes);
+  }, [key]);
+  return level ? <Canvas {...props} level={level} /> : <BoxList {...props} />;
 }

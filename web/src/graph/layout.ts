@@ -6,6 +6,8 @@ const BOX_WIDTH = 236;
 const PADDING = 14;
 const RANK_GAP = 40;
 const ARROW = 7;
+/** In one level. More cannot be read, and take seconds to place. */
+const MAX_ARROWS = 250;
 /** A level that is wider than this from top to bottom is tried from left to right. */
 const COMFORTABLE_WIDTH = 1060;
 
@@ -62,7 +64,8 @@ function arrange(shapes: Shape[], sizes: Size[], isDown: boolean): Level {
   const graph = new Graph().setGraph({ rankdir: isDown ? 'TB' : 'LR', nodesep: 18, ranksep: RANK_GAP });
   for (const [at, size] of sizes.entries()) graph.setNode(String(at), { ...size });
   for (const [from, to] of arrowsOf(shapes)) graph.setEdge(String(from), String(to), {});
-  layout(graph);
+  // Steps stay in the order in which they are written, so that two plans of a change look alike.
+  layout(graph, { disableOptimalOrderHeuristic: true });
   const boxOf = (name: string): Size & Point => graph.node(name) as Size & Point;
   const side = ({ x, y, width, height }: Size & Point, sign: number): Point =>
     isDown ? { x, y: y + (sign * height) / 2 } : { x: x + (sign * width) / 2, y };
@@ -78,6 +81,10 @@ function arrange(shapes: Shape[], sizes: Size[], isDown: boolean): Level {
       return pathThrough(stops, isDown);
     }),
   };
+}
+
+export function isTooDense(shapes: Shape[]): boolean {
+  return arrowsOf(shapes).length > MAX_ARROWS || shapes.some(({ inside }) => isTooDense(inside));
 }
 
 export function layOut(shapes: Shape[]): Level {

@@ -64,7 +64,7 @@ function Lead({ order }: { order: WorkOrderView }): ReactNode {
   );
 }
 
-function Order({ order }: { order: WorkOrderView }): ReactNode {
+function Order({ order, readAt }: { order: WorkOrderView; readAt: number }): ReactNode {
   const asked = useParams().tab;
   const current = TABS.find(({ path }) => path === asked) ?? TABS[0]!;
   useLookAgain(order);
@@ -76,7 +76,7 @@ function Order({ order }: { order: WorkOrderView }): ReactNode {
       actions={<Controls order={order} />}
       wide
     >
-      <Summary order={order} />
+      <Summary order={order} readAt={readAt} />
       <Needs order={order} />
       <Stack gap="md">
         <nav className={classes.tabs} aria-label="Work order">
@@ -100,5 +100,9 @@ function Order({ order }: { order: WorkOrderView }): ReactNode {
 
 export function OrderPage(): ReactNode {
   const status = useApi({ type: 'status', workOrderId: useParams().id!, limit: 1 });
-  return <Loaded query={status}>{(order) => <Order key={order.workOrderId} order={order} />}</Loaded>;
+  return (
+    <Loaded query={status}>
+      {(order) => <Order key={order.workOrderId} order={order} readAt={status.dataUpdatedAt} />}
+    </Loaded>
+  );
 }

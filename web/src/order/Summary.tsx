@@ -9,7 +9,7 @@ import { Duration } from './Duration.tsx';
 import { limitOf, MeterBar } from './spend/MeterBar.tsx';
 
 /** The work order's totals, and what is unusual about it. */
-export function Summary({ order }: { order: WorkOrderView }): ReactNode {
+export function Summary({ order, readAt }: { order: WorkOrderView; readAt: number }): ReactNode {
   const { usage, run, cancellation, acceptance, schedule } = order;
   return (
     <>
@@ -25,7 +25,7 @@ export function Summary({ order }: { order: WorkOrderView }): ReactNode {
                 </Text>
                 <Text fw={600} mb={limit ? 4 : 0}>
                   {dimension === 'elapsed' && order.state !== 'CLOSED' ? (
-                    <Duration startedAt={order.createdAt} />
+                    <Duration startedAt={readAt - Number(spent)} />
                   ) : (
                     amountOf(dimension, spent)
                   )}
@@ -63,7 +63,7 @@ export function Summary({ order }: { order: WorkOrderView }): ReactNode {
       )}
       {schedule?.nextAt && (
         <Notice tone="violet">
-          Next tick: <Time at={schedule.nextAt} />.
+          Next tick: <Time at={schedule.nextAt} />
         </Notice>
       )}
     </>

@@ -7,7 +7,6 @@ import type { StepView, WorkOrderView } from '../../../../src/protocol/views.ts'
 import { hasCode } from '../../api/http.ts';
 import { useApi } from '../../api/queries.ts';
 import { StepDecisions } from '../../decide/menus.tsx';
-import { kindName } from '../../graph/BoxTitle.tsx';
 import { idOf } from '../../graph/plan.ts';
 import { count, money, sentenceCase, textOf, workPath } from '../../ui/format.ts';
 import { Loaded } from '../../ui/Loaded.tsx';
@@ -17,6 +16,7 @@ import { Visible } from '../../ui/Visible.tsx';
 import { Steering } from '../Controls.tsx';
 import { Duration } from '../Duration.tsx';
 import { Facts } from '../Facts.tsx';
+import { kindName } from '../kinds.ts';
 import { useParameter } from '../place.ts';
 import { Attempts, Log } from './Attempts.tsx';
 import { Inside } from './Inside.tsx';
@@ -25,7 +25,7 @@ import { Artifacts, Handoffs, Output } from './results.tsx';
 import classes from './StepPanel.module.css';
 
 const HOLDS_STEPS = ['branch', 'loop', 'each', 'workflow', 'schedule'];
-const RUNS_NOTHING = ['approve', 'accept', 'contract', 'ask', 'wait'];
+const RUNS_NOTHING = ['approve', 'accept', 'ask', 'wait'];
 const ITEM_CHARACTERS = 300;
 
 type View = [value: string, name: string, content: ReactNode];

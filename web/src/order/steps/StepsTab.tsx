@@ -45,7 +45,7 @@ export function StepsTab({ order }: { order: WorkOrderView }): ReactNode {
   };
   return (
     <div className={classes.tab} data-panel={selected !== undefined || undefined}>
-      <Stack gap="xs" className={classes.steps} data-look={View === Graph ? 'graph' : 'list'}>
+      <Stack gap="xs" className={classes.steps}>
         <Loaded query={outline}>
           {(steps) =>
             steps ? (
