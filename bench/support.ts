@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+const built = (file: string): URL => new URL(`../dist/${file}`, import.meta.url);
+
+export const library = (await import(built('index.js').href)) as typeof import('../src/index.ts');
+export const COMMAND = fileURLToPath(built('cli/bin.js'));
+
+export function quantile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]!;
+}
+
+export async function timed(work: () => unknown): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** In milliseconds. */
+export async function medianOf(work: () => unknown, runs: number, warmUps: number): Promise<number> {
+  const times: number[] = [];
+  for (let round = 0; round < warmUps + runs; round++) times.push(await timed(work));
+  return quantile(times.slice(warmUps), 0.5);
+}
+
+/** Does `work` that many times, with some under way at once. */
+export async function inLanes(count: number, lanes: number, work: (index: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    while (next < count) await work(next++);
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+}
+
+export async function inFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'praxis-bench-')));
+  return work(folder).finally(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+export async function untilReady<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (const deadline = Date.now() + 60_000; ; await sleep(5)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
