@@ -13,5 +13,6 @@ export interface Contender {
 /** `folder` is empty, and is removed afterwards. */
 export type Start = (folder: string) => Promise<Contender>;
 
-export const countRight = (outputs: number[]): number => outputs.filter((output, at) => output === at + 1).length;
+export const countRight = (outputs: number[]): number =>
+  outputs.filter((output, at) => output === at + 1).length;
 export const upTo = (count: number): number[] => Array.from({ length: count }, (_, at) => at);

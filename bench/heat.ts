@@ -17,7 +17,10 @@ const PATIENCE_MS = 20_000;
 
 const WORKLOADS = {
   Chain: { steps: 200, run: async (engine: Contender) => assert.equal(await engine.chain(200), 200) },
-  Many: { steps: 10_000, run: (engine: Contender) => inLanes(1000, 100, async () => assert.equal(await engine.chain(10), 10)) },
+  Many: {
+    steps: 10_000,
+    run: (engine: Contender) => inLanes(1000, 100, async () => assert.equal(await engine.chain(10), 10)),
+  },
   Wide: { steps: 10_000, run: async (engine: Contender) => assert.equal(await engine.wide(10_000), 10_000) },
 };
 export type Workload = keyof typeof WORKLOADS;

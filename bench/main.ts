@@ -1,63 +1,38 @@
-// Times the built package through connect(), against a separate coordinator with its default durability.
+// npm run bench [-- NAME…]: times the built package, and prints each figure beside its target.
 
-import { mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { availableParallelism, cpus } from 'node:os';
+import { coldStart, shell, status } from './commands.ts';
+import { race } from './peers.ts';
 import { preflightOfChain } from './preflight.ts';
-import { countSyncs } from './syncs.ts';
-import { chain, many, shellChain, wide, type Workload } from './workloads.ts';
+import { library, medianOf, type Figure } from './support.ts';
 
-const WARM_UPS = 2;
-const RUNS = 5;
-
-const built = new URL('../dist/index.js', import.meta.url).href;
-const library = (await import(built)) as typeof import('../src/index.ts');
-
-type Row = Record<string, number | string>;
-
-async function time(steps: number, work: () => unknown): Promise<Row> {
-  const times: number[] = [];
-  for (let round = 0; round < WARM_UPS + RUNS; round++) {
-    const began = performance.now();
-    await work();
-    times.push(performance.now() - began);
-  }
-  const median = times.slice(WARM_UPS).toSorted((a, b) => a - b)[Math.floor(RUNS / 2)]!;
-  return {
-    steps,
-    'ms/step': Number((median / steps).toFixed(3)),
-    'steps/s': Math.round((steps / median) * 1000),
-  };
-}
-
-async function measure(workload: Workload): Promise<Row> {
-  const home = mkdtempSync(join(tmpdir(), 'praxis-bench-'));
-  const praxis = await library.connect({ home });
-  try {
-    const timed = await time(workload.steps, () => workload.run(praxis));
-    const syncs = await countSyncs((await praxis.coordinatorPid())!, () => workload.run(praxis));
-    return {
-      ...timed,
-      'syncs/step': syncs === undefined ? 'needs strace' : Number((syncs / workload.steps).toFixed(3)),
-    };
-  } finally {
-    await praxis.stop();
-    await praxis.close();
-    rmSync(home, { recursive: true, force: true });
+async function* preflight(): AsyncGenerator<Figure> {
+  for (const tasks of [10_000, 100_000]) {
+    const ms = await medianOf(preflightOfChain(library, tasks), 5, 2);
+    yield { name: `Preflight of ${tasks} tasks`, measured: `${(ms / tasks).toFixed(3)} ms a task` };
   }
 }
 
-const chosen = process.argv.slice(2).map((name) => name.toLowerCase());
-const workloads = [chain(200), many(1000, 10, 100), wide(10_000), shellChain(200)];
-const table: Record<string, Row> = {};
-for (const workload of workloads) {
-  if (chosen.length === 0 || chosen.includes(workload.name.toLowerCase()))
-    table[workload.name] = await measure(workload);
+const BENCHMARKS: Record<string, () => Iterable<Figure> | AsyncIterable<Figure> | Promise<Figure[]>> = {
+  chain: () => race('Chain'),
+  many: () => race('Many'),
+  wide: () => race('Wide'),
+  shell,
+  status,
+  'cold-start': coldStart,
+  preflight,
+};
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark ${unknown}. There are: ${Object.keys(BENCHMARKS).join(', ')}`);
+  process.exit(2);
 }
-for (const tasks of chosen.length === 0 || chosen.includes('preflight') ? [10_000, 100_000] : []) {
-  table[`Preflight ${tasks}`] = await time(tasks, preflightOfChain(library, tasks));
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} × ${cpus()[0]?.model}`);
+for (const benchmark of chosen) {
+  for await (const { name, measured, target, met } of await BENCHMARKS[benchmark]!())
+    console.log(`${name}: ${measured}${target ? ` (${met ? 'met' : 'MISSED'}: ${target})` : ''}`);
 }
-console.log(
-  `Node ${process.versions.node}, ${availableParallelism()} × ${cpus()[0]?.model}; median of ${RUNS} warm runs`,
-);
-console.table(table);
+process.exit();

@@ -22,12 +22,19 @@ export async function startPostgres(folder: string): Promise<Postgres> {
   const options = { ...user, cwd: folder, stdio: 'ignore' } as const;
   const port = String(await freePort());
   execFileSync(join(programs, 'initdb'), ['-D', 'data', '-U', 'bench', '-A', 'trust'], options);
-  const server = spawn(join(programs, 'postgres'), ['-D', 'data', '-h', '127.0.0.1', '-p', port, '-k', ''], options);
+  const server = spawn(
+    join(programs, 'postgres'),
+    ['-D', 'data', '-h', '127.0.0.1', '-p', port, '-k', ''],
+    options,
+  );
   await untilReady(async () => execFileSync(join(programs, 'pg_isready'), ['-h', '127.0.0.1', '-p', port]));
   const pid = server.pid!;
   return {
     url: `postgresql://bench@127.0.0.1:${port}/postgres`,
-    pids: () => [pid, ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ').map(Number)],
+    pids: () => [
+      pid,
+      ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ').map(Number),
+    ],
     async stop() {
       server.kill('SIGINT');
       await once(server, 'exit');

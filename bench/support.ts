@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import type { Praxis } from '../src/index.ts';
 
 const built = (file: string): URL => new URL(`../dist/${file}`, import.meta.url);
 
@@ -29,7 +30,11 @@ export async function medianOf(work: () => unknown, runs: number, warmUps: numbe
 }
 
 /** Does `work` that many times, with some under way at once. */
-export async function inLanes(count: number, lanes: number, work: (index: number) => Promise<unknown>): Promise<void> {
+export async function inLanes(
+  count: number,
+  lanes: number,
+  work: (index: number) => Promise<unknown>,
+): Promise<void> {
   let next = 0;
   const lane = async (): Promise<void> => {
     while (next < count) await work(next++);
@@ -58,4 +63,30 @@ export async function untilReady<Result>(attempt: () => Promise<Result>): Promis
       if (Date.now() > deadline) throw error;
     }
   }
+}
+
+export interface Figure {
+  name: string;
+  measured: string;
+  target?: string;
+  met?: boolean;
+}
+
+type Bound = { least: number } | { most: number };
+
+export function against(value: number, unit: string, bound: Bound): Omit<Figure, 'name'> {
+  const measured = `${Number(value.toPrecision(3))}${unit}`;
+  return 'least' in bound
+    ? { measured, target: `at least ${bound.least}${unit}`, met: value >= bound.least }
+    : { measured, target: `at most ${bound.most}${unit}`, met: value <= bound.most };
+}
+
+export const ratio = (value: number, bound: Bound): Omit<Figure, 'name'> => against(value, '×', bound);
+
+/** A coordinator on an empty home, which ends with `work`. */
+export function withPraxis<Result>(work: (praxis: Praxis) => Promise<Result>): Promise<Result> {
+  return inFolder(async (folder) => {
+    const praxis = await library.connect({ home: join(folder, 'home') });
+    return work(praxis).finally(() => praxis.stop({ force: true }).then(() => praxis.close()));
+  });
 }

@@ -13,7 +13,10 @@ export function countSyncs(pids: number[], work: () => Promise<unknown>): Promis
     });
     let said = '';
     strace.stderr.setEncoding('utf8').on('data', (text: string) => (said += text));
-    const closed = once(strace, 'close').then(() => true, () => true);
+    const closed = once(strace, 'close').then(
+      () => true,
+      () => true,
+    );
     while (!said.includes(`Process ${pids.at(-1)} attached`))
       if ((await Promise.race([once(strace.stderr, 'data'), closed])) === true) return undefined;
     await work();

@@ -10,13 +10,19 @@ export const CWD = import.meta.dirname;
 export function chainOf(length: number): object {
   const steps = upTo(length).map((at) => [
     `s${at}`,
-    at === 0 ? { call: CALL, with: 0 } : { needs: `s${at - 1}`, call: CALL, with: `\${{ steps.s${at - 1}.output }}` },
+    at === 0
+      ? { call: CALL, with: 0 }
+      : { needs: `s${at - 1}`, call: CALL, with: `\${{ steps.s${at - 1}.output }}` },
   ]);
   return { steps: Object.fromEntries(steps), output: `\${{ steps.s${length - 1}.output }}` };
 }
 
 export function fanOutOf(width: number): object {
-  return { each: upTo(width), steps: { one: { call: CALL, with: '${{ item }}' } }, output: '${{ steps.one.output }}' };
+  return {
+    each: upTo(width),
+    steps: { one: { call: CALL, with: '${{ item }}' } },
+    output: '${{ steps.one.output }}',
+  };
 }
 
 export function wideOf(width: number): object {

@@ -17,8 +17,22 @@ export async function start(folder: string): Promise<Contender> {
     },
     { name: 'chain' },
   );
-  const wide = DBOS.registerWorkflow(async (width: number) => countRight(await Promise.all(upTo(width).map(step))), { name: 'wide' });
-  DBOS.setConfig({ name: 'bench', systemDatabaseUrl: postgres.url, runAdminServer: false, logLevel: 'error' });
+  const wide = DBOS.registerWorkflow(
+    async (width: number) => countRight(await Promise.all(upTo(width).map(step))),
+    { name: 'wide' },
+  );
+  DBOS.setConfig({
+    name: 'bench',
+    systemDatabaseUrl: postgres.url,
+    runAdminServer: false,
+    logLevel: 'error',
+  });
   await DBOS.launch();
-  return { chain, wide, pids: async () => postgres.pids(), stop: () => DBOS.shutdown().then(() => postgres.stop()) };
+  // A workflow takes its `this` for an instance of its own.
+  return {
+    chain: (length) => chain(length),
+    wide: (width) => wide(width),
+    pids: async () => postgres.pids(),
+    stop: () => DBOS.shutdown().then(() => postgres.stop()),
+  };
 }

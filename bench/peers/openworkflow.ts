@@ -19,10 +19,13 @@ export async function start(folder: string): Promise<Contender> {
   );
 
   const endings = new Map<string, PromiseWithResolvers<unknown>>();
-  const endingOf = (id: string): PromiseWithResolvers<unknown> => endings.get(id) ?? endings.set(id, Promise.withResolvers()).get(id)!;
+  const endingOf = (id: string): PromiseWithResolvers<unknown> =>
+    endings.get(id) ?? endings.set(id, Promise.withResolvers()).get(id)!;
   const [complete, fail] = [backend.completeWorkflowRun.bind(backend), backend.failWorkflowRun.bind(backend)];
-  backend.completeWorkflowRun = (given) => complete(given).finally(() => endingOf(given.workflowRunId).resolve(given.output));
-  backend.failWorkflowRun = (given) => fail(given).finally(() => endingOf(given.workflowRunId).reject(given.error));
+  backend.completeWorkflowRun = (given) =>
+    complete(given).finally(() => endingOf(given.workflowRunId).resolve(given.output));
+  backend.failWorkflowRun = (given) =>
+    fail(given).finally(() => endingOf(given.workflowRunId).reject(given.error));
 
   async function run(workflow: typeof chain, size: number): Promise<unknown> {
     const { id } = (await workflow.run(size)).workflowRun;

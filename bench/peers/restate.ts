@@ -13,7 +13,9 @@ import { countRight, upTo, type Contender } from '../contender.ts';
 import { next } from '../steps.ts';
 import { freePort, untilReady } from '../support.ts';
 
-const SERVER = fileURLToPath(import.meta.resolve(`@restatedev/restate-server-${process.platform}-${process.arch}/bin/restate-server`));
+const SERVER = fileURLToPath(
+  import.meta.resolve(`@restatedev/restate-server-${process.platform}-${process.arch}/bin/restate-server`),
+);
 const agent = new Agent({ keepAlive: true });
 
 const service = restate.service({
@@ -25,13 +27,22 @@ const service = restate.service({
       return value;
     },
     async wide(context: restate.Context, width: number): Promise<number> {
-      return countRight(await restate.RestatePromise.all(upTo(width).map((at) => context.run(`s${at}`, () => next(at)))));
+      return countRight(
+        await restate.RestatePromise.all(upTo(width).map((at) => context.run(`s${at}`, () => next(at)))),
+      );
     },
   },
 });
 
 async function post(port: number, path: string, body: unknown): Promise<unknown> {
-  const sent = request({ agent, host: '127.0.0.1', port, path, method: 'POST', headers: { 'content-type': 'application/json' } });
+  const sent = request({
+    agent,
+    host: '127.0.0.1',
+    port,
+    path,
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+  });
   const [response] = (await once(sent.end(JSON.stringify(body)), 'response')) as [IncomingMessage];
   const answer = await text(response);
   assert.ok(response.statusCode! < 300, answer);
@@ -43,11 +54,17 @@ export async function start(folder: string): Promise<Contender> {
   const flags = `--no-logo --listen-mode tcp --bind-ip 127.0.0.1 --advertised-host 127.0.0.1 --bind-port ${fabric}`;
   const server = spawn(SERVER, [...flags.split(' '), '--base-dir', folder], {
     stdio: 'ignore',
-    env: { RESTATE_DISABLE_TELEMETRY: 'true', RESTATE_ADMIN__BIND_PORT: String(admin), RESTATE_INGRESS__BIND_PORT: String(ingress) },
+    env: {
+      RESTATE_DISABLE_TELEMETRY: 'true',
+      RESTATE_ADMIN__BIND_PORT: String(admin),
+      RESTATE_INGRESS__BIND_PORT: String(ingress),
+    },
   });
   const endpoint = createServer(restate.createEndpointHandler({ services: [service], logger: () => {} }));
   await once(endpoint.listen(0, '127.0.0.1'), 'listening');
-  await untilReady(() => post(admin, '/deployments', { uri: `http://127.0.0.1:${(endpoint.address() as AddressInfo).port}` }));
+  await untilReady(() =>
+    post(admin, '/deployments', { uri: `http://127.0.0.1:${(endpoint.address() as AddressInfo).port}` }),
+  );
   await untilReady(() => post(ingress, '/bench/chain', 0));
   return {
     chain: (length) => post(ingress, '/bench/chain', length),

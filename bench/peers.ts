@@ -1,0 +1,55 @@
+// Praxis beside other durable engines, on the same work in the same run.
+
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Result, Workload } from './heat.ts';
+import { ratio, type Figure } from './support.ts';
+
+const PEERS = {
+  Restate: './peers/restate.ts',
+  DBOS: './peers/dbos.ts',
+  OpenWorkflow: './peers/openworkflow.ts',
+};
+type Peer = keyof typeof PEERS;
+
+/** How many times as fast as each peer Praxis is meant to be. */
+const TARGETS: Record<Workload, Record<Peer, number>> = {
+  Chain: { Restate: 2, DBOS: 2, OpenWorkflow: 1.3 },
+  Many: { Restate: 3, DBOS: 3, OpenWorkflow: 3 },
+  Wide: { Restate: 4, DBOS: 4, OpenWorkflow: 4 },
+};
+
+function heat(module: string, workload: Workload): Result {
+  const printed = execFileSync(
+    process.execPath,
+    ['--no-deprecation', join(import.meta.dirname, 'heat.ts'), module, workload],
+    {
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'inherit'],
+    },
+  );
+  return JSON.parse(printed.trim().split('\n').at(-1)!) as Result;
+}
+
+function described({ msPerStep, syncsPerStep }: Result): string {
+  const syncs = syncsPerStep === undefined ? 'syncs not counted' : `${syncsPerStep.toFixed(3)} syncs`;
+  return `${msPerStep.toFixed(3)} ms a step, ${Math.round(1000 / msPerStep)} a second, ${syncs}`;
+}
+
+export function* race(workload: Workload): Generator<Figure> {
+  const folder = join(import.meta.dirname, 'peers');
+  if (!existsSync(join(folder, 'node_modules')))
+    execFileSync('npm', ['ci', '--silent'], { cwd: folder, stdio: 'inherit' });
+  const own = heat('./praxis.ts', workload);
+  yield { name: `${workload}: Praxis`, measured: described(own) };
+  for (const [peer, module] of Object.entries(PEERS) as [Peer, string][]) {
+    const other = heat(module, workload);
+    const times = ratio(other.msPerStep / own.msPerStep, { least: TARGETS[workload][peer] });
+    yield {
+      ...times,
+      name: `${workload}: ${peer}`,
+      measured: `${described(other)}; Praxis is ${times.measured}`,
+    };
+  }
+}
