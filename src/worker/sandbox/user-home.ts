@@ -51,7 +51,7 @@ const LENT_STORES: Record<string, string[] | undefined> = {
   gh: ['.config/gh'],
 };
 
-const MAC_APPLICATIONS = ['praxis', 'Google/Chrome', 'Firefox', 'BraveSoftware'].map(
+const MAC_APPLICATIONS = ['praxis', 'Google/Chrome', 'Firefox', 'BraveSoftware', 'Microsoft Edge', 'Arc'].map(
   (name) => `Library/Application Support/${name}`,
 );
 
@@ -66,7 +66,16 @@ const CREDENTIAL_STORES = Object.values({
   registries: ['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials'],
   builds: ['.m2/settings.xml'],
   databases: ['.pgpass', '.my.cnf'],
-  browsers: ['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware'],
+  // A browser also keeps the console's sign-in.
+  browsers: [
+    '.mozilla',
+    '.config/mozilla',
+    '.config/google-chrome',
+    '.config/chromium',
+    '.config/BraveSoftware',
+  ],
+  moreBrowsers: ['.config/microsoft-edge', '.config/vivaldi', '.config/opera', '.librewolf', '.zen'],
+  packagedBrowsers: ['snap/firefox', 'snap/chromium', 'snap/brave', '.var/app'],
   macOS: ['Library/Cookies', 'Library/Safari', ...MAC_APPLICATIONS],
   shells: ['.bash_history', '.zsh_history', '.local/share/fish'],
 }).flatMap((stores) => stores ?? []);
