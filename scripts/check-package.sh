@@ -18,13 +18,20 @@ for source in "$tarball" "git+file://$checkout"; do
   node_modules/.bin/praxis run fix -i issue=example --dry-run >/dev/null
   PRAXIS_HOME="$folder/home" node --input-type=module -e "
     import assert from 'node:assert/strict';
+    import { readFileSync } from 'node:fs';
     import { connect } from 'praxis-engine';
     const praxis = await connect();
     const status = await (await praxis.run({ steps: { hello: { run: 'echo hi' } } })).wait();
+    const { url } = JSON.parse(readFileSync(process.env.PRAXIS_HOME + '/coordinator.json', 'utf8'));
+    const page = await (await fetch(url)).text();
+    const script = await fetch(url + /\/assets\/[\w-]+\.js/.exec(page)?.[0]);
+    const code = await script.text();
     await praxis.stop();
     await praxis.close();
-    assert.equal(status.steps[0].output, 'hi');"
+    assert.equal(status.steps[0].output, 'hi');
+    assert.match(script.headers.get('content-type'), /javascript/);
+    assert.ok(code.includes('Nothing needs you'));"
   cp node_modules/praxis-engine/examples/dynamic-workflow.ts example.mts
   node example.mts | tr -d ' \n' | grep -F '"affected":["lint","verify"],"unaffected":["implement"],"activation":"NOT_AUTHORIZED"' >/dev/null
-  echo "The demo, a shipped workflow and the library work when installed from ${source##*/}."
+  echo "The demo, a shipped workflow, the library and the console work when installed from ${source##*/}."
 done

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { connect } from '../../src/index.ts';
 import { freePort, startProvider } from '../support/oidc.ts';
 import { PASSPHRASE, stepOf } from '../support/world.ts';
-import { button, confirmByPassphrase, inspect, link, linkTo, originOf, Rig, sees } from './rig.ts';
+import { linkTo, originOf } from './browser.ts';
+import { button, confirmByPassphrase, inspect, link, Rig, sees } from './rig.ts';
 
 const GATES = { steps: { one: { approve: 'One?' }, two: { needs: 'one', approve: 'Two?' } } };
 
@@ -153,6 +154,9 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   await page.getByRole('menuitem', { name: 'Change the role' }).click();
   await dialog.getByLabel('Role').selectOption('approver');
   await goAhead();
+  // A new role ends the old sign-in.
+  await sees(page, 'reviewer is approver');
+  await guest.reload();
   await signIn(guest, 'reviewer');
   await link(guest, 'Review').click();
   await sees(guest.getByRole('main'), 'echo tidied');

@@ -59,13 +59,13 @@ test('a diff is rejected and then approved, with markup kept as text and nothing
   await sees(main.locator('[data-kind=added]'), 'export const add = (a, b) => a + b;');
   await inspect(page, 'review');
 
+  await button(page, 'Reject').click();
+  await sees(page, 'Say why you reject it');
+  await page.keyboard.type('Add a comment');
   // Without a sandbox every step is external, so a rejection repeats effects.
   await sees(page, 'A rejection runs 2 finished external steps again');
   expect(await button(page, 'Reject').isDisabled()).toBe(true);
   await page.getByLabel('Yes, repeat their effects').check();
-  await button(page, 'Reject').click();
-  await sees(page, 'Say why you reject it');
-  await page.getByLabel('Note or reason').fill('Add a comment');
   await button(page, 'Reject').click();
   await confirmByPassphrase(page, 'not the passphrase');
   await page.getByRole('dialog').getByRole('alert').waitFor();

@@ -129,6 +129,7 @@ test('a proposed change is reviewed with its graph, and repeats an external step
   await link(page.getByRole('article', { name: 'Proposed change in launch' }), 'Review').click();
   await sees(page.getByRole('region', { name: 'After' }), 'Added');
   await sees(page.locator('[data-kind=added]'), 'echo new >> ledger');
+  await button(page, 'Approve').click();
   await sees(page, 'An approval runs 1 finished external step again');
   expect(await button(page, 'Approve').isDisabled()).toBe(true);
   await inspect(page, 'change');

@@ -1,37 +1,16 @@
 // Chromium on the console of a real coordinator.
 
 import { AxeBuilder } from '@axe-core/playwright';
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { expect, onTestFinished, type TestContext } from 'vitest';
 import { API_PATH } from '../../src/protocol/version.ts';
 import { needs } from '../support/needs.ts';
 import { PASSPHRASE, World, type WorldOptions } from '../support/world.ts';
+import { launch, linkTo, originOf } from './browser.ts';
 
 const DESKTOP = { width: 1360, height: 860 };
 const PHONE = { width: 390, height: 800 };
-
-export function launch(): Promise<Browser> {
-  return chromium.launch({
-    executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-  });
-}
-
-export function originOf(home: string): string {
-  return JSON.parse(readFileSync(join(home, 'coordinator.json'), 'utf8')).url;
-}
-
-/** A one-use link, as `praxis ui` gets it. */
-export async function linkTo(home: string, path = '/'): Promise<string> {
-  const response = await fetch(`${originOf(home)}${API_PATH}/links`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${readFileSync(join(home, 'operator.token'), 'utf8').trim()}` },
-  });
-  const given = new URL(((await response.json()) as { url: string }).url);
-  return new URL(path + given.hash, given).href;
-}
 
 export class Rig {
   readonly world: World;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { World } from '../support/world.ts';
-import { originOf } from './rig.ts';
+import { originOf } from './browser.ts';
 
 test('each page has a strict policy with a nonce of its own, and only built files are served', async () => {
   const origin = originOf((await World.create()).home);

@@ -30,7 +30,7 @@ void arrive().then(() =>
     >
       <QueryClientProvider client={queryClient}>
         <BrowserRouter>
-          <Notifications position="bottom-right" />
+          <Notifications position="bottom-center" />
           <App />
         </BrowserRouter>
       </QueryClientProvider>

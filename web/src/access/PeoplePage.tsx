@@ -29,7 +29,8 @@ const ROLE_CHOICES = ROLES.map((role) => ({ value: role, label: `${sentenceCase(
 const EMAIL_FIELD = {
   label: 'Email',
   type: 'email',
-  description: 'For single sign-on: whoever has this verified address becomes this user.',
+  description:
+    'For single sign-on: whoever signs in with this verified address within seven days becomes this user.',
 };
 
 function InviteDialog(): ReactNode {
@@ -63,7 +64,7 @@ function InviteDialog(): ReactNode {
 
 function RoleDialog({ user }: { user: UserView }): ReactNode {
   const [role, setRole] = useInputState<string>(user.role);
-  const [email, setEmail] = useInputState(user.email ?? '');
+  const [email, setEmail] = useInputState('');
   return (
     <CommandDialog
       title={`Edit ${user.name}`}
@@ -75,7 +76,7 @@ function RoleDialog({ user }: { user: UserView }): ReactNode {
       })}
     >
       <NativeSelect label="Role" data={ROLE_CHOICES} value={role} onChange={setRole} data-autofocus />
-      <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
+      <TextInput {...EMAIL_FIELD} placeholder="Stays as it is" value={email} onChange={setEmail} />
     </CommandDialog>
   );
 }

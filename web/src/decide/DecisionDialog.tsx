@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Command, CommandResult } from '../../../src/protocol/commands.ts';
 import type { Challenge } from '../../../src/protocol/views.ts';
 import { FormDialog } from '../forms/Form.tsx';
@@ -19,9 +19,6 @@ interface DecisionProps {
 function DecisionDialog({ command, first, credentials, finish }: DecisionProps): ReactNode {
   const review = useReview(command, first);
   const material = review.material!;
-  // A yes to repeats holds only for the material that listed them.
-  const [agreedOn, setAgreedOn] = useState<string>();
-  const agreed = agreedOn === review.materialDigest;
   const submit = async (): Promise<void> => {
     const chosen = material.repeats.length > 0 ? { ...command, repeat: material.repeats } : command;
     const result = await review.submit(chosen, credentials);
@@ -33,16 +30,11 @@ function DecisionDialog({ command, first, credentials, finish }: DecisionProps):
       title={<Visible>{material.title}</Visible>}
       size={isWide ? 1000 : 'lg'}
       submit="Go ahead"
-      disabled={!review.canDecide || (material.repeats.length > 0 && !agreed)}
+      disabled={!review.canDecide || review.awaitsYes}
       onSubmit={submit}
     >
       <MaterialView key={review.materialDigest} material={material} />
-      <Repeats
-        steps={material.repeats}
-        cause="This"
-        agreed={agreed}
-        onChange={(yes) => setAgreedOn(yes ? review.materialDigest : undefined)}
-      />
+      <Repeats review={review} cause="This" />
       <ReviewState review={review} />
     </FormDialog>
   );

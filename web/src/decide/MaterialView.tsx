@@ -1,4 +1,4 @@
-import { Group, SegmentedControl, Stack, Text, Title } from '@mantine/core';
+import { Group, SegmentedControl, Spoiler, Stack, Text, Title } from '@mantine/core';
 import { lazy, memo, Suspense, useState, type ReactNode } from 'react';
 import type { DiffView, Material, StepView } from '../../../src/protocol/views.ts';
 import { STEP_STATUSES } from '../../../src/workflow/vocabulary.ts';
@@ -17,6 +17,8 @@ const ChangeGraph = lazy(async () => ({ default: (await import('../graph/ChangeG
 type Section = Material['sections'][number];
 
 const RESULT_HEADING = new RegExp(`^(\\S+) \\((${STEP_STATUSES.join('|')})\\)$`);
+/** So that one long log does not bury the diff. */
+const RESULT_HEIGHT = 520;
 const WARNINGS = ['Warning', 'No sandbox'];
 const VERBATIM = ['Command', 'What it printed last', 'Its check'];
 
@@ -40,9 +42,8 @@ function Result({
   text: string;
   step?: StepView;
 }): ReactNode {
-  const [view, setView] = useState(
-    step?.kind === 'agent' && typeof step.output === 'string' ? 'Rendered' : 'Text',
-  );
+  const isProse = step?.kind === 'agent' && typeof step.output === 'string';
+  const [view, setView] = useState(isProse ? 'Rendered' : 'Text');
   return (
     <section className={classes.result}>
       <Group gap="xs" className={classes.heading}>
@@ -56,7 +57,7 @@ function Result({
             .filter(Boolean)
             .join(' · ')}
         </Text>
-        {text && (
+        {(isProse || text.includes('\n')) && (
           <SegmentedControl
             size="xs"
             aria-label={`How to show ${path}`}
@@ -68,7 +69,15 @@ function Result({
       </Group>
       {text && (
         <div className={classes.body} data-view={view}>
-          {view === 'Text' ? <Plain>{text}</Plain> : <Markdown>{text}</Markdown>}
+          <Spoiler
+            maxHeight={RESULT_HEIGHT}
+            showLabel="Show all"
+            hideLabel="Show less"
+            transitionDuration={0}
+            classNames={{ control: classes.spoiler }}
+          >
+            {view === 'Text' ? <Plain>{text}</Plain> : <Markdown>{text}</Markdown>}
+          </Spoiler>
         </div>
       )}
     </section>

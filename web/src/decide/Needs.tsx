@@ -81,7 +81,7 @@ function Card({ order, kind, step, since, text, actions, children }: CardProps):
         <Text size="xs" fw={600} c="var(--tone)">
           {kind.label}
         </Text>
-        <Text fw={550} className="prose" lineClamp={4}>
+        <Text fw={550} className="prose sentence" lineClamp={4}>
           <Visible>{text.slice(0, 1000)}</Visible>
         </Text>
         <Text size="xs" c="dimmed">
@@ -96,8 +96,8 @@ function Card({ order, kind, step, since, text, actions, children }: CardProps):
           {` · ${spendOf(order)} · `}
           <Time at={since} />
         </Text>
-        <div className={classes.evidence}>{children}</div>
       </Stack>
+      <div className={classes.evidence}>{children}</div>
       <Group gap="xs" className={classes.actions}>
         {actions}
       </Group>

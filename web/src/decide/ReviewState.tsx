@@ -25,15 +25,9 @@ export function ReviewState({ review }: { review: Review }): ReactNode {
   );
 }
 
-interface RepeatsProps {
-  steps: string[];
-  /** Such as "A rejection". */
-  cause: string;
-  agreed: boolean;
-  onChange: (agreed: boolean) => void;
-}
-
-export function Repeats({ steps, cause, agreed, onChange }: RepeatsProps): ReactNode {
+/** `cause` is what would repeat them, such as "A rejection". */
+export function Repeats({ review, cause }: { review: Review; cause: string }): ReactNode {
+  const steps = review.material!.repeats;
   return (
     steps.length > 0 && (
       <Notice tone="amber" title={`${cause} runs ${count(steps.length, 'finished external step')} again`}>
@@ -43,8 +37,8 @@ export function Repeats({ steps, cause, agreed, onChange }: RepeatsProps): React
         <Checkbox
           mt="xs"
           label="Yes, repeat their effects"
-          checked={agreed}
-          onChange={({ target }) => onChange(target.checked)}
+          checked={!review.awaitsYes}
+          onChange={({ target }) => review.agreeToRepeats(target.checked)}
         />
       </Notice>
     )

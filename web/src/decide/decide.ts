@@ -23,7 +23,8 @@ const TRIED_PLAIN: Command['type'][] = [
 
 export function announce(result: CommandResult | undefined): CommandResult | undefined {
   if (!result) return undefined;
-  notifications.show({ message: result.message, color: 'teal', role: 'status' });
+  // A secret gets a dialog, which says the same.
+  if (!result.secret) notifications.show({ message: result.message, color: 'teal', role: 'status' });
   void refreshAll();
   return result;
 }

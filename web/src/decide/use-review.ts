@@ -10,6 +10,11 @@ import { asVerified } from '../session/verify.tsx';
 
 /** Files change without an event, so the material is looked at again. */
 const RECHECK_MS = 5000;
+const RECHECK_LARGE_MS = 30_000;
+const LARGE_DIFF_LENGTH = 1_000_000;
+
+const isLarge = (shown?: Challenge): boolean =>
+  !!shown?.material.diffs.some(({ diff }) => diff.length > LARGE_DIFF_LENGTH);
 
 export interface Review {
   /** What the person is looking at. It never changes under their eyes. */
@@ -20,6 +25,9 @@ export interface Review {
   hasChanged: boolean;
   canDecide: boolean;
   showLatest: () => void;
+  /** It lists external steps that would repeat. A yes to that holds only for the material which listed them. */
+  awaitsYes: boolean;
+  agreeToRepeats: (yes: boolean) => void;
   /** Sends this command on exactly the material shown. Gives nothing if the person declines. */
   submit: (chosen: Command, credentials?: Lent) => Promise<CommandResult | undefined>;
 }
@@ -30,11 +38,12 @@ export function useReview(command: Command, first?: Challenge): Review {
     queryFn: ({ signal }) => challenge(command, signal),
     initialData: first,
     staleTime: RECHECK_MS,
-    refetchInterval: RECHECK_MS,
+    refetchInterval: ({ state }) => (isLarge(state.data) ? RECHECK_LARGE_MS : RECHECK_MS),
     refetchOnWindowFocus: 'always',
     gcTime: 0,
   });
   const [pinned, setPinned] = useState(latest.data);
+  const [agreedOn, setAgreedOn] = useState<string>();
   if (!pinned && latest.data) setPinned(latest.data);
   const hasChanged = latest.data?.materialDigest !== pinned?.materialDigest;
   // Notes are no part of the digest, and may move.
@@ -60,6 +69,8 @@ export function useReview(command: Command, first?: Challenge): Review {
     hasChanged,
     canDecide: shown !== undefined && !hasChanged && !refusal,
     showLatest: () => setPinned(latest.data),
+    awaitsYes: !!shown?.material.repeats.length && agreedOn !== shown.materialDigest,
+    agreeToRepeats: (yes) => setAgreedOn(yes ? shown?.materialDigest : undefined),
     submit: (chosen, credentials) =>
       asVerified((session) => sendOnShown(chosen, session, credentials)).catch((error: unknown) => {
         if (hasCode(error, 'STALE_MATERIAL')) void latest.refetch();

@@ -1,7 +1,11 @@
 import { PasswordInput, SimpleGrid, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { LENT_VARIABLES } from '../../../src/workflow/vocabulary.ts';
 
 export type Lent = Record<string, string>;
+
+/** Few people need the variables for a proxy. */
+const rank = (name: string): number => Number(LENT_VARIABLES.network.includes(name));
 
 interface LentFieldsProps {
   names: string[];
@@ -25,15 +29,17 @@ export function LentFields({ names, lent, onChange, open }: LentFieldsProps): Re
         memory.
       </Text>
       <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
-        {names.map((name) => (
-          <PasswordInput
-            key={name}
-            size="xs"
-            label={name}
-            autoComplete="off"
-            onChange={({ target }) => change(name, target.value)}
-          />
-        ))}
+        {names
+          .toSorted((one, other) => rank(one) - rank(other))
+          .map((name) => (
+            <PasswordInput
+              key={name}
+              size="xs"
+              label={name}
+              autoComplete="off"
+              onChange={({ target }) => change(name, target.value)}
+            />
+          ))}
       </SimpleGrid>
     </details>
   );

@@ -1,6 +1,8 @@
+import { Paper } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { isMap } from '../../../src/workflow/json.ts';
 import type { Json } from '../../../src/workflow/vocabulary.ts';
+import { ReviewState } from '../decide/ReviewState.tsx';
 import { Form } from '../forms/Form.tsx';
 import { fieldsOf, keyword, valuesIn, type Field, type Typed } from '../forms/schema-values.ts';
 import { SchemaFields } from '../forms/SchemaFields.tsx';
@@ -16,7 +18,7 @@ function propertiesOf(schema: Json | undefined): Field[] | undefined {
 }
 
 /** A field for each property of the answer's schema, or else one for the whole answer. */
-export function AnswerForm({ target, material: { schema }, disabled, submit }: GateFormProps): ReactNode {
+export function AnswerForm({ target, material: { schema }, review, submit }: GateFormProps): ReactNode {
   const [typed, setTyped] = useState<Typed>(new Map());
   const properties = propertiesOf(schema);
   const fields = properties ?? fieldsOf({ [WHOLE]: schema ?? { type: 'string' } });
@@ -25,8 +27,11 @@ export function AnswerForm({ target, material: { schema }, disabled, submit }: G
     await submit({ type: 'answer', ...target, value: properties ? values : (values[WHOLE] ?? null) });
   };
   return (
-    <Form submit="Send the answer" disabled={disabled} onSubmit={answer}>
-      <SchemaFields fields={fields} typed={typed} onChange={setTyped} />
-    </Form>
+    <Paper withBorder p="lg">
+      <Form submit="Send the answer" disabled={!review.canDecide} onSubmit={answer}>
+        <SchemaFields fields={fields} typed={typed} onChange={setTyped} />
+        <ReviewState review={review} />
+      </Form>
+    </Paper>
   );
 }

@@ -1,4 +1,4 @@
-import { Anchor, Button, Paper, Stack } from '@mantine/core';
+import { Anchor, Button } from '@mantine/core';
 import { IconChecks } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
 import { Link, useLocation, useNavigate, useParams, useSearchParams } from 'react-router';
@@ -18,7 +18,6 @@ import { Tag } from '../ui/State.tsx';
 import { Time } from '../ui/Time.tsx';
 import { Visible } from '../ui/Visible.tsx';
 import { AnswerForm } from './AnswerForm.tsx';
-import classes from './ReviewPage.module.css';
 import { Verdict } from './Verdict.tsx';
 
 const MAX_TITLE_LENGTH = 140;
@@ -48,9 +47,14 @@ function Gate({ order, gate }: { order: Status; gate: GateView }): ReactNode {
       <Time at={gate.since} />
     </>
   );
-  const form = material && { target, material, disabled: !review.canDecide, submit };
+  const form = material && { target, material, review, submit };
   return (
-    <Page title={isLong ? label : title} badge={!isLong && <Tag tone={tone}>{label}</Tag>} lead={lead}>
+    <Page
+      title={isLong ? label : title}
+      badge={!isLong && <Tag tone={tone}>{label}</Tag>}
+      lead={lead}
+      narrow={isQuestion}
+    >
       {isLong && (
         <div className="prose">
           <Visible>{title}</Visible>
@@ -61,26 +65,8 @@ function Gate({ order, gate }: { order: Status; gate: GateView }): ReactNode {
       ) : (
         !review.refusal && <Loading />
       )}
-      {(material ?? review.refusal) && (
-        <Paper
-          component="section"
-          aria-label="Your decision"
-          withBorder
-          shadow="md"
-          p="md"
-          className={isQuestion ? undefined : classes.bar}
-        >
-          <Stack gap="sm">
-            <ReviewState review={review} />
-            {form &&
-              (isQuestion ? (
-                <AnswerForm {...form} />
-              ) : (
-                <Verdict {...form} materialDigest={materialDigest!} />
-              ))}
-          </Stack>
-        </Paper>
-      )}
+      {!form && <ReviewState review={review} />}
+      {form && (isQuestion ? <AnswerForm {...form} /> : <Verdict {...form} />)}
     </Page>
   );
 }

@@ -1,4 +1,4 @@
-import { AppShell, Box, Burger, Group, Stack, Text } from '@mantine/core';
+import { AppShell, Box, Burger, Button, Group, Stack, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import {
   IconCalendarRepeat,
@@ -15,12 +15,12 @@ import { NavLink, Outlet, useLocation } from 'react-router';
 import { useLiveQueries } from '../api/live.ts';
 import { useInbox } from '../inbox/use-inbox.ts';
 import { useCanDecide } from '../session/me.ts';
+import { Boundary } from '../ui/Boundary.tsx';
 import { Dialogs, dismissDialogs } from '../ui/dialogs.tsx';
 import { Loading } from '../ui/Loaded.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Tag } from '../ui/State.tsx';
 import { Account } from './Account.tsx';
-import { Boundary } from './Boundary.tsx';
 import { Logo } from './Logo.tsx';
 import classes from './Shell.module.css';
 
@@ -41,6 +41,21 @@ const CONNECTIONS = {
     </Tag>
   ),
 };
+
+/** After an upgrade, a page's script may simply be gone. */
+const fault = (error: Error): ReactNode => (
+  <Notice
+    tone="red"
+    title="This page could not be shown"
+    action={
+      <Button size="xs" variant="default" onClick={() => location.reload()}>
+        Reload
+      </Button>
+    }
+  >
+    {error.message}
+  </Notice>
+);
 
 function Links({ onFollow }: { onFollow: () => void }): ReactNode {
   const { waiting, pages } = useInbox();
@@ -138,7 +153,7 @@ export function Shell(): ReactNode {
             </Notice>
           </div>
         )}
-        <Boundary key={page}>
+        <Boundary key={page} instead={fault}>
           <Suspense fallback={<Loading />}>
             <Outlet />
           </Suspense>

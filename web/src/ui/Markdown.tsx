@@ -3,12 +3,10 @@ import type { Element, ElementContent, Root, RootContent } from 'hast';
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { isCheapToParse } from './markdown-bounds.ts';
 import classes from './Markdown.module.css';
 import { Plain } from './Plain.tsx';
 import { HIDDEN_MARK, piecesOf, Visible } from './Visible.tsx';
-
-/** Parsing takes longer than the length grows, and would freeze the page. */
-const MAX_PARSED_LENGTH = 40_000;
 
 function marked(node: RootContent): RootContent[] {
   if (node.type === 'element') markHidden(node);
@@ -49,9 +47,9 @@ const components: Components = {
   input: ({ checked }) => (checked ? '☑' : '☐'),
 };
 
-/** Untrusted Markdown. HTML in it stays text, and no image is loaded. */
+/** Untrusted Markdown. HTML in it stays text, no image is loaded, and what would freeze the page is shown as written. */
 export const Markdown = memo(function Markdown({ children }: { children: string }): ReactNode {
-  if (children.length > MAX_PARSED_LENGTH) return <Plain>{children}</Plain>;
+  if (!isCheapToParse(children)) return <Plain>{children}</Plain>;
   return (
     <Typography className={classes.markdown}>
       <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[() => markHidden]} components={components}>

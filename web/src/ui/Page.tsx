@@ -22,7 +22,7 @@ export function Page({ title, badge, lead, actions, wide, narrow, children }: Pa
   return (
     <Stack gap="lg" maw={wide ? undefined : narrow ? 680 : 1080} mx="auto">
       <Group justify="space-between" align="flex-start" gap="sm">
-        <Stack gap={2} miw={0} flex="1 1 16rem">
+        <Stack gap={2} miw={0} flex="1 1 auto">
           <Group gap="sm">
             <Title order={1}>
               <Visible>{title}</Visible>

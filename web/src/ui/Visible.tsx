@@ -2,9 +2,8 @@ import type { ReactNode } from 'react';
 
 /** Controls but for tab and newline, marks that reorder text, and characters that show as nothing. */
 const HIDDEN = /((?![\t\n])[\p{Cc}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
-/** The two that emoji are made with, where they follow a picture. */
-const IN_EMOJI = /^[\ufe0f\u200d]$/u;
-const PICTURE_AT_END = /[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?$/u;
+/** Ends with one of the two that emoji are made with, right after a picture. */
+const IN_EMOJI = /[\p{Extended_Pictographic}\p{Emoji_Modifier}](?:\ufe0f|\ufe0f?\u200d)$/u;
 
 export const HIDDEN_MARK = 'hidden-character';
 
@@ -19,8 +18,7 @@ export function piecesOf(text: string): Piece[] {
   return text.split(HIDDEN).map((part, index) => {
     const before = text.slice(Math.max(0, offset - 3), offset);
     offset += part.length;
-    if (index % 2 === 0 || (IN_EMOJI.test(part) && PICTURE_AT_END.test(before)))
-      return { text: part, isMark: false };
+    if (index % 2 === 0 || IN_EMOJI.test(before + part)) return { text: part, isMark: false };
     return { text: `U+${part.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`, isMark: true };
   });
 }

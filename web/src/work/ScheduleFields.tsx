@@ -71,6 +71,7 @@ export function ScheduleFields({
         {texts.kind === 'cron' && (
           <TextInput
             label="Pattern"
+            classNames={{ input: 'mono' }}
             description="Minute, hour, day, month and weekday"
             required
             {...bound('cron')}
