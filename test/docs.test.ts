@@ -5,7 +5,10 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { readConfig } from '../src/host/config.ts';
+import { command } from '../src/protocol/commands.ts';
 import { ERRORS } from '../src/protocol/errors.ts';
+import { query } from '../src/protocol/queries.ts';
+import { ROUTES } from '../src/protocol/routes.ts';
 import { HOLD_REASONS } from '../src/workflow/vocabulary.ts';
 import { World } from './support/world.ts';
 
@@ -40,9 +43,31 @@ test("the config's example is valid, and shows the defaults", async () => {
   expect(shown!.concurrency).toEqual(defaults!.concurrency);
 });
 
-test('every hold and every error code is documented', () => {
+test('every hold is documented', () => {
   for (const reason of HOLD_REASONS) expect(read('docs/work-orders.md')).toContain(`| \`${reason}\``);
-  for (const code of Object.keys(ERRORS)) expect(read('docs/api.md')).toContain(`\`${code}\``);
+});
+
+test('the API page has every route, command and query, and every error code with its remedy', () => {
+  const rowsUnder = (heading: string): string[][] =>
+    read('docs/api.md')
+      .split(/^#+ /m)
+      .find((section) => section.startsWith(`${heading}\n`))!
+      .split('\n')
+      .filter((line) => line.startsWith('| `'))
+      .map((line) =>
+        line
+          .replaceAll('`', '')
+          .split(/ *\| */)
+          .slice(1, -1),
+      );
+  const named = (heading: string) => new Set(rowsUnder(heading).flatMap(([names]) => names!.split(', ')));
+  const routes = Object.values(ROUTES).map(({ method, path }) => `${method.toUpperCase()} ${path}`);
+  expect(named('The wire')).toEqual(new Set(routes));
+  for (const [heading, { options }] of Object.entries({ Commands: command, Queries: query }))
+    expect(named(heading)).toEqual(new Set(options.map(({ shape }) => shape.type.value)));
+  expect(rowsUnder('Errors')).toEqual(
+    Object.entries(ERRORS).map(([code, { status, remedy }]) => [code, String(status), remedy]),
+  );
 });
 
 test('every work-order rule names tests that exist', () => {

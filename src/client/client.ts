@@ -130,7 +130,9 @@ export class Praxis {
   }
 
   query<Q extends Query>(query: Q, signal?: AbortSignal): Promise<QueryResults[Q['type']]> {
-    return this.#ask('/queries', query, signal);
+    if (query.type !== 'wait') return this.#ask('/queries', query, signal);
+    const body = JSON.stringify(query);
+    return this.#connection.sendPatiently((transport) => transport.json('/queries', body, signal), signal);
   }
 
   /** What a human must see in order to decide `command`, and the one-use challenge that goes with it. */

@@ -70,6 +70,20 @@ export class Connection {
     }
   }
 
+  /** For a wait or a stream. A home's coordinator that was stopped stays so; a server elsewhere is expected back. */
+  sendPatiently<Result>(
+    send: (transport: Transport) => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    const asLost = (error: unknown): never => {
+      if (!this.url || !(error instanceof PraxisError) || error.code !== 'UNAVAILABLE') throw error;
+      throw Object.assign(new ConnectionLost('The coordinator is stopping, or cannot serve.'), {
+        wasOpen: true,
+      });
+    };
+    return this.send((transport) => send(transport).catch(asLost), signal);
+  }
+
   unavailable({ message }: ConnectionLost): PraxisError {
     const next = this.url
       ? `Check that Praxis is served at ${this.url}.`

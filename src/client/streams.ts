@@ -36,12 +36,11 @@ export async function* streamed<Message extends object>(
   signal: AbortSignal,
 ): AsyncGenerator<Message> {
   const parameters = new URLSearchParams(search);
-  // A home's coordinator that was stopped stays so; a server elsewhere is expected back.
   const passing = connection.url ? ['SLOW_READER', 'UNAVAILABLE'] : ['SLOW_READER'];
   while (!signal.aborted) {
     try {
       const path = `/events?${parameters.toString()}`;
-      const response = await connection.send((transport) => open(transport, path, signal), signal);
+      const response = await connection.sendPatiently((transport) => open(transport, path, signal), signal);
       let message: Message | ErrorBody | undefined;
       let [data, id] = ['', ''];
       for await (const line of linesOf(response)) {

@@ -71,7 +71,7 @@ export class Transport {
     const [response] = (await once(outgoing, 'response').catch((error: Error) => {
       if (!(outgoing.socket as TLSSocket | null)?.authorizationError) lost(error, wasOpen);
       throw new PraxisError(
-        'UNAVAILABLE',
+        'INVALID_INPUT',
         `The certificate of ${this.#options.hostname} is not trusted (${error.message}). Check the address, or trust its authority with NODE_EXTRA_CA_CERTS or the option "ca".`,
       );
     })) as [IncomingMessage];

@@ -1,7 +1,9 @@
 // The addresses of the API: the private socket, loopback, and the gateway if one is configured.
 
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname } from 'node:path';
@@ -77,10 +79,18 @@ export async function listenAsGateway(
   { url, address, port, cert, key }: NonNullable<Config['gateway']>,
 ): Promise<Server> {
   const https = await import('node:https');
-  const read = (file: string): Buffer => readFileSync(pathOf(file, home.root));
+  // Node would listen with an empty file, and fail each handshake.
+  const read = (name: string, file: string, check: (pem: Buffer) => unknown): Promise<Buffer> =>
+    readFile(pathOf(file, home.root))
+      .then((pem) => (check(pem), pem))
+      .catch(unusable(home, `gateway.${name}`));
+  const tls = {
+    cert: await read('cert', cert, (pem) => new X509Certificate(pem)),
+    key: await read('key', key, createPrivateKey),
+  };
   const open = async (): Promise<Server> =>
     listen(
-      https.createServer({ ...PATIENCE, handshakeTimeout: 10_000, cert: read(cert), key: read(key) }),
+      https.createServer({ ...PATIENCE, ...tls, handshakeTimeout: 10_000 }),
       port ?? Number(new URL(url).port || 443),
       address,
     );

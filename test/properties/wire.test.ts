@@ -11,7 +11,13 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Command, Query } from '../../src/index.ts';
 import { ERRORS, type ErrorCode } from '../../src/protocol/errors.ts';
+import { insightQueries } from '../../src/protocol/insights.ts';
+import { query as querySchema } from '../../src/protocol/queries.ts';
+import { ROUTES, type Route } from '../../src/protocol/routes.ts';
 import { API_PATH } from '../../src/protocol/version.ts';
+import { Authenticator } from '../access/authenticator.ts';
+import { Team } from '../access/team.ts';
+import { freePort, logIn, startProvider } from '../support/oidc.ts';
 import { PASSPHRASE, World } from '../support/world.ts';
 import { mutate, mutation } from './mutation.ts';
 
@@ -69,7 +75,9 @@ test('any bytes in the body of a request are refused with a code', async () => {
     fc.json().map((json) => Buffer.from(json)),
     spliced,
   );
-  const path = fc.constantFrom('/commands', '/queries', '/approval-challenges');
+  const path = fc.constantFrom(
+    ...Object.values<Route>(ROUTES).flatMap(({ takes, path }) => (takes ? [path] : [])),
+  );
   await fc.assert(
     fc.asyncProperty(path, bytes, async (to, body) => (await post(world, to, body)) === undefined),
     { seed: 1, numRuns: 400 },
@@ -99,8 +107,11 @@ test('any bytes on the socket end with the connection closed, and no fault in th
 });
 
 test('a mutated query gives a value or a coded refusal', async () => {
-  const world = await World.create();
+  const team = await Team.create();
+  const { world } = team;
+  const { cwd } = world;
   const workOrderId = (await world.run(WAITING)).work.id;
+  await team.join('reader', 'viewer');
   const cursorOf = async (query: Query) =>
     ((await world.praxis.query(query)) as { nextCursor: string }).nextCursor;
   await world.run(WAITING);
@@ -108,19 +119,34 @@ test('a mutated query gives a value or a coded refusal', async () => {
     { type: 'status', workOrderId, limit: 2 },
     { type: 'wait', workOrderId, limit: 2 },
     { type: 'history', workOrderId, limit: 2 },
-    { type: 'list', filter: 'all', limit: 1 },
+    { type: 'list', filter: 'all', search: 'o', limit: 1 },
+    ...(['users', 'tokens', 'audit'] as const).map((type) => ({ type, limit: 1 })),
   ];
-  const queries: object[] = [
+  const queries: { type: string }[] = [
     ...(await Promise.all(paged.map(async (query) => ({ ...query, cursor: await cursorOf(query) })))),
     ...(['why', 'logs', 'diff'] as const).map((type) => ({ type, workOrderId, step: 'passes' })),
     { type: 'inputs', workOrderId },
+    ...insightQueries.map(({ shape }) => ({
+      type: shape.type.value,
+      workOrderId,
+      ...('step' in shape && { step: 'passes' }),
+      ...('cursor' in shape && { limit: 1, cursor: '' }),
+    })),
+    { type: 'material', materialDigest: (await team.audit()).at(-1)!.materialDigest },
+    { type: 'receipt', requestId: 'r' },
+    { type: 'whoami' },
+    { type: 'probe', env: { LANG: 'C' }, credentials: { KEY: 'x' }, agents: [], thorough: false },
+    { type: 'workflows', cwd },
+    { type: 'prepare', cwd, file: 'fix', inputs: { issue: 'x' } },
+    { type: 'prepare', cwd, document: WAITING },
   ];
+  expect(new Set(queries.map(({ type }) => type)).size).toBe(querySchema.options.length);
   let answered = 0;
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...queries), mutations, async (query, changes) => {
       if (await post(world, '/queries', mutate(query, changes))) answered++;
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 2000 },
   );
   expect(answered).toBeGreaterThan(50);
 });
@@ -130,6 +156,7 @@ test('a mutated command, and its challenge, give a value or a coded refusal, and
   const source = await world.prepared(WAITING);
   const start: Command = { type: 'start', ...source, inputs: { size: 1 } };
   const standing = await world.prepared({ workspace: 'directory', steps: { hear: WAITING.steps.hear } });
+  const changed = await world.prepared({ ...WAITING, steps: { ...WAITING.steps, more: WAITING.steps.gate } });
   const rules = { overlap: 'skip', catchUp: 'once' } as const;
   const timings = [{ cron: '0 3 1 1 *', timeZone: 'Europe/Paris' }, { everyMs: 3_600_000 }, { at: 4e12 }];
   const commandsOn = (workOrderId: string): Command[] => [
@@ -153,6 +180,14 @@ test('a mutated command, and its challenge, give a value or a coded refusal, and
     { type: 'reconcile', workOrderId, steps: ['gate'], applied: true, note: 'Seen.', output: 1 },
     { type: 'invalidate', workOrderId, reason: 'Wrong.' },
     { type: 'enroll', name: 'owner' },
+    ...(['change', 'propose'] as const).map((type) => ({
+      type,
+      workOrderId,
+      definition: changed.definition,
+      folder: changed.origin.folder,
+      reason: 'More.',
+    })),
+    { type: 'replace', workOrderId, step: 'gate', agent: 'codex', model: 'large', reason: 'Cheaper.' },
   ];
   await world.enroll();
   const { challengeId } = await world.praxis.challenge({ ...start, unconfined: true });
@@ -163,14 +198,15 @@ test('a mutated command, and its challenge, give a value or a coded refusal, and
   await fc.assert(
     fc.asyncProperty(choice, mutations, fc.nat(4), async (chosen, changes, target) => {
       const work = world.praxis.work((await world.praxis.command(start)).workOrderId!);
-      await work.wait();
+      const { revision } = await work.wait();
       // Now and then the envelope is changed, and not the command in it.
       const [ofCommand, ofEnvelope] = target === 0 ? [[], changes] : [changes, []];
       const command = mutate(commandsOn(work.id)[chosen]!, ofCommand);
       const challenge = await post(world, '/approval-challenges', { command });
       const proof = challenge && { challengeId: challenge.challengeId, session };
+      const terms = { expectedRevision: revision, schemaVersion: 'praxis-1', requires: ['receipts'] };
       const message = mutate(
-        { requestId: randomUUID(), command, proof, credentials: { NAME: 'x' } },
+        { requestId: randomUUID(), command, proof, credentials: { NAME: 'x' }, ...(target === 0 && terms) },
         ofEnvelope,
       );
       const result = await post(world, '/commands', message);
@@ -181,6 +217,79 @@ test('a mutated command, and its challenge, give a value or a coded refusal, and
     { seed: 1, numRuns: 500 },
   );
   expect(applied).toBeGreaterThan(25);
+});
+
+test('a mutated command about users or tokens gives a value or a coded refusal, and leaves them readable', async () => {
+  const team = await Team.create();
+  const { world, owner } = team;
+  const onlyWorkOrder = (await world.run(WAITING)).work.id;
+  const commandsOn = (name: string, tokenId: string): Command[] => [
+    { type: 'user.invite', name: `new-${name}`, role: 'viewer', email: `new-${name}@example.com` },
+    { type: 'user.assign', name, role: 'approver', email: `${name}@example.com` },
+    ...(['user.remove', 'user.reset', 'user.recover'] as const).map((type) => ({ type, name })),
+    { type: 'user.recoveryCode' },
+    { type: 'passkey.remove', passkeyId: 'absent' },
+    { type: 'token.create', name, kind: 'AGENT', role: 'viewer', onlyWorkOrder, lifeMs: 60_000 },
+    { type: 'token.revoke', tokenId },
+    { type: 'waive', unconfined: true },
+  ];
+  let [runs, applied] = [0, 0];
+  await fc.assert(
+    fc.asyncProperty(fc.noBias(fc.nat(commandsOn('', '').length - 1)), mutations, async (chosen, changes) => {
+      const name = `user${++runs}`;
+      await team.invitation(name, 'owner');
+      const command = mutate(commandsOn(name, (await team.token()).tokenId)[chosen]!, changes);
+      const challenge = await post(world, '/approval-challenges', { command });
+      const proof = challenge && { challengeId: challenge.challengeId, session: await owner.session() };
+      if (await post(world, '/commands', { requestId: name, command, proof })) applied++;
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+  expect(applied).toBeGreaterThan(5);
+  await world.restart();
+  for (const type of ['users', 'tokens', 'audit'])
+    expect(await post(world, '/queries', { type })).toBeDefined();
+});
+
+test('a mutated credential or attempt gives a value or a coded refusal', async () => {
+  const port = await freePort();
+  const { config } = await startProvider(`http://localhost:${port}`);
+  const team = await Team.create({ config: `port: ${port}\n${config}` });
+  const { world, owner, nobody } = team;
+  await team.invitation('reviewer', 'approver', 'reviewer@example.com');
+  const oidc = { type: 'oidc', returnTo: team.url, fresh: true } as const;
+  let users = 0;
+  const credentials = [
+    () => owner.passkey.get(nobody),
+    async () => ({ type: 'link', code: await team.linkCode(world.praxis) }),
+    async () => ({
+      type: 'invitation',
+      code: await team.invitation(`user${++users}`, 'viewer'),
+      newPasskey: await new Authenticator().create(nobody, 'user'),
+    }),
+    async () => {
+      const { attempt, url } = await nobody.attempt(oidc);
+      return { type: 'oidc', attempt, callback: new URL(await logIn(url!, 'reviewer')).search };
+    },
+  ];
+  const attempts = [oidc, { type: 'newPasskey', user: 'reviewer' }];
+  const path = fc.constantFrom('/sign-in', '/verifications');
+  let accepted = 0;
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...credentials),
+      fc.constantFrom(...attempts),
+      path,
+      mutations,
+      async (make, attempt, to, changes) => {
+        await post(world, '/sign-in/attempts', mutate(attempt, changes));
+        if (await post(world, to, { credential: mutate(await make(), changes) })) accepted++;
+        await owner.signIn();
+      },
+    ),
+    { seed: 1, numRuns: 300 },
+  );
+  expect(accepted).toBeGreaterThan(5);
 });
 
 test('any text in the address of a stream or a file gives it or a coded refusal', async () => {
@@ -207,6 +316,8 @@ test('any text in the address of a stream or a file gives it or a coded refusal'
       fc.constantFrom(
         `/events?workOrderId=${work.id}&cursor=${first}`,
         `/events?workOrderId=${first}`,
+        `/capabilities?protocol=${first}&requires=${second}`,
+        `/sign-in/callback?state=${first}&code=${second}`,
         `/artifacts/${first}`,
         `/logs/${first}?offset=${second}`,
         `/${first}`,

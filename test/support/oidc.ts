@@ -21,7 +21,8 @@ export async function freePort(): Promise<number> {
 export async function startProvider(...origins: string[]) {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
+  const stop = (): void => server.close().closeAllConnections();
+  onTestFinished(stop);
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   /** By login, where it is not the usual one. */
   const addresses = new Map<string, string>();
@@ -64,6 +65,7 @@ export async function startProvider(...origins: string[]) {
   return {
     issuer,
     addresses,
+    stop,
     /** The lines for config.yaml. */
     config: `identity: ${JSON.stringify({ oidc: { issuer, clientId: CLIENT.client_id, clientSecret } })}\n`,
   };

@@ -1,0 +1,85 @@
+// The TypeScript client over a URL.
+
+import { once } from 'node:events';
+import { createServer as createWebServer } from 'node:http';
+import { connect, createServer, type AddressInfo, type Server } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { Praxis } from '../../src/index.ts';
+import { clientAt, refused, Team } from '../access/team.ts';
+import { freePort } from '../support/oidc.ts';
+
+async function listening(server: Server): Promise<string> {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+test('a command whose reply is lost is applied once, and nothing of this process is lent', async () => {
+  const team = await Team.create();
+  let connections = 0;
+  let sent = '';
+  const lossy = createServer((near) => {
+    const far = connect(Number(new URL(team.url).port), '127.0.0.1');
+    for (const socket of [near, far])
+      socket.on('error', () => {}).once('close', () => [near.destroy(), far.destroy()]);
+    near.on('data', (chunk) => (sent += chunk)).pipe(far);
+    if (++connections <= 2) far.once('data', () => near.destroy());
+    else far.pipe(near);
+  });
+  const praxis = clientAt(`http://${await listening(lossy)}`, team.owner.token);
+  await team.run(praxis, {
+    steps: { once: { run: 'echo ran >> ledger' }, keyed: { run: 'true', secrets: ['HOME'] } },
+  });
+  expect([connections, team.world.ledger()]).toEqual([3, ['ran']]);
+  expect((await praxis.query({ type: 'list', filter: 'all' })).workOrders).toHaveLength(1);
+  expect(sent).not.toMatch(/"HOME":|"PATH":/);
+});
+
+test('a stream and a wait go on across a restart, and stop() ends the coordinator', async () => {
+  const team = await Team.create();
+  const { owner, world } = team;
+  const name = 'line\u2028break';
+  const work = await owner.praxis.run({ steps: { nap: { wait: { for: '1h' } } } }, { cwd: world.cwd });
+  const waited = work.wait();
+  const done = new AbortController();
+  const cursors: string[] = [];
+  for await (const message of owner.praxis.events(work.id, { signal: done.signal })) {
+    if (!('entry' in message)) continue;
+    cursors.push(message.entry.cursor);
+    if (message.entry.type === 'order.closed') done.abort();
+    if (message.entry.type !== 'step.waiting') continue;
+    await work.signal(name, name);
+    await world.restart(3_600_000);
+  }
+  expect(cursors).toEqual((await world.history(work)).map(({ cursor }) => cursor));
+  expect((await waited).disposition).toBe('COMPLETED');
+
+  await refused((await team.token()).praxis.stop(), 'FORBIDDEN');
+  expect(await owner.praxis.stop()).toBe(true);
+  expect(await world.praxis.coordinatorPid()).toBeUndefined();
+  await refused(owner.praxis.stop(), 'UNAVAILABLE', team.url);
+});
+
+test('an address that is dead, silent, foreign or unsafe ends with a clear error', async () => {
+  const dead = clientAt(`http://127.0.0.1:${await freePort()}`);
+  const silent = clientAt(
+    `https://${await listening(createServer((socket) => socket.on('error', () => {}).resume()))}`,
+  );
+  const foreign = clientAt(
+    `http://${await listening(createWebServer((_, response) => response.end('<html>')))}`,
+  );
+  const { signal } = new AbortController();
+  await Promise.all([
+    refused(dead.capabilities(), 'UNAVAILABLE', `Check that Praxis is served at ${dead.url}`),
+    refused(dead.events('w', { signal }).next(), 'UNAVAILABLE', 'cannot be reached'),
+    refused(silent.stop(), 'UNAVAILABLE', 'does not answer'),
+    refused(foreign.capabilities(), 'UNAVAILABLE', 'other than Praxis'),
+    refused(foreign.changes({ signal }).next(), 'UNAVAILABLE', 'other than Praxis'),
+  ]);
+  for (const options of [
+    { url: 'http://example.com' },
+    { url: 'example.com' },
+    { url: dead.url, token: 'two\nlines' },
+  ])
+    expect(() => new Praxis(options)).toThrow(expect.objectContaining({ code: 'INVALID_INPUT' }));
+});
