@@ -22,7 +22,7 @@ export const STEPS: Allowance = { name: 'the steps', bytes: 256 * KIB, values: 2
 export function allowanceOf({ name, kind, role }: Principal, isQuery = false): Allowance {
   if (role === 'viewer') return { name, bytes: MIB, values: 10_000 };
   return kind === 'AGENT' || isQuery
-    ? { name, bytes: 16 * MIB, values: 100_000 }
+    ? { name, bytes: 4 * MIB, values: 20_000 }
     : { name, bytes: 160 * MIB, values: 4_000_000 };
 }
 

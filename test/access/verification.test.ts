@@ -17,7 +17,7 @@ describe('a passphrase', () => {
     const codes = await Promise.all(
       Array.from({ length: 8 }, (_, at) => guess(`guess ${at}`).catch((error: PraxisError) => error.code)),
     );
-    expect(codes.toSorted()).toEqual([
+    expect(codes.map(String).toSorted()).toEqual([
       ...Array(3).fill('THROTTLED'),
       ...Array(5).fill('VERIFICATION_FAILED'),
     ]);

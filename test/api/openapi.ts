@@ -1,6 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { Validator } from '@cfworker/json-schema';
 
+interface Operation {
+  operationId: string;
+  responses: Record<string, { content?: Record<string, { schema?: object }> }>;
+}
+
 export const OPENAPI_FILE = new URL('../../openapi.json', import.meta.url);
 const openApi = JSON.parse(readFileSync(OPENAPI_FILE, 'utf8'));
 const validators = new Map<string, Validator>();
@@ -18,11 +23,11 @@ function departures(schema: object, value: unknown): string[] {
 
 /** Of an answer, from what openapi.json says of its operation; for a query, of that query's type. */
 export function misfits(operationId: string, status: number, answer: unknown, queryType?: string): string[] {
-  const { responses } = Object.values<any>(openApi.paths)
-    .flatMap((methods) => Object.values<any>(methods))
-    .find((operation) => operation.operationId === operationId);
+  const { responses } = Object.values<Record<string, Operation>>(openApi.paths)
+    .flatMap((methods) => Object.values(methods))
+    .find((operation) => operation.operationId === operationId)!;
   if (status === 200 && queryType)
     return departures(openApi.components.schemas.QueryResults.properties[queryType], answer);
-  const [{ schema } = {}] = Object.values<any>((responses[status] ?? responses.default).content ?? {});
+  const [{ schema } = {}] = Object.values((responses[status] ?? responses.default).content ?? {});
   return schema && answer !== undefined ? departures(schema, answer) : [];
 }

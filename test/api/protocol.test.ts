@@ -126,9 +126,9 @@ test('lists come in pages with no gap, and can be searched', async () => {
   async function all(query: object, field: string, key: string, { praxis } = owner) {
     const rows = [];
     for (let cursor: string | undefined, more = true; more; more = cursor !== undefined) {
-      const page: any = await praxis.query({ ...query, cursor, limit: 2 } as Query);
+      const page = await praxis.query({ ...query, cursor, limit: 2 } as Query);
       expect(page[field].length).toBeLessThanOrEqual(2);
-      rows.push(...page[field].map((row: any) => row[key]));
+      rows.push(...page[field].map((row) => row[key]));
       cursor = page.nextCursor;
     }
     return rows;
