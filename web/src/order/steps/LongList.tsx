@@ -3,8 +3,9 @@
 import { Text } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useRef, useState, type ReactNode } from 'react';
+import { memo, useRef, useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
+import type { StepLine } from '../../../../src/protocol/insights.ts';
 import type { StepStatus } from '../../../../src/workflow/vocabulary.ts';
 import { query } from '../../api/client.ts';
 import { idOf } from '../../graph/plan.ts';
@@ -26,6 +27,27 @@ interface LongListProps {
   step?: string;
   status?: StepStatus;
 }
+
+/** Scrolling draws the list at each frame, and its rows only once. */
+const Row = memo(function Row({ workOrderId, line }: { workOrderId: string; line: StepLine }): ReactNode {
+  const { path, status, label, activity, startedAt, cost } = line;
+  return (
+    <Link to={stepLink(workOrderId, path)} className={classes.row} data-tone={STEP_TONES[status]}>
+      <StatusIcon status={status} size={15} />
+      <span>
+        <Visible>{idOf(path)}</Visible>{' '}
+        <small>
+          <Visible>{label ?? activity ?? ''}</Visible>
+        </small>
+      </span>
+      <small>
+        {sentenceCase(status)}
+        {(startedAt !== undefined || cost !== '0') && ' · '}
+        <Figures line={line} />
+      </small>
+    </Link>
+  );
+});
 
 export function LongList({ workOrderId, step, status }: LongListProps): ReactNode {
   const pane = useRef<HTMLDivElement>(null);
@@ -74,24 +96,7 @@ export function LongList({ workOrderId, step, status }: LongListProps): ReactNod
                   aria-posinset={index + 1}
                   aria-setsize={data.total}
                 >
-                  <Link
-                    to={stepLink(workOrderId, line.path)}
-                    className={classes.row}
-                    data-tone={STEP_TONES[line.status]}
-                  >
-                    <StatusIcon status={line.status} size={15} />
-                    <Text size="sm" truncate flex={1}>
-                      <Visible>{idOf(line.path)}</Visible>{' '}
-                      <Text span size="xs" c="dimmed">
-                        <Visible>{line.label ?? line.activity ?? ''}</Visible>
-                      </Text>
-                    </Text>
-                    <Text size="xs" c="dimmed" flex="none">
-                      {sentenceCase(line.status)}
-                      {(line.startedAt !== undefined || line.cost !== '0') && ' · '}
-                      <Figures line={line} />
-                    </Text>
-                  </Link>
+                  <Row workOrderId={workOrderId} line={line} />
                 </li>
               )
             );
