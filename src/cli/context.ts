@@ -2,18 +2,26 @@ import { existsSync } from 'node:fs';
 import type { Praxis } from '../client/client.ts';
 import type { Work } from '../client/work.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import type { QueryOf } from '../protocol/queries.ts';
 import type { Status, WorkOrderView } from '../protocol/views.ts';
 import { badUsage } from './failure.ts';
+import type { Target } from './target.ts';
 
 /** What every command is given. The client starts a coordinator only when it is first used. */
 export interface Context {
   praxis: Praxis;
   json: boolean;
+  /** What the client was made from. */
+  target?: Target;
+  /** The deciding user, if one is named. */
+  as?: string;
+  /** From signing in during this command. It is never stored. */
+  session?: string;
 }
 
 /** A home that nothing has used holds no work, and looking at it must not create it. */
-function isUnused({ home, isInStep }: Praxis): boolean {
-  return !isInStep && !existsSync(home.database) && !existsSync(home.config);
+export function isUnused({ home, url, isInStep }: Praxis): boolean {
+  return !url && !isInStep && !existsSync(home.database) && !existsSync(home.config);
 }
 
 export function existingWork({ praxis }: Context, id: string): Work {
@@ -28,17 +36,26 @@ export function existingWork({ praxis }: Context, id: string): Work {
 
 export async function listWorkOrders(
   { praxis }: Context,
-  filter: 'all' | 'open' | 'inbox' | 'schedules',
+  filter: QueryOf<'list'>['filter'],
+  narrowed: Pick<QueryOf<'list'>, 'search' | 'state'> = {},
 ): Promise<WorkOrderView[]> {
   if (isUnused(praxis)) return [];
-  const workOrders: WorkOrderView[] = [];
+  return everyRow('workOrders', (cursor) => praxis.query({ type: 'list', filter, ...narrowed, cursor }));
+}
+
+/** The rows under `key` on every page of a list. */
+export async function everyRow<
+  Key extends string,
+  Page extends Record<Key, object[]> & { nextCursor?: string },
+>(key: Key, pageAt: (cursor?: string) => Promise<Page>): Promise<Page[Key][number][]> {
+  const rows: Page[Key][number][] = [];
   let cursor: string | undefined;
   do {
-    const page = await praxis.query({ type: 'list', filter, cursor });
-    workOrders.push(...page.workOrders);
+    const page = await pageAt(cursor);
+    rows.push(...page[key]);
     cursor = page.nextCursor;
   } while (cursor);
-  return workOrders;
+  return rows;
 }
 
 /** The status with every page of its steps. */

@@ -1,6 +1,7 @@
 import { PraxisError, type ErrorCode } from '../protocol/errors.ts';
 import { WorkflowError, type Problem } from '../workflow/problems.ts';
 import { EXIT } from './output.ts';
+import { addressed } from './text/hints.ts';
 
 /** The person left a prompt, with Ctrl-C (`interrupted`) or by declining. */
 export class Abandoned extends Error {
@@ -30,7 +31,7 @@ export function describeFailure(error: unknown): Failure {
   if (error instanceof WorkflowError) {
     return { code: 'INVALID_WORKFLOW', message: error.message, problems: error.problems };
   }
-  if (error instanceof PraxisError) return { code: error.code, message: error.message };
+  if (error instanceof PraxisError) return { code: error.code, message: addressed(error.message) };
   if (error instanceof Abandoned) return { code: 'ABANDONED', message: error.message };
   if (!(error instanceof Error)) return { code: 'INTERNAL', message: String(error) };
   // A refusal by the system explains itself. Anything else is a fault, and its stack helps to mend it.

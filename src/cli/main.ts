@@ -1,9 +1,17 @@
 import { CommanderError, type Command } from 'commander';
-import { Praxis } from '../client/client.ts';
-import { badUsage, describeFailure, exitCodeOf } from './failure.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import { badUsage, describeFailure, exitCodeOf, hasCode } from './failure.ts';
+import type { Action } from './grammar.ts';
 import { EXIT, print } from './output.ts';
-import { buildProgram, type Action } from './program.ts';
+import { buildProgram } from './program.ts';
+import { Client, targetOf, type GlobalFlags } from './target.ts';
 import { safeJson, visible } from './text/escape.ts';
+import { carryFlags } from './text/hints.ts';
+
+interface Chosen {
+  action: Action;
+  command: Command;
+}
 
 /** Runs one command line and gives its exit code. */
 export async function main(args: string[]): Promise<number> {
@@ -12,7 +20,7 @@ export async function main(args: string[]): Promise<number> {
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
   try {
     const chosen = parse(args);
-    return chosen ? await perform(chosen.action, chosen.home, json) : EXIT.done;
+    return chosen ? await perform(chosen, json) : EXIT.done;
   } catch (error) {
     const failure = describeFailure(error);
     if (json) print(safeJson({ error: failure }));
@@ -22,9 +30,9 @@ export async function main(args: string[]): Promise<number> {
 }
 
 /** Undefined when the line only asked for help or the version. */
-function parse(args: string[]): { action: Action; home?: string } | undefined {
-  let action: Action | undefined;
-  const program = buildProgram((chosen) => (action = chosen));
+function parse(args: string[]): Chosen | undefined {
+  let chosen: Chosen | undefined;
+  const program = buildProgram((action, command) => (chosen = { action, command }));
   try {
     program.parse(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {
@@ -34,7 +42,7 @@ function parse(args: string[]): { action: Action; home?: string } | undefined {
     const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
     throw badUsage(`${problem}\nFor usage: ${namedCommand(program, program.args).join(' ')} --help`);
   }
-  return action && { action, home: program.opts<{ home?: string }>().home };
+  return chosen;
 }
 
 /** The leading words that do name a command, such as `praxis schedule add`. */
@@ -43,10 +51,21 @@ function namedCommand(command: Command, [word, ...rest]: string[]): string[] {
   return [command.name(), ...(inner ? namedCommand(inner, rest) : [])];
 }
 
-async function perform(action: Action, home: string | undefined, json: boolean): Promise<number> {
-  const praxis = new Praxis({ home });
+async function perform({ action, command }: Chosen, json: boolean): Promise<number> {
+  const flags = command.optsWithGlobals<GlobalFlags & { passphraseStdin?: boolean }>();
+  const target = targetOf(command.name(), flags);
+  const praxis = new Client(target);
+  const context = { praxis, json, as: flags.as, target };
+  carryFlags({ home: flags.home && praxis.home.root, url: flags.url && praxis.url, as: flags.as });
   try {
-    const outcome = await action({ praxis, json });
+    // Signing in waits for the first refusal, so that a bad file or a dry run asks for nothing.
+    const outcome = await action(context).catch(async (error: unknown) => {
+      if (!hasCode(error, 'UNAUTHENTICATED') || command.name() === 'login') throw error;
+      if (target.hasGivenToken)
+        throw new PraxisError(error.code, `$PRAXIS_TOKEN was refused. ${error.message}`);
+      if (!praxis.url || praxis.hasCommanded) throw error;
+      return (await import('./sign-in/sign-in.ts')).afterSigningIn(context, target, flags, action);
+    });
     // `serve` hands its stdout to the coordinator, and has no value of its own.
     if (json && outcome.json !== undefined) print(safeJson(outcome.json));
     else print(outcome.text?.() ?? '');

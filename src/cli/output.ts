@@ -6,6 +6,8 @@ export interface Outcome {
   /** Absent when the command has printed its text as it went. */
   text?: () => string;
   exitCode?: number;
+  /** What it printed works only while the caller's sign-in lasts. */
+  needsSignIn?: true;
 }
 
 export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {

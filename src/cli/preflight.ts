@@ -8,6 +8,7 @@ import type { ProbeRequest } from '../protocol/probe.ts';
 import type { AgentStep } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
 import type { Context } from './context.ts';
+import { hasCode } from './failure.ts';
 import { print } from './output.ts';
 import { everyStep } from './plan-steps.ts';
 import { settingRows } from './render/settings.ts';
@@ -25,13 +26,24 @@ export async function preflight(
   flags: { detach?: boolean } = {},
 ): Promise<void> {
   // The coordinator refuses an agent's start itself, and records that.
-  if (context.praxis.isInStep) return;
+  const { isInStep, url } = context.praxis;
+  if (isInStep) return;
   const agents = everyStep(workflow.plan.workflow.body).flatMap(({ step }) =>
     step.kind === 'agent' ? step : [],
   );
-  agents.forEach(requireOwnProgram);
+  // This machine's programs and edits say nothing of a server's.
+  if (url) await requireFolderThere(context, workflow);
+  else agents.forEach(requireOwnProgram);
   const rows = [...settingRows(workflow.settings), ...(await loginRows(context, workflow, agents))];
-  if (workflow.settings && workflow.plan.needsRepository && hasUncommittedEdits(workflow.source.origin.cwd))
+  const unused = context.target?.lent.filter((name) => !workflow.plan.credentials.includes(name)) ?? [];
+  if (unused.length > 0)
+    rows.push([dim('Not lent'), yellow(`${unused.join(', ')}: no step has it under \`secrets\`.`)]);
+  if (
+    !url &&
+    workflow.settings &&
+    workflow.plan.needsRepository &&
+    hasUncommittedEdits(workflow.source.origin.cwd)
+  )
     rows.push([
       dim('From'),
       yellow('your last commit. Your uncommitted edits are left out, and left alone.'),
@@ -39,6 +51,19 @@ export async function preflight(
   if (rows.length === 0) return;
   // After `--detach`, stdout holds the id alone.
   print(`${columns(rows).join('\n')}\n`, context.json || flags.detach ? process.stderr : process.stdout);
+}
+
+/** Otherwise a forgotten `--cwd` would leave a held work order behind. */
+async function requireFolderThere({ praxis }: Context, { source }: LoadedWorkflow): Promise<void> {
+  const { cwd } = source.origin;
+  await praxis.query({ type: 'workflows', cwd }).catch((error: unknown) => {
+    if (hasCode(error, 'INVALID_INPUT'))
+      throw new PraxisError(
+        error.code,
+        `The server has no folder ${cwd}. Name the one to work in with --cwd.`,
+      );
+    if (!hasCode(error, 'FORBIDDEN')) throw error;
+  });
 }
 
 /** A program inside the workspace may be one that `setup` or an earlier step makes. */
@@ -65,13 +90,19 @@ async function loginRows(
     .filter(({ program }) => program.type !== 'command')
     .slice(0, MAX_PROBED);
   if (probed.length === 0) return [];
-  const found = await praxis.query({
-    type: 'probe',
-    env: source.origin.env ?? {},
-    credentials,
-    agents: probed.map(asProbed),
-    thorough: false,
-  });
+  const found = await praxis
+    .query({
+      type: 'probe',
+      env: source.origin.env ?? {},
+      credentials,
+      agents: probed.map(asProbed),
+      thorough: false,
+    })
+    .catch((error: unknown) => {
+      // An agent's token may ask for a run, but not look at the machine.
+      if (hasCode(error, 'FORBIDDEN')) return { agents: [] };
+      throw error;
+    });
   const texts = found.agents.map(({ program, login }, at) => {
     const step = probed[at]!;
     if (!program.ok && !isInWorkspace(step)) throw notInstalled(step, program.detail);

@@ -1,26 +1,22 @@
 // The grammar of the command line. Each command's code is loaded only when it is chosen, to keep start-up short.
 
-import { createRequire } from 'node:module';
-import { Command as BaseCommand, Option } from 'commander';
-import type { Context } from './context.ts';
-import type { Outcome } from './output.ts';
-
-export type Action = (context: Context) => Promise<Outcome>;
-
-/** It receives the command's arguments in order, then its flags. */
-type Handler = (context: Context, ...given: never[]) => Outcome | Promise<Outcome>;
-type Define = (usage: string, description: string, load: () => Promise<Handler>, parent?: Command) => Command;
-
-class Command extends BaseCommand {
-  override createCommand(name?: string): Command {
-    return new Command(name);
-  }
-
-  addOptions(options: Option[]): this {
-    for (const option of options) this.addOption(option);
-    return this;
-  }
-}
+import { Option, type Command as BaseCommand } from 'commander';
+import {
+  collect,
+  Command,
+  cwdOption,
+  from,
+  inputOption,
+  limitOptions,
+  packageVersion,
+  proofOptions,
+  repeatOption,
+  stdinOption,
+  unconfinedOption,
+  type Action,
+  type Define,
+} from './grammar.ts';
+import { defineTeam } from './program-team.ts';
 
 const SHIPPED_HELP = `
 Shipped workflows, which run by name in any repository:
@@ -28,19 +24,24 @@ Shipped workflows, which run by name in any repository:
   praxis run review [-i base=REF]             review the current changes
   praxis run backlog -i 'tickets=["…"]'       one branch for each ticket`;
 
+const RUN_STATES = ['running', 'waiting', 'paused', 'canceling', 'completed', 'failed', 'canceled'];
+
 const EPILOGUE = `
 New here? "praxis demo" shows a whole run, with no key and no set-up.
 In a repository, try "praxis run review" or "praxis run fix -i issue=TEXT".
 Exit codes: 0 done, 1 refused, failed or canceled, 2 bad usage or file,
 3 waiting for a human.`;
 
-export function buildProgram(choose: (action: Action) => void): Command {
-  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+export function buildProgram(choose: (action: Action, command: BaseCommand) => void): Command {
   const program = new Command('praxis')
     .description('Runs coding agents, commands and human decisions as durable, governed workflows.')
     .option('--json', 'print one JSON value')
     .option('--home <folder>', 'where state lives (default: $PRAXIS_HOME)')
-    .version(version)
+    .option('--url <url>', 'a server to use in place of the home (default: $PRAXIS_URL)')
+    .option('--as <name>', 'the user who decides, or signs in')
+    .option('--lend <variable>', 'with --url: let the work borrow this variable of yours', collect)
+    .addOption(new Option('--token [token]').hideHelp())
+    .version(packageVersion())
     .addHelpText('after', EPILOGUE)
     .configureHelp({ showGlobalOptions: true, subcommandTerm: withoutOptions })
     .configureOutput({ outputError: () => {} })
@@ -49,7 +50,9 @@ export function buildProgram(choose: (action: Action) => void): Command {
     parent
       .command(usage)
       .description(description)
-      .action((...given) => choose(async (context) => (await load())(context, ...(given as never[]))));
+      .action(function (...given) {
+        choose(async (context) => (await load())(context, ...(given as never[])), this);
+      });
 
   program.commandsGroup('Begin:');
   defineBeginning(define);
@@ -61,6 +64,8 @@ export function buildProgram(choose: (action: Action) => void): Command {
   defineDeciding(define);
   defineChanging(define);
   defineScheduling(define, program.command('schedule').description('run a workflow at set times'));
+  program.commandsGroup('Share:');
+  defineTeam(define, program);
   program.commandsGroup('Operate:');
   defineOperating(define);
   return program.helpCommand('help [command]', "show a command's flags");
@@ -68,13 +73,6 @@ export function buildProgram(choose: (action: Action) => void): Command {
 
 function withoutOptions(command: BaseCommand): string {
   return `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim();
-}
-
-function from<Name extends string>(
-  load: () => Promise<Record<NoInfer<Name>, Handler>>,
-  name: Name,
-): () => Promise<Handler> {
-  return async () => (await load())[name];
 }
 
 const demo = () => import('./demo/demo.ts');
@@ -91,6 +89,8 @@ const inbox = () => import('./commands/inbox.ts');
 const decide = () => import('./commands/decide.ts');
 const change = () => import('./commands/change.ts');
 const schedule = () => import('./commands/schedule.ts');
+const login = () => import('./commands/login.ts');
+const mcp = () => import('./mcp/server.ts');
 const operate = () => import('./commands/operate.ts');
 
 function defineBeginning(define: Define): void {
@@ -109,8 +109,8 @@ function defineBeginning(define: Define): void {
     inputOption("a shipped workflow's install, test, agent or model"),
   );
   define('enroll', 'set the passphrase that guards decisions', from(decide, 'enroll'))
-    .option('--as <name>', 'the name that decisions are recorded under', 'owner')
-    .option('--passphrase-stdin', 'read it from stdin; to change it, the old one and then the new one');
+    .option('--code', 'take up an invitation or a recovery code')
+    .addOption(stdinOption('read it from stdin, after the old one or the code'));
 }
 
 function defineRunning(define: Define): void {
@@ -125,6 +125,7 @@ function defineRunning(define: Define): void {
       ]),
     )
     .option('--stand-ins <file>', 'how steps end in a dry run, as YAML or JSON')
+    .addOption(cwdOption())
     .addOption(unconfinedOption())
     .addOptions(proofOptions())
     .addHelpText('after', SHIPPED_HELP);
@@ -146,7 +147,10 @@ function defineRunning(define: Define): void {
 }
 
 function defineLooking(define: Define): void {
-  define('list', 'list work orders, newest first', from(look, 'list')).option('--open', 'only open ones');
+  define('list', 'list work orders, newest first', from(look, 'list'))
+    .option('--open', 'only open ones')
+    .option('--search <text>', "a part of the id, the name, the folder or the starter's name")
+    .addOption(new Option('--state <state>', 'the state of the run').choices(RUN_STATES));
   define('status <id>', 'show steps, usage, gates and holds', from(look, 'status')).option(
     '--all',
     'show every step, however many',
@@ -157,9 +161,13 @@ function defineLooking(define: Define): void {
     'go on until the work order ends or needs you',
   );
   define('diff <id> [step]', 'show the changes in the workspace', from(look, 'diff'));
-  define('history <id>', 'show all that has happened', from(look, 'history'));
+  define('history <id>', 'show all that has happened', from(look, 'history')).option(
+    '--material',
+    'also what the human saw for each decision',
+  );
   define('report <id>', 'write the handoff report, as Markdown', from(report, 'report'));
   define('inbox', 'go through all that waits for you', from(inbox, 'inbox'));
+  define('ui', 'open the console in a browser', from(login, 'ui'));
 }
 
 function defineDeciding(define: Define): void {
@@ -189,6 +197,7 @@ function defineDeciding(define: Define): void {
   define('rerun <id> [file]', 'start a linked run under the same limits', from(start, 'rerun'))
     .option('--reuse', 'keep finished results that are still valid')
     .addOption(inputOption())
+    .addOption(cwdOption())
     .addOption(repeatOption())
     .option('-d, --detach', 'print the id and return at once')
     .addOptions(proofOptions());
@@ -203,6 +212,7 @@ function defineChanging(define: Define): void {
   define('change <id> <file>', 'change a live run, keeping finished work', from(change, 'change'))
     .addOption(dryRun())
     .addOption(propose.conflicts(['dryRun', 'repeat', 'show', 'material', 'passphraseStdin']))
+    .addOption(cwdOption())
     .option('--reason <text>', 'recorded with the change')
     .addOption(repeatOption())
     .addOptions(proofOptions());
@@ -225,6 +235,7 @@ function defineScheduling(define: Define, parent: Command): void {
     .addOption(overlap.choices(['skip', 'queue', 'allow']).default('skip'))
     .addOption(catchUp.choices(['once', 'skip', 'all']).default('once'))
     .addOption(inputOption())
+    .addOption(cwdOption())
     .addOptions(limitOptions())
     .addOption(unconfinedOption())
     .addOptions(proofOptions());
@@ -239,39 +250,7 @@ function defineOperating(define: Define): void {
     'do not wait for steps that should finish',
   );
   define('verify [id]', 'check the journal and the stored files', from(verify, 'verify'));
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-function inputOption(description = 'an input; give one flag for each'): Option {
-  return new Option('-i, --input <key=value>', description).argParser(collect);
-}
-
-function repeatOption(): Option {
-  return new Option('--repeat <step>', 'agree to run this finished external step again').argParser(collect);
-}
-
-function unconfinedOption(): Option {
-  return new Option('--unconfined', 'run without the sandbox (a human decision)');
-}
-
-function proofOptions(): Option[] {
-  return [
-    new Option('--passphrase-stdin', 'read the passphrase from stdin, and ask nothing'),
-    new Option('--show', 'print the material and its digest, and decide nothing'),
-    new Option('--material <digest>', 'refuse unless the material still has this digest'),
-  ];
-}
-
-function limitOptions(): Option[] {
-  return [
-    new Option('--cost <amount>', 'in dollars, such as 12.50'),
-    new Option('--tokens <count>', 'model tokens'),
-    new Option('--attempts <count>', 'attempts of steps'),
-    new Option('--active <duration>', 'time spent working, such as 2h'),
-    new Option('--elapsed <duration>', 'time since the start, such as 3d'),
-    new Option('--reserve <amount>', 'the part of the cost kept for summaries and recovery'),
-  ];
+  define('mcp', 'serve your own assistant over stdio; it can never decide', from(mcp, 'mcp')).addOption(
+    cwdOption(),
+  );
 }

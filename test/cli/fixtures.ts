@@ -41,6 +41,7 @@ export function statusView(steps: StepView[], fields: Partial<Status> = {}): Sta
   return {
     workOrderId: 'w1',
     name: 'backlog',
+    startedBy: 'operator',
     state: 'OPEN',
     disposition: null,
     contract: { contractId: 'c1', revision: 1, digest: 'd' },

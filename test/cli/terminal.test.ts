@@ -1,35 +1,11 @@
-// Sessions on a real pseudo-terminal, which util-linux's `script` provides.
+// Sessions on a real pseudo-terminal.
 
-import { spawnSync } from 'node:child_process';
-import { join } from 'shlex';
 import { beforeEach, expect, test } from 'vitest';
-import { BIN, project, startProgram, type Project, type StartedCli } from '../support/cli.ts';
+import { project } from '../support/cli.ts';
 import { decide, ESC, GATED, parsed, PASSPHRASE, runUntilWaiting } from './fixtures.ts';
+import { DOWN, ENTER, needsTerminal, onTerminal, UP } from './terminal.ts';
 
-const ENTER = '\r';
-const UP = `${ESC}[A`;
-const DOWN = `${ESC}[B`;
-
-const hasScript = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
-
-beforeEach(({ skip }) => skip(!hasScript, "util-linux's script is not installed"));
-
-interface Terminal extends StartedCli {
-  answer(prompt: RegExp, keys: string): Promise<void>;
-}
-
-function onTerminal(here: Project, args: string[]): Terminal {
-  const line = `stty cols 100 rows 30; exec ${join([process.execPath, BIN, ...args])}`;
-  const env = { TERM: 'xterm-256color', SHELL: '/bin/sh', NO_COLOR: '1' };
-  const started = startProgram('script', ['-qefc', line, '/dev/null'], { ...here, env });
-  return {
-    ...started,
-    async answer(prompt, keys) {
-      await started.sees(prompt);
-      started.child.stdin.write(keys);
-    },
-  };
-}
+beforeEach(needsTerminal);
 
 test('run asks in place, enrols at the first decision, and never shows the passphrase', async () => {
   const terminal = onTerminal(project({ 'w.yaml': GATED }), ['run', 'w.yaml']);

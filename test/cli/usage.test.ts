@@ -2,7 +2,9 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { stripTypeScriptTypes } from 'node:module';
+import type { Command } from 'commander';
 import { expect, test } from 'vitest';
+import { buildProgram } from '../../src/cli/program.ts';
 import { BIN, project, startProgram } from '../support/cli.ts';
 import { errorCode, HELLO, parsed } from './fixtures.ts';
 
@@ -42,11 +44,54 @@ test.for<[string, RegExp]>([
   ['init fixx', /Did you mean `fix`/],
   ['init review -i test=make', /no setting `test`/],
   ['doctor --confined --unconfined', /cannot be used with/],
+  ['list --state stuck', /running, waiting/],
+  ['list --url example.com', /https:\/\//],
+  ['list --url ', /https:\/\//],
+  ['list --token=hush', /^(?!.*hush).*PRAXIS_TOKEN/],
+  ['approve w1 --as ', /--as cannot be empty/],
+  ['run hello.yaml --lend KEY=hush', /^(?!.*hush).*name of a variable/],
+  ['run hello.yaml --lend UNSET', /not set/],
+  ['run hello.yaml --cwd /srv', /goes with --url/],
+  ['run hello.yaml --cwd srv --url http://localhost:1', /absolute path/],
+  ['serve --url http://localhost:1', /"serve".*cannot go through a URL/],
+  ['verify --url http://localhost:1', /"verify".*cannot go through a URL/],
+  ['demo --yes --url http://localhost:1', /Leave out --url/],
+  ['login', /--url/],
+  ['logout', /--url/],
+  ['login --oidc --code', /cannot be used with/],
+  ['user invite lead --role boss', /viewer, operator, approver, owner/],
+  ['user assign lead', /--role or --email/],
+  ['token create ci --role owner', /viewer, operator/],
+  ['token create ci --expires 400d', /366d/],
+  ['token create ci --expires soon', /--expires.*duration/],
 ])('"praxis %s" is bad usage, says what to do, and stores nothing', async ([line, remedy]) => {
   const here = project(FILES);
   const result = await here.praxis(line.split(' '));
   expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(remedy) });
   expect(existsSync(here.home)).toBe(false);
+});
+
+test('the docs name every command and every flag', () => {
+  const page = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
+  const missing = (command: Command, words: string[]): string[] => [
+    ...(words.length === 0 ||
+    command.commands.length > 0 ||
+    new RegExp(`\`${words.join(' ')}[ \`]`).test(page)
+      ? []
+      : [words.join(' ')]),
+    ...command.options
+      .filter(
+        ({ hidden, long, short }) => !hidden && !new RegExp(`[\`[| ](${long}|${short})[^\\w-]`).test(page),
+      )
+      .map(({ long }) => `${words.join(' ')} ${long}`),
+    ...command.commands.flatMap((inner) => missing(inner, [...words, inner.name()])),
+  ];
+  expect(
+    missing(
+      buildProgram(() => {}),
+      [],
+    ),
+  ).toEqual([]);
 });
 
 test('with --json a refusal is the one value on stdout', async () => {
@@ -64,6 +109,9 @@ test('looking at a home that does not exist leaves it so', async () => {
   for (const args of [['list'], ['inbox'], ['schedule', 'list']]) {
     expect(parsed(await here.praxis([...args, '--json']))).toEqual({ workOrders: [] });
   }
+  expect(parsed(await here.praxis(['user', 'list', '--json']))).toEqual({ users: [] });
+  expect(parsed(await here.praxis(['token', 'list', '--json']))).toEqual({ tokens: [] });
+  expect(parsed(await here.praxis(['audit', '--json']))).toEqual({ entries: [] });
   expect(await here.praxis(['status', 'w1'])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('w1'),

@@ -1,6 +1,5 @@
 // The commands that change a live run: change and replace.
 
-import { borrow } from '../../client/environment.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { LENT_VARIABLES } from '../../workflow/vocabulary.ts';
 import { existingWork, type Context } from '../context.ts';
@@ -10,6 +9,7 @@ import { badUsage } from '../failure.ts';
 import type { Outcome } from '../output.ts';
 import { commandLines, renderNeeds } from '../render/work-order.ts';
 import { readable } from '../text/escape.ts';
+import { addressed } from '../text/hints.ts';
 import { lines, paragraphs } from '../text/layout.ts';
 import { loadWorkflow } from '../workflow-file.ts';
 import { done } from './send.ts';
@@ -23,15 +23,15 @@ export async function change(
   context: Context,
   id: string,
   file: string,
-  flags: ChangeFlags & { propose?: boolean; repeat?: string[] },
+  flags: ChangeFlags & { propose?: boolean; repeat?: string[]; cwd?: string },
 ): Promise<Outcome> {
   const { praxis } = context;
-  let workflow = await loadWorkflow(file);
+  let workflow = await loadWorkflow(praxis, file, flags);
   const work = existingWork(context, id);
   // An agent may read nothing here, and its request is refused whatever it holds.
   if (workflow.settings && !praxis.isInStep) {
     const { values } = await praxis.query({ type: 'inputs', workOrderId: id });
-    workflow = await loadWorkflow(file, [], values);
+    workflow = await loadWorkflow(praxis, file, flags, values);
   }
   const { definition, origin } = workflow.source;
   const { reason, repeat } = flags;
@@ -52,7 +52,9 @@ export async function replace(
   const { agent, model, reason } = flags;
   if (agent === '' || model === '') throw badUsage('--agent and --model cannot be empty.');
   const work = existingWork(context, workOrderId);
-  const credentials = praxis.isInStep ? {} : { ...(await work.credentials()), ...borrow(loginsFor(agent)) };
+  const credentials = praxis.isInStep
+    ? {}
+    : { ...(await work.credentials()), ...praxis.lend(loginsFor(agent)) };
   const command: Command = { type: 'replace', workOrderId, step, agent, model, reason };
   return review(context, workOrderId, { command, credentials }, flags);
 }
@@ -81,5 +83,5 @@ async function review(
   const holds = renderNeeds({ ...status, gates: [] });
   const resume = status.run.state === 'PAUSED' ? [`praxis resume ${id}`] : [];
   const onward = lines(holds ? 'Then:' : 'To go on:', commandLines([...resume, `praxis wait ${id}`]));
-  return { json: result, text: () => paragraphs(readable(result.message), holds, onward) };
+  return { json: result, text: () => paragraphs(addressed(readable(result.message)), holds, onward) };
 }

@@ -10,10 +10,11 @@ import { done, send } from './send.ts';
 
 export async function enroll(
   context: Context,
-  flags: { as: string; passphraseStdin?: boolean },
+  flags: { code?: boolean; passphraseStdin?: boolean },
 ): Promise<Outcome> {
+  if (flags.code && !context.praxis.isInStep) return (await import('./login.ts')).redeem(context, flags);
   const person = await findPerson(context, flags);
-  return done(await person.enroll(flags.as));
+  return done(await person.enroll());
 }
 
 export function approve(

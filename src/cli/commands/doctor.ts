@@ -1,5 +1,4 @@
 import { existsSync, statSync } from 'node:fs';
-import { borrow, starterEnvironment } from '../../client/environment.ts';
 import { AGENT_NAMES, AGENT_PROGRAMS } from '../../pin/agents.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
@@ -11,6 +10,7 @@ import { showOnly, takeDecision, type Decision, type ProofFlags } from '../decid
 import { findPerson } from '../decide/person.ts';
 import { badUsage } from '../failure.ts';
 import { EXIT, type Outcome } from '../output.ts';
+import { recoveryWarnings } from '../recoveries.ts';
 import { renderChecks, type Check } from '../render/checks.ts';
 import { done } from './send.ts';
 
@@ -46,24 +46,34 @@ async function waive(context: Context, flags: ProofFlags): Promise<Outcome> {
 }
 
 async function examine({ praxis }: Context): Promise<Check[]> {
-  const { home } = praxis;
+  const { home, url } = praxis;
   const homeIsFine: Check = { name: 'home', state: 'ok', detail: home.root };
   try {
     const probed = await praxis.query({
       type: 'probe',
-      env: starterEnvironment(),
-      credentials: borrow(AGENT_NAMES.flatMap((name) => LENT_VARIABLES[name])),
+      env: praxis.origin(home.root, home.root).env ?? {},
+      credentials: praxis.lend(AGENT_NAMES.flatMap((name) => LENT_VARIABLES[name])),
       agents: Object.values(AGENT_PROGRAMS),
       thorough: true,
     });
-    return [homeIsFine, configCheck(home), ...machineChecks(probed), ...agentChecks(probed)];
+    const place: Check[] = url
+      ? [{ name: 'server', state: 'ok', detail: url }]
+      : [homeIsFine, configCheck(home)];
+    const recoveries = (await recoveryWarnings(praxis)).map((detail): Check => ({
+      name: 'recovery',
+      state: 'warning',
+      detail,
+    }));
+    return [...place, ...machineChecks(probed), ...recoveries, ...agentChecks(probed)];
   } catch (error) {
     if (!(error instanceof PraxisError) || praxis.isInStep) throw error;
+    // The caller is at fault, and not the machine.
+    if (error.code === 'UNAUTHENTICATED' || error.code === 'FORBIDDEN') throw error;
     const isConfig = error.code === 'INVALID_CONFIG';
     return [
       ...(isConfig ? [homeIsFine] : []),
       {
-        name: isConfig ? 'config' : error.code === 'UNAVAILABLE' ? 'home' : 'coordinator',
+        name: url ? 'server' : isConfig ? 'config' : error.code === 'UNAVAILABLE' ? 'home' : 'coordinator',
         state: 'broken',
         detail: error.message,
       },

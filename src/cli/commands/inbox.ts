@@ -2,11 +2,13 @@ import type { WorkOrderView } from '../../protocol/views.ts';
 import { listWorkOrders, type Context } from '../context.ts';
 import { findPerson, type Person } from '../decide/person.ts';
 import { print, type Outcome } from '../output.ts';
+import { recoveryWarnings } from '../recoveries.ts';
 import { commandLines, headline, renderNeeds } from '../render/work-order.ts';
 import { oneLine } from '../text/escape.ts';
 import { count, span } from '../text/format.ts';
+import { addressed } from '../text/hints.ts';
 import { columns, indent, lines, paragraphs } from '../text/layout.ts';
-import { dim } from '../text/style.ts';
+import { dim, yellow } from '../text/style.ts';
 
 const GATE_NAMES = {
   approve: 'gate',
@@ -19,6 +21,8 @@ const GATE_NAMES = {
 export async function inbox(context: Context): Promise<Outcome> {
   const workOrders = await listWorkOrders(context, 'inbox');
   const json = { workOrders };
+  for (const warning of await recoveryWarnings(context.praxis))
+    print(`${yellow(addressed(warning))}\n`, process.stderr);
   if (workOrders.length === 0) return { json, text: () => 'Nothing waits for you.' };
   const person = context.json || !process.stdout.isTTY ? undefined : await findPerson(context);
   if (!person?.prompts) {

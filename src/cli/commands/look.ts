@@ -1,20 +1,30 @@
 // The commands that only read.
 
 import { quote } from 'shlex';
-import type { HistoryEntry } from '../../protocol/views.ts';
+import type { HistoryEntry, WorkOrderView } from '../../protocol/views.ts';
 import { existingWork, listWorkOrders, wholeStatus, type Context } from '../context.ts';
 import { print, terminalWidth, type Outcome } from '../output.ts';
 import { CUT_NOTICE, paintDiff } from '../render/material.ts';
 import { commandLines, renderExplanation, renderList, renderStatus } from '../render/work-order.ts';
 import { oneLine } from '../text/escape.ts';
 import { localTime } from '../text/format.ts';
+import { addressed } from '../text/hints.ts';
 import { dim } from '../text/style.ts';
+import { withMaterial, withMaterialText } from './recorded.ts';
 
 const STATUS_ROWS = 60;
 
-export async function list(context: Context, flags: { open?: boolean }): Promise<Outcome> {
-  const workOrders = await listWorkOrders(context, flags.open ? 'open' : 'all');
-  const none = `No ${flags.open ? 'open ' : ''}work orders. Start one with: praxis run FILE`;
+export async function list(
+  context: Context,
+  flags: { open?: boolean; search?: string; state?: string },
+): Promise<Outcome> {
+  const { search } = flags;
+  const state = flags.state?.toUpperCase() as WorkOrderView['run']['state'] | undefined;
+  const workOrders = await listWorkOrders(context, flags.open ? 'open' : 'all', { search, state });
+  const none =
+    search || state
+      ? 'No work order matches.'
+      : addressed(`No ${flags.open ? 'open ' : ''}work orders. Start one with: praxis run FILE`);
   return {
     json: { workOrders },
     text: () => (workOrders.length > 0 ? renderList(workOrders, Date.now()) : none),
@@ -58,15 +68,26 @@ async function otherBranches(context: Context, id: string): Promise<string> {
   return commands.length > 0 ? `These steps work on branches of their own:\n${commandLines(commands)}` : '';
 }
 
-export async function history(context: Context, id: string): Promise<Outcome> {
+export async function history(context: Context, id: string, flags: { material?: boolean }): Promise<Outcome> {
   const workOrderId = existingWork(context, id).id;
   const entries: HistoryEntry[] = [];
   let cursor: string | undefined;
   do {
     const page = await context.praxis.query({ type: 'history', workOrderId, cursor });
-    if (context.json) entries.push(...page.entries);
-    else print(page.entries.map(({ at, text }) => `${dim(localTime(at))}  ${oneLine(text)}`).join('\n'));
+    const shown = flags.material
+      ? await withMaterial(context.praxis, page.entries, digestOf, workOrderId)
+      : page.entries;
+    if (context.json) entries.push(...shown);
+    else print(shown.map(historyLines).join('\n'));
     cursor = page.nextCursor;
   } while (cursor);
   return { json: { entries } };
+}
+
+function digestOf({ type, event }: HistoryEntry): string | undefined {
+  return type === 'human.decided' ? (event.materialDigest as string) : undefined;
+}
+
+function historyLines(entry: HistoryEntry): string {
+  return withMaterialText(`${dim(localTime(entry.at))}  ${oneLine(entry.text)}`, entry);
 }

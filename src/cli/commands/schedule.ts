@@ -8,6 +8,7 @@ import { badUsage } from '../failure.ts';
 import type { Outcome } from '../output.ts';
 import { preflight } from '../preflight.ts';
 import { renderSchedules } from '../render/work-order.ts';
+import { addressed } from '../text/hints.ts';
 import {
   durationValue,
   flagValue,
@@ -16,15 +17,14 @@ import {
   timeValue,
   type LimitFlags,
 } from '../values.ts';
-import { loadWorkflow } from '../workflow-file.ts';
+import { loadWorkflow, type WorkflowFlags } from '../workflow-file.ts';
 import { done } from './send.ts';
 
-interface AddFlags extends ProofFlags, LimitFlags, Omit<Schedule, 'timing'> {
+interface AddFlags extends ProofFlags, LimitFlags, WorkflowFlags, Omit<Schedule, 'timing'> {
   cron?: string;
   every?: string;
   at?: string;
   tz?: string;
-  input?: string[];
   unconfined?: boolean;
 }
 
@@ -33,7 +33,7 @@ export async function add(context: Context, file: string, flags: AddFlags): Prom
   const problem = timingProblem(schedule.timing);
   if (problem) throw badUsage(problem);
   const limits = parseLimits(flags);
-  const workflow = await loadWorkflow(file, flags.input);
+  const workflow = await loadWorkflow(context.praxis, file, flags);
   const { plan, source, credentials } = workflow;
   const inputs = requiredInputs(plan, flags.input);
   const command: Command = {
@@ -62,7 +62,7 @@ function timingOf({ cron, tz, ...flags }: AddFlags): Timing {
 
 export async function list(context: Context): Promise<Outcome> {
   const workOrders = await listWorkOrders(context, 'schedules');
-  const none = 'No schedules. Add one with: praxis schedule add FILE --every 1h';
+  const none = addressed('No schedules. Add one with: praxis schedule add FILE --every 1h');
   return { json: { workOrders }, text: () => (workOrders.length > 0 ? renderSchedules(workOrders) : none) };
 }
 

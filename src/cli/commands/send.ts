@@ -6,6 +6,7 @@ import { sendOrDecide, showOnly, takeDecision, type Decision, type ProofFlags } 
 import { findPerson } from '../decide/person.ts';
 import type { Outcome } from '../output.ts';
 import { readable } from '../text/escape.ts';
+import { addressed } from '../text/hints.ts';
 import { lines } from '../text/layout.ts';
 import { cyan } from '../text/style.ts';
 
@@ -30,6 +31,6 @@ export async function send(
 
 export function done(result: CommandResult, next?: [purpose: string, command: string]): Outcome {
   // The coordinator's own message may name the next command already.
-  const hint = next && !result.message.includes(next[1]) && `${next[0]}: ${cyan(next[1])}`;
-  return { json: result, text: () => lines(readable(result.message), hint) };
+  const hint = next && !result.message.includes(next[1]) && `${next[0]}: ${cyan(addressed(next[1]))}`;
+  return { json: result, text: () => lines(addressed(readable(result.message)), hint) };
 }

@@ -10,10 +10,9 @@ import { followToOutcome } from '../follow/conclude.ts';
 import type { Outcome } from '../output.ts';
 import { preflight } from '../preflight.ts';
 import { fixedInputs, givenInputs, requiredInputs } from '../values.ts';
-import { loadWorkflow } from '../workflow-file.ts';
+import { loadWorkflow, type WorkflowFlags } from '../workflow-file.ts';
 
-interface StartFlags extends ProofFlags {
-  input?: string[];
+interface StartFlags extends ProofFlags, WorkflowFlags {
   detach?: boolean;
 }
 
@@ -31,7 +30,7 @@ export async function run(
   }
   if (flags.standIns !== undefined && !flags.dryRun)
     throw badUsage('--stand-ins goes with --dry-run. Without that, the steps would really run.');
-  const workflow = await loadWorkflow(file, flags.input);
+  const workflow = await loadWorkflow(praxis, file, flags);
   if (flags.dryRun) return (await import('./dry-run.ts')).dryRun(workflow, flags);
   const { plan, source, credentials } = workflow;
   const command: Command = {
@@ -58,11 +57,13 @@ export async function rerun(
   flags: StartFlags & { reuse?: boolean; repeat?: string[] },
 ): Promise<Outcome> {
   const { praxis } = context;
-  let replacement = file === undefined ? undefined : await loadWorkflow(file, flags.input);
+  if (file === undefined && flags.cwd !== undefined)
+    throw badUsage('--cwd goes with a file. Without one, the run works where the last one did.');
+  let replacement = file === undefined ? undefined : await loadWorkflow(praxis, file, flags);
   const { id: workOrderId } = existingWork(context, id);
   // An agent may read nothing here, and its request is refused whatever the inputs.
   const earlier = praxis.isInStep ? undefined : await praxis.query({ type: 'inputs', workOrderId });
-  if (replacement?.settings) replacement = await loadWorkflow(file!, flags.input, earlier?.values);
+  if (replacement?.settings) replacement = await loadWorkflow(praxis, file!, flags, earlier?.values);
   const schemas = replacement?.plan.workflow.inputs ?? earlier?.schemas ?? {};
   const inputs = { ...fixedInputs(schemas), ...givenInputs(schemas, flags.input ?? []) };
   const { reuse, repeat, material } = flags;

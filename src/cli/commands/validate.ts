@@ -5,8 +5,12 @@ import { renderSummary, summarisePlan, unmeteredNotice } from '../render/plan.ts
 import { paragraphs } from '../text/layout.ts';
 import { loadWorkflow } from '../workflow-file.ts';
 
-export async function validate(_: Context, file: string, flags: { input?: string[] }): Promise<Outcome> {
-  const { plan, settings } = await loadWorkflow(file, flags.input);
+export async function validate(
+  { praxis }: Context,
+  file: string,
+  flags: { input?: string[] },
+): Promise<Outcome> {
+  const { plan, settings } = await loadWorkflow(praxis, file, flags);
   const summary = summarisePlan(plan, planDigest(plan));
   return {
     json: { ...summary, settings },

@@ -8,6 +8,7 @@ import { PraxisError } from '../../protocol/errors.ts';
 import type { GateView, HoldView, WorkOrderView } from '../../protocol/views.ts';
 import { Abandoned, hasCode } from '../failure.ts';
 import { oneLine, readable } from '../text/escape.ts';
+import { addressed } from '../text/hints.ts';
 import { indent, lines } from '../text/layout.ts';
 import { bold, dim, green, red } from '../text/style.ts';
 import { answerValue } from '../values.ts';
@@ -55,10 +56,10 @@ export async function offer(
   const withdrawal = (asking.prompts.withdrawal = withdrawnWhenGone(asking, need, over.signal));
   try {
     const result = await untilAcceptable(asking, need);
-    person.tell(`\n${green('✓')} ${readable(result.message)}\n`);
+    person.tell(`\n${green('✓')} ${addressed(readable(result.message))}\n`);
     return true;
   } catch (error) {
-    if (error instanceof PraxisError) person.tell(`\n${red('✗')} ${readable(error.message)}\n`);
+    if (error instanceof PraxisError) person.tell(`\n${red('✗')} ${addressed(readable(error.message))}\n`);
     else if (!(error instanceof Abandoned) || error.interrupted) throw error;
     else person.tell(`\n${dim(withdrawal.aborted ? 'That was settled elsewhere.' : 'Left for later.')}\n`);
     return false;

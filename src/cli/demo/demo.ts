@@ -18,6 +18,7 @@ import { Abandoned, badUsage } from '../failure.ts';
 import { interruptible, openDisplay, type Display } from '../follow/display.ts';
 import { EXIT, print, type Outcome } from '../output.ts';
 import { renderExplanation } from '../render/work-order.ts';
+import { openPage } from '../sign-in/browser.ts';
 import { columns, indent, lines, paragraphs } from '../text/layout.ts';
 import { bold, cyan, green, red, yellow } from '../text/style.ts';
 import { marks } from './script.ts';
@@ -65,8 +66,9 @@ async function play(context: Context, stage: Stage, yes: boolean, signal: AbortS
   const { praxis, json } = context;
   if (!json) print(`${bold('Praxis demo')}\n\n${OPENING}`);
   stage.build();
-  const passphrase = knownPassphrase(randomUUID());
-  const standIn = new Person(praxis, passphrase, json ? process.stderr : process.stdout);
+  const throwaway = randomUUID();
+  const passphrase = knownPassphrase(throwaway);
+  const standIn = new Person(context, passphrase, json ? process.stderr : process.stdout);
   const work = await start(praxis, stage, standIn);
   const person = yes ? undefined : await findPerson(context, {}, passphrase);
   const display = await openDisplay(context, work, { fromStart: true, person });
@@ -74,14 +76,40 @@ async function play(context: Context, stage: Stage, yes: boolean, signal: AbortS
   const followed = new AbortController();
   let [status, killed] = await Promise.all([
     display.follow(signal).finally(() => followed.abort()),
-    crashMidway(praxis, stage, display, followed.signal),
+    crashMidway(praxis, stage, display, followed.signal).then(async (pid) => {
+      // A link from before the crash would have died with its coordinator.
+      if (pid !== undefined && !json) display.note(await consoleNote(praxis, yes ? undefined : throwaway));
+      return pid;
+    }),
   ]);
   if (yes && status.gates.length > 0) {
     display.note(yellow("--yes plays the owner's part, and approves this:"));
     await takeDecision(praxis, standIn, { command: { type: 'approve', workOrderId: work.id } });
     status = await display.follow(signal);
   }
-  return conclude(praxis, status, findings(stage, status, killed));
+  return conclude(praxis, status, findings(stage, status, killed), person);
+}
+
+async function consoleNote(praxis: Praxis, passphrase?: string): Promise<string> {
+  return lines(
+    'While the demo runs, the console shows it too:',
+    cyan((await praxis.link()).url),
+    passphrase && `To decide there, give this throwaway passphrase:\n${passphrase}`,
+  );
+}
+
+/** The work order goes with the demo's folder, so the demo waits while it is looked at. */
+async function offerConsole(praxis: Praxis, person: Person): Promise<void> {
+  const prompts = person.prompts!;
+  try {
+    if (!(await prompts.confirm('Look at this run in the console, before it is removed?'))) return;
+    const { url } = await praxis.link();
+    person.tell(cyan(url));
+    await openPage(url);
+    await prompts.choose('When you have seen enough:', [{ value: 'end', label: 'End the demo' }]);
+  } catch (error) {
+    if (!(error instanceof Abandoned)) throw error;
+  }
 }
 
 async function start(praxis: Praxis, stage: Stage, standIn: Person): Promise<Work> {
@@ -150,7 +178,7 @@ function findings(stage: Stage, status: Status, killed: number | undefined): Fin
   ];
 }
 
-async function conclude(praxis: Praxis, status: Status, found: Finding[]): Promise<Outcome> {
+async function conclude(praxis: Praxis, status: Status, found: Finding[], person?: Person): Promise<Outcome> {
   const passed = found.every(({ holds }) => holds);
   const json = { passed, findings: found, status };
   if (status.gates.length > 0) {
@@ -161,14 +189,19 @@ async function conclude(praxis: Praxis, status: Status, found: Finding[]): Promi
   );
   const next = columns([
     [cyan('praxis init'), 'write a first workflow in your own project'],
+    [cyan('praxis ui'), 'open the console on your own work'],
     [cyan('praxis --help'), 'see every command'],
   ]);
   const closing = passed
     ? lines('The demo has removed its folder. Next:', indent(next.join('\n')))
     : renderExplanation(await praxis.query({ type: 'why', workOrderId: status.workOrderId }));
+  if (person) {
+    print(`\n${checklist}\n`);
+    await offerConsole(praxis, person);
+  }
   return {
     json,
-    text: () => `\n${paragraphs(checklist, closing)}`,
+    text: () => `\n${paragraphs(!person && checklist, closing)}`,
     exitCode: passed ? EXIT.done : EXIT.refused,
   };
 }

@@ -43,8 +43,8 @@ async function pause(context: Context, work: Work): Promise<Outcome> {
     const text = (): string => `\n${readable(message)}\nTo go on:\n${onward}`;
     return { json: await wholeStatus(work), text, exitCode: EXIT.waiting };
   } catch (error) {
-    // It ended, or was paused, just as the key was pressed.
-    if (!hasCode(error, 'WRONG_STATE')) throw error;
+    // It ended, or was paused, just as the key was pressed; or this caller may only watch.
+    if (!hasCode(error, 'WRONG_STATE', 'FORBIDDEN')) throw error;
     return explained(context, await wholeStatus(work));
   }
 }

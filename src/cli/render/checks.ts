@@ -1,5 +1,6 @@
 import { oneLine, readable } from '../text/escape.ts';
 import { count } from '../text/format.ts';
+import { addressed } from '../text/hints.ts';
 import { columns, paragraphs } from '../text/layout.ts';
 import { dim, green, red, yellow } from '../text/style.ts';
 
@@ -21,7 +22,7 @@ const MARKS: Record<Check['state'], () => string> = {
 /** Long lines are left for the terminal to wrap, so that a command in one can be copied whole. */
 export function renderChecks(checks: Check[]): string {
   const rows = checks.flatMap(({ name, state, detail }) =>
-    readable(detail)
+    addressed(readable(detail))
       .split('\n')
       .map((line, at) => [at === 0 ? `${MARKS[state]()} ${oneLine(name)}` : '', line]),
   );

@@ -23,9 +23,24 @@ export function renderMaterial(material: Material, repeatsHeading: string): stri
   );
 }
 
+/** As it is kept, with each diff's SHA-256 in place of its text. */
+export function renderRecorded({ diffs, ...material }: Material): string {
+  const changes = diffs.map(({ branch, tree, commit, diff }) => ({
+    heading: `Changes${branch ? ` on ${branch}` : ''}`,
+    text: `tree ${tree}\ncommit ${commit}\nSHA-256 of the diff ${diff}`,
+    format: 'code' as const,
+  }));
+  const sections = [...material.sections, ...changes];
+  return renderMaterial(
+    { ...material, sections, diffs: [] },
+    'Finished external steps that could run again:',
+  );
+}
+
 function renderSection({ heading, text, format }: Material['sections'][number]): string {
   const title = heading === 'Warning' ? yellow(heading) : visible(heading);
   if (format === 'diff') return quoted(title, paintDiff(text));
+  if (format === 'code') return quoted(title, visible(text.replace(/\n$/, '')));
   // The terminal's own wrapping would cut words, and lose the margin.
   const width = (process.stdout.columns || Infinity) - MARGIN.length;
   return quoted(title, wrap(visible(text.replace(/\n$/, '')), width));

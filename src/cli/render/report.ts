@@ -6,6 +6,7 @@ import { DIMENSIONS, type Artifact } from '../../workflow/vocabulary.ts';
 import { isEnginePath, isWithin } from '../step-path.ts';
 import { oneLine } from '../text/escape.ts';
 import { byteSize, limitAmount, localTime, span, valueText } from '../text/format.ts';
+import { addressed } from '../text/hints.ts';
 import { clip, lines, paragraphs } from '../text/layout.ts';
 import { code, codeBlock, literal, markdownTable } from '../text/markdown.ts';
 import { stepTree, type StepNode } from './outline.ts';
@@ -134,7 +135,7 @@ function standing({ state, gates, holds, reasons }: Report): string[] {
 }
 
 function commandBlock(commands: string[]): string {
-  return commands.length > 0 ? codeBlock(commands.join('\n'), 'sh') : '';
+  return commands.length > 0 ? codeBlock(addressed(commands.join('\n')), 'sh') : '';
 }
 
 function cell(text: string): string {

@@ -5,6 +5,7 @@ import type { StepStatus } from '../../workflow/vocabulary.ts';
 import { isEnginePath } from '../step-path.ts';
 import { oneLine, readable } from '../text/escape.ts';
 import { byteSize, count, span, valueText } from '../text/format.ts';
+import { addressed } from '../text/hints.ts';
 import { clip, columns } from '../text/layout.ts';
 import { cyan, dim, green, red, yellow, type Paint } from '../text/style.ts';
 import { outline, type Row, type StepNode } from './outline.ts';
@@ -64,7 +65,7 @@ export function excerpt(text: string, workOrderId: string, path: string): string
   const all = readable(text).trimEnd().split('\n');
   const left = all.length - EXCERPT_LINES;
   if (left <= 0) return all.join('\n');
-  const rest = `… ${count(left, 'earlier line')}: praxis logs ${workOrderId} ${quote(oneLine(path))}`;
+  const rest = `… ${count(left, 'earlier line')}: ${addressed(`praxis logs ${workOrderId}`)} ${quote(oneLine(path))}`;
   return [dim(rest), ...all.slice(left)].join('\n');
 }
 

@@ -3,6 +3,7 @@ import { formatDuration, formatMoney } from '../../workflow/units.ts';
 import { DIMENSIONS, type Dimension } from '../../workflow/vocabulary.ts';
 import { oneLine, readable } from '../text/escape.ts';
 import { limitAmount, localTime, span, valueText } from '../text/format.ts';
+import { addressed } from '../text/hints.ts';
 import { clip, columns, indent, lines, paragraphs, phrases } from '../text/layout.ts';
 import { bold, cyan, dim, green, red, yellow } from '../text/style.ts';
 import { excerpt, isTask, renderSteps, type Canvas } from './steps.ts';
@@ -21,6 +22,11 @@ function paintedState(order: WorkOrderView): string {
   if (state === 'completed') return green(state);
   if (state === 'running') return cyan(state);
   return ['failed', 'held', 'canceled', 'invalidated'].includes(state) ? red(state) : yellow(state);
+}
+
+/** Nothing for the home's operator, who is the only starter that most homes know. */
+function starterOf({ startedBy }: WorkOrderView): string {
+  return startedBy === 'operator' ? '' : startedBy;
 }
 
 export function headline(order: WorkOrderView): string {
@@ -78,6 +84,7 @@ export function renderLastOutput({ workOrderId, disposition, output, steps }: St
 function renderFacts(order: WorkOrderView): string {
   const { acceptance, cancellation, schedule, workspace } = order;
   const facts = {
+    Starter: starterOf(order),
     Error: order.run.error?.message,
     Output: valueText(order.output),
     Revision: revisionText(order.run),
@@ -134,7 +141,7 @@ export function renderExplanation({ reasons }: Explanation): string {
 }
 
 export function commandLines(commands: string[]): string {
-  return commands.map((command) => `  ${cyan(oneLine(command))}`).join('\n');
+  return commands.map((command) => `  ${cyan(addressed(oneLine(command)))}`).join('\n');
 }
 
 export function renderList(orders: WorkOrderView[], now: number): string {
@@ -144,9 +151,12 @@ export function renderList(orders: WorkOrderView[], now: number): string {
     paintedState(order),
     formatMoney(order.usage.cost.spent),
     `${span(now - order.createdAt)} ago`,
+    oneLine(starterOf(order)),
     clip(oneLine([...order.gates, ...order.holds].flatMap(({ step }) => step ?? []).join(', ')), 60),
   ]);
-  const headings = ['ID', 'NAME', 'STATE', 'COST', 'STARTED', rows.some((row) => row[5]) ? 'WAITS AT' : ''];
+  const headings = ['ID', 'NAME', 'STATE', 'COST', 'STARTED', 'BY', 'WAITS AT'].map((heading, column) =>
+    rows.some((row) => row[column]) ? heading : '',
+  );
   return columns([headings.map(dim), ...rows], [3]).join('\n');
 }
 
