@@ -2,6 +2,8 @@
 
 import { availableParallelism, cpus } from 'node:os';
 import { coldStart, shell, status } from './commands.ts';
+import { contention, fairness, gibibyte, long, wider } from './large-runs.ts';
+import { busy, timers, waiting } from './many-orders.ts';
 import { race } from './peers.ts';
 import { preflightOfChain } from './preflight.ts';
 import { library, medianOf, type Figure } from './support.ts';
@@ -21,6 +23,14 @@ const BENCHMARKS: Record<string, () => Iterable<Figure> | AsyncIterable<Figure> 
   status,
   'cold-start': coldStart,
   preflight,
+  wider,
+  waiting,
+  busy,
+  long,
+  contention,
+  timers,
+  gibibyte,
+  fairness,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -2,8 +2,9 @@
 
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, readFileSync } from 'node:fs';
+import { chownSync } from 'node:fs';
 import { join } from 'node:path';
+import { childrenOf } from './processes.ts';
 import { freePort, untilReady } from './support.ts';
 
 const NOBODY = 65_534;
@@ -31,10 +32,7 @@ export async function startPostgres(folder: string): Promise<Postgres> {
   const pid = server.pid!;
   return {
     url: `postgresql://bench@127.0.0.1:${port}/postgres`,
-    pids: () => [
-      pid,
-      ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ').map(Number),
-    ],
+    pids: () => [pid, ...childrenOf(pid)],
     async stop() {
       server.kill('SIGINT');
       await once(server, 'exit');

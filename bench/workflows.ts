@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import type { Json, Praxis } from '../src/index.ts';
 import { upTo } from './contender.ts';
+import { medianOf, withPraxis } from './support.ts';
 
 export const CALL = './steps.ts#next';
 export const CWD = import.meta.dirname;
@@ -35,3 +36,13 @@ export async function outputOf(praxis: Praxis, workflow: object): Promise<Json> 
   assert.equal(disposition, 'COMPLETED', JSON.stringify([holds, run.error]));
   return output;
 }
+
+/** In steps a millisecond, on an empty home. */
+export function rateOf(workflow: object, steps: number, output: Json): Promise<number> {
+  return withPraxis(
+    async (praxis) =>
+      steps / (await medianOf(async () => assert.deepEqual(await outputOf(praxis, workflow), output), 3, 1)),
+  );
+}
+
+export const wideRate = (width: number): Promise<number> => rateOf(wideOf(width), width, width);

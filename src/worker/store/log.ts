@@ -63,7 +63,9 @@ export class AttemptLog {
 
   #append(bytes: Buffer): void {
     if (bytes.length === 0 || this.#ended) return;
-    this.#tail = Buffer.concat([this.#tail, bytes.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    this.#tail = (bytes.length >= TAIL_BYTES ? bytes : Buffer.concat([this.#tail, bytes])).subarray(
+      -TAIL_BYTES,
+    );
     this.#activityTimer ??= setTimeout(() => this.#reportActivity(), ACTIVITY_INTERVAL_MS);
     try {
       if (this.#descriptor === undefined) {
