@@ -249,7 +249,7 @@ test('a branch and the whole are paused, resumed and canceled, by keyboard and o
   await button(page, 'Pause').waitFor({ state: 'detached' });
 });
 
-test('10,000 members keep the page small, while they run and wherever one looks', async (context) => {
+test('10,000 members keep the page small, wherever one looks, and so do long and dense plans', async (context) => {
   const rig = await Rig.create(context, {
     files: { 'one.mjs': "export default (n) => { if (n === 7777) throw new Error('unlucky'); return n; };" },
   });
@@ -282,7 +282,22 @@ test('10,000 members keep the page small, while they run and wherever one looks'
   sizes.push(await elements(page));
   await button(page, 'Older').click();
   await page.getByRole('link', { name: 'fan[9850].one' }).waitFor();
+
+  const waits = (from: number, to: number, needs: string[] = []) =>
+    Object.fromEntries([...Array(to).keys()].slice(from).map((at) => [`s${at}`, hear({ needs })]));
+  const long = await rig.world.start({ steps: waits(0, 1000) });
+  await page.goto(`/work/${long.id}`);
+  await page.getByRole('region', { name: 'Inside the run' }).press('End');
+  await page.getByRole('link', { name: 's999' }).waitFor();
+  sizes.push(await elements(page));
   expect(Math.max(...sizes)).toBeLessThan(1500);
+
+  const dense = await rig.world.start({
+    steps: { ...waits(0, 20), ...waits(20, 40, Object.keys(waits(0, 20))) },
+  });
+  await page.goto(`/work/${dense.id}`);
+  await box(page, 's39').waitFor();
+  expect(await button(page, 'Zoom in').count()).toBe(0);
 });
 
 test("a change's graph says what becomes of each step, and the live graph follows it", async (context) => {
