@@ -16,7 +16,7 @@ export async function recoveryWarnings(praxis: Praxis): Promise<string[]> {
   });
   return users.flatMap(({ name, recoveryFrom }) => {
     if (recoveryFrom === undefined) return [];
-    const threat = `Someone on the coordinator's machine has asked to recover the owner ${name}, and can replace that credential from ${localTime(recoveryFrom)}.`;
+    const threat = `Someone on the coordinator's machine has asked to recover the credential of ${name}, and can replace it from ${localTime(recoveryFrom)}.`;
     return `${oneLine(threat)}\nUnless it is lost, stop that with: praxis user recover ${oneLine(name)} --cancel`;
   });
 }

@@ -176,6 +176,23 @@ test('a user with only OIDC decides by a fresh login, and only at a terminal', a
   ]);
 });
 
+test('a wait for a login ignores other pages, and ends when the gate is decided elsewhere', async (context) => {
+  needsTerminal(context);
+  const { here, world } = await withProvider();
+  const { work } = await world.run(GATED);
+  const terminal = onTerminal(here, ['--home', world.home, '--as', 'lead', 'wait', work.id]);
+  await terminal.answer(/Later/, ENTER);
+  await terminal.answer(/Go ahead/, 'y');
+  const callback = await logIn((await terminal.sees(LOGIN_PAGE))[0], 'lead');
+  const listener = new URL((await fetch(callback, { redirect: 'manual' })).headers.get('location')!);
+  expect((await fetch(`${listener.origin}/?code=other`)).status).toBe(404);
+  await world.approve(work);
+  expect(await terminal.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('settled elsewhere'),
+  });
+});
+
 test("in a home, another user's login decides nothing for the one who is named", async (context) => {
   needsTerminal(context);
   const { here, world } = await withProvider();

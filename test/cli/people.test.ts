@@ -160,7 +160,7 @@ test("inbox and doctor warn of an owner's recovery, until it is canceled or used
   const { world, cli, proved } = await home();
   const { stdout: stolen } = await cli('user recover owner');
   const inbox = await cli('inbox');
-  expect(inbox.stderr).toContain('asked to recover the owner owner');
+  expect(inbox.stderr).toContain('asked to recover the credential of owner');
   expect(parsed<{ checks: object[] }>(await cli('doctor --json')).checks).toContainEqual(
     expect.objectContaining({ name: 'recovery', state: 'warning' }),
   );

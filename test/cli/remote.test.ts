@@ -113,7 +113,13 @@ test('a sign-in that has ended is renewed for the same user, and a damaged one c
   );
   expect(stepOf(await work.wait(), 'review').output).toMatchObject({ by: 'lead' });
 
-  writeFileSync(keptFiles(here.home)[0]!, '{"tok');
+  const [file] = keptFiles(here.home);
+  writeFileSync(file!, JSON.stringify({ user: 'lead', token: 'of-yesterday', expiresAt: 1 }));
+  expect(
+    (await remote(['user', 'recovery-code', '--passphrase-stdin'], { stdin: phraseOf('lead') })).stderr,
+  ).toContain('for lead');
+
+  writeFileSync(file!, '{"tok');
   expect(await remote(['list'])).toMatchObject({ code: 1, stderr: expect.stringContaining('not signed in') });
   expect((await remote(LOGIN, { stdin: PASSPHRASE })).code).toBe(0);
 });
@@ -174,6 +180,7 @@ test('no variable and no PATH goes to a server, unless it is lent by name', asyn
 
   const held = parsed(await remote(['run', 'secret.yaml', '--json'], { env }));
   expect(held.holds).toMatchObject([{ reason: 'CREDENTIAL_REQUIRED' }]);
+  expect((await remote(['wait', held.workOrderId], { env })).stdout).toContain('--lend NAME');
   await remote(['resume', held.workOrderId], { env });
   expect((await world.praxis.work(held.workOrderId).wait()).holds).toMatchObject([
     { reason: 'CREDENTIAL_REQUIRED' },
@@ -204,6 +211,21 @@ test('$PRAXIS_TOKEN goes only to its own server, and --home leads away from $PRA
   });
   for (const line of ['validate hello.yaml', 'run hello.yaml --dry-run'])
     expect((await remote(line.split(' '))).code).toBe(0);
+  expect(existsSync(here.home)).toBe(false);
+});
+
+test.for<[string, RegExp]>([
+  ['serve', /"serve".*cannot go through a URL/],
+  ['verify', /"verify".*cannot go through a URL/],
+  ['demo --yes', /Leave out --url/],
+  ['run w.yaml --cwd srv', /absolute path/],
+])('with --url, "praxis %s" is bad usage, and says why', async ([line, cause]) => {
+  const { here, remote } = await server();
+  expect(await remote(line.split(' '))).toEqual({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringMatching(cause),
+  });
   expect(existsSync(here.home)).toBe(false);
 });
 

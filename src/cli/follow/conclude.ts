@@ -5,6 +5,7 @@ import { Abandoned, hasCode } from '../failure.ts';
 import { EXIT, type Outcome } from '../output.ts';
 import { commandLines, renderExplanation } from '../render/work-order.ts';
 import { readable } from '../text/escape.ts';
+import { paragraphs } from '../text/layout.ts';
 import { interruptible, openDisplay, type DisplayOptions } from './display.ts';
 
 /** Shows a work order until it ends or needs a human, and says what moves it on. Ctrl-C pauses it. */
@@ -28,7 +29,9 @@ async function explained({ praxis, json }: Context, status: Status): Promise<Out
   const exitCode = exitCodeOf(status);
   if (json || exitCode === EXIT.done) return { json: status, exitCode };
   const why = await praxis.query({ type: 'why', workOrderId: status.workOrderId });
-  return { json: status, exitCode, text: () => `\n${renderExplanation(why)}` };
+  const lacksSecret = praxis.url && status.holds.some(({ reason }) => reason === 'CREDENTIAL_REQUIRED');
+  const lending = lacksSecret && 'A server gets a variable of yours only if you add --lend NAME.';
+  return { json: status, exitCode, text: () => `\n${paragraphs(renderExplanation(why), lending)}` };
 }
 
 function exitCodeOf({ disposition, run }: Status): number {

@@ -9,6 +9,7 @@ import type { Praxis } from '../../client/client.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import type { Credential } from '../../protocol/identity.ts';
 import type { Person } from '../decide/person.ts';
+import { Abandoned } from '../failure.ts';
 import { visible } from '../text/escape.ts';
 import { cyan } from '../text/style.ts';
 
@@ -36,14 +37,22 @@ export async function throughProvider(praxis: Praxis, person: Person, fresh: boo
   await once(listener.listen(0, '127.0.0.1'), 'listening');
   const late = new PraxisError('VERIFICATION_FAILED', 'No login came within ten minutes. Try again.');
   const timer = setTimeout(() => callback.reject(late), LOGIN_MS);
+  // The wait ends as a prompt would: by Ctrl-C, or when the matter is settled elsewhere.
+  const withdrawal = person.prompts?.withdrawal;
+  const interrupt = (): void => callback.reject(new Abandoned(true));
+  const withdraw = (): void => callback.reject(new Abandoned(false));
   try {
     const returnTo = `http://127.0.0.1:${(listener.address() as AddressInfo).port}${path}`;
     const { attempt, url } = await praxis.attempt({ type: 'oidc', returnTo, fresh });
+    process.once('SIGINT', interrupt);
+    withdrawal?.addEventListener('abort', withdraw);
     person.tell(`Log in with a browser on this machine:\n${cyan(visible(url!))}\n`);
-    if (person.prompts) await openPage(url!);
-    return { type: 'oidc', attempt, callback: await callback.promise };
+    const [reached] = await Promise.all([callback.promise, person.prompts && openPage(url!)]);
+    return { type: 'oidc', attempt, callback: reached };
   } finally {
     clearTimeout(timer);
+    process.off('SIGINT', interrupt);
+    withdrawal?.removeEventListener('abort', withdraw);
     listener.close().closeAllConnections();
   }
 }

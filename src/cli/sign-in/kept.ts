@@ -13,10 +13,11 @@ function fileOf(home: string, url: string): string {
   return join(home, 'sign-ins', `${encodeURIComponent(url)}.json`);
 }
 
+/** One that has expired still says whom to sign in again. */
 export function keptSignIn(home: string, url: string): KeptSignIn | undefined {
   try {
     const kept = JSON.parse(readFileSync(fileOf(home, url), 'utf8')) as KeptSignIn;
-    return Date.now() < (kept.expiresAt ?? Infinity) && typeof kept.token === 'string' ? kept : undefined;
+    return typeof kept.token === 'string' ? kept : undefined;
   } catch {
     // Signing in again mends a damaged file as well as a missing one.
     return undefined;

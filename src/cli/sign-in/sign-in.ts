@@ -110,7 +110,7 @@ export async function afterSigningIn(
   const as = context.as ?? (hasEnded ? kept.user : undefined);
   const signedIn = await signIn({ ...context, as }, person, { passphraseStdin });
   // Someone who decides once at another's terminal does not take that person's place.
-  const isGuest = kept !== undefined && !hasEnded;
+  const isGuest = kept !== undefined && !hasEnded && Date.now() < (kept.expiresAt ?? 0);
   if (!isGuest) keep(praxis, signedIn);
   const client = new Client({ ...target, token: signedIn.token });
   let outcome: Outcome | undefined;
