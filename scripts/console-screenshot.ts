@@ -27,7 +27,7 @@ const workflow = {
     code: { needs: 'plan', agent: 'scripted', prompt: 'code' },
     test: {
       needs: 'code',
-      run: 'node --test --test-reporter=spec >"$TMPDIR/log" && head -n 1 "$TMPDIR/log"',
+      run: 'log=$(node --test --test-reporter=spec) && echo "$log" | head -n 1',
     },
     review: { needs: ['plan', 'test'], approve: 'Publish the fix for slug()?', redo: 'code' },
   },
@@ -50,7 +50,8 @@ execFileSync(
 const [praxis, browser] = [await connect({ home }), await launch()];
 try {
   const work = await praxis.run(workflow, { cwd });
-  await work.wait();
+  const { holds } = await work.wait();
+  if (holds[0]) throw new Error(`The run is held at ${holds[0].step}: ${holds[0].message}`);
   const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, deviceScaleFactor: 1.5 });
   await page.goto(await linkTo(home, `/review/${work.id}?step=review`));
   await page.getByText(SOURCE_FILE).waitFor();

@@ -173,6 +173,15 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   await sees(page, /Revoked token/);
   await expect(agent.query({ type: 'whoami' })).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
 
+  await link(page, 'People').click();
+  await button(page, 'Actions for reviewer').click();
+  await page.getByRole('menuitem', { name: 'Remove' }).click();
+  await button(dialog, 'Go ahead').click();
+  await sees(page, 'Removed reviewer.');
+  // An open page is signed out by the next thing that happens.
+  await world.run(GATES);
+  await guest.getByRole('heading', { name: 'Sign in' }).waitFor();
+
   await link(page, 'Audit log').click();
   await sees(page, 'reviewer set a passphrase with an invitation.');
   await inspect(page, 'audit');

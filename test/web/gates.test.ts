@@ -84,10 +84,13 @@ test('a diff is rejected and then approved, with markup kept as text and nothing
   expect(await main.getByText('extra.txt').count()).toBe(0);
   await inspect(page, 'review-changed');
   await button(page, 'Show what it is now').click();
-  await button(main, 'extra.txt +20,000 −0').first().waitFor();
+  await sees(main, '+20,000');
   expect(await main.locator('[data-kind]').count()).toBeLessThan(2000);
-  await button(main, 'Show more (19,501 lines left)').first().click();
+  await main.getByText('Show more (19,502 lines left)').first().click();
   await sees(main, 'line 1400');
+  await button(main, /^extra.txt/)
+    .first()
+    .click();
 
   // It changes again after the click, before the page could have noticed.
   await page.route('**/commands', (route) => (rmSync(extra), route.continue()), { times: 1 });

@@ -4,7 +4,7 @@ import { scriptedAgent } from '../support/scripted-agent.ts';
 import { eventually, stepOf } from '../support/world.ts';
 import { button, confirmByPassphrase, inspect, link, Rig, sees } from './rig.ts';
 
-test('the inbox raises a limit, reconciles, retries, lengthens a loop and answers a question', async (context) => {
+test('the inbox raises a limit, reconciles, retries, lengthens a loop, lends a secret and answers a question', async (context) => {
   const rig = await Rig.create(context);
   const { world } = rig;
   await world.enroll();
@@ -92,6 +92,15 @@ test('the inbox raises a limit, reconciles, retries, lengthens a loop and answer
   await button(dialog, 'Go ahead').click();
   await sees(page, 'Gave again 2 more passes.');
   expect((await looping.wait()).disposition).toBe('COMPLETED');
+
+  const lacking = await start('notify', {
+    steps: { send: { run: 'test "$WORD" = lent', secrets: ['WORD'] } },
+  });
+  await button(card('Credential missing in notify'), 'Provide it').click();
+  await dialog.getByLabel('WORD', { exact: true }).fill('lent');
+  await button(dialog, 'Resume').click();
+  await card('notify').waitFor({ state: 'detached' });
+  expect((await lacking.wait()).disposition).toBe('COMPLETED');
 
   await link(card('Question in deploy'), 'Answer').click();
   await page.getByLabel('region').selectOption('west');

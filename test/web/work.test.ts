@@ -79,7 +79,7 @@ test('a workflow starts from its form, shows live in the list, and is scheduled'
   await page.getByLabel('Cost').fill('20');
   await inspect(page, 'schedule-form');
   await button(page, 'Add the schedule').click();
-  await sees(page.getByRole('dialog'), '{"who":"night"');
+  await sees(page.getByRole('dialog'), 'cost $20.00');
   await button(page, 'Go ahead').click();
   await confirmByPassphrase(page);
   await sees(rows, '0 3 1 1 * in Europe/Paris');

@@ -107,16 +107,23 @@ function SectionView({
         <Visible>{text}</Visible>
       </Notice>
     );
+  if (format === undefined && !VERBATIM.includes(heading))
+    return (
+      <section className={classes.fact}>
+        <Heading>{heading}</Heading>
+        <div className="prose">
+          <Visible>{text}</Visible>
+        </div>
+      </section>
+    );
   return (
-    <Stack component="section" gap={4}>
+    <Stack component="section" gap="xs">
       <Heading>{heading}</Heading>
       {format === 'diff' ? (
         <Diff diff={text} untitled="workflow" />
-      ) : format === 'code' || VERBATIM.includes(heading) ? (
-        <Plain>{text}</Plain>
       ) : (
-        <div className="prose">
-          <Visible>{text}</Visible>
+        <div className={classes.result}>
+          <Plain>{text}</Plain>
         </div>
       )}
     </Stack>
