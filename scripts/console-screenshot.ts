@@ -52,7 +52,7 @@ try {
   const work = await praxis.run(workflow, { cwd });
   const { holds } = await work.wait();
   if (holds[0]) throw new Error(`The run is held at ${holds[0].step}: ${holds[0].message}`);
-  const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1200, height: 650 }, deviceScaleFactor: 1.5 });
   await page.goto(await linkTo(home, `/review/${work.id}?step=review`));
   await page.getByText(SOURCE_FILE).waitFor();
   await page.getByText('Live').last().waitFor();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { eventually, untilFile } from '../support/world.ts';
-import { button, confirmByPassphrase, inspect, link, Rig, sees } from './rig.ts';
+import { button, confirmByPassphrase, inspect, link, Rig, screenshot, sees } from './rig.ts';
 
 const GREET = `
 name: greet
@@ -68,6 +68,15 @@ test('a workflow starts from its form, shows live in the list, and is scheduled'
   await count(11);
   await inspect(page, 'work');
 
+  await button(page, /^Account of/).click();
+  await page.getByRole('menuitem', { name: 'Dark' }).click();
+  await page.reload();
+  await page.locator('html[data-mantine-color-scheme=dark]').waitFor();
+  await button(page, /^Account of/).click();
+  await page.getByRole('menuitem', { name: 'As the system' }).click();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await button(page, 'Menu').click();
+  await screenshot(page, 'menu-phone');
   await link(page, 'Schedules').click();
   await sees(page, 'No schedules');
   await link(page, 'Add a schedule').click();

@@ -73,6 +73,15 @@ export function usePages<Asked extends PagedQuery>(
   });
 }
 
+async function fetchAgain(queryKey: string[]): Promise<void> {
+  // A first answer that is on its way is only waited for, though it may be from before the change.
+  const loading = queryClient
+    .getQueryCache()
+    .findAll({ queryKey, fetchStatus: 'fetching', predicate: ({ state }) => state.data === undefined });
+  await queryClient.invalidateQueries({ queryKey });
+  await queryClient.invalidateQueries({ predicate: (candidate) => loading.includes(candidate) });
+}
+
 /** For each subject that is being fetched again, whether it has changed since that began. */
 const refreshing = new Map<string, boolean>();
 
@@ -81,18 +90,14 @@ export async function refresh(subject: string): Promise<void> {
   const isUnderWay = refreshing.has(subject);
   refreshing.set(subject, true);
   if (isUnderWay) return;
-  const filter = { queryKey: [subject] };
   while (refreshing.get(subject)) {
     refreshing.set(subject, false);
-    // An answer that is on its way may be from before the change.
-    if (queryClient.isFetching(filter) > 0)
-      await queryClient.refetchQueries({ ...filter, fetchStatus: 'fetching' }, { cancelRefetch: false });
-    await queryClient.invalidateQueries(filter);
+    await fetchAgain([subject]);
     await sleep(REFRESH_GAP_MS);
   }
   refreshing.delete(subject);
 }
 
 export function refreshAll(): Promise<void> {
-  return queryClient.invalidateQueries();
+  return fetchAgain([]);
 }

@@ -105,7 +105,7 @@ export function Shell(): ReactNode {
   const brand = (
     <>
       <Logo />
-      <Box ml="auto" role="status" aria-label="Connection">
+      <Box ml="auto" display="flex" role="status" aria-label="Connection">
         {CONNECTIONS[connection]}
       </Box>
     </>
