@@ -129,7 +129,7 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
 
   await link(page, 'Tokens').click();
   await button(page, 'Create a token').click();
-  await dialog.getByLabel('Name').fill('helper');
+  await dialog.getByLabel('Name').fill('planner');
   await dialog.getByLabel('For', { exact: true }).selectOption({ index: 3 });
   await goAhead();
   const agent = await connect({ url: originOf(world.home), token: await takeSecret(page) });
@@ -168,7 +168,7 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   await link(page, 'Tokens').click();
   await sees(page, 'This browser');
   await inspect(page, 'tokens');
-  await button(page, 'Revoke the token of agent:helper').click();
+  await button(page, 'Revoke the token of agent:planner').click();
   await button(dialog, 'Revoke').click();
   await sees(page, /Revoked token/);
   await expect(agent.query({ type: 'whoami' })).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fieldsOf, valuesIn } from '../../web/src/forms/schema-values.ts';
-import { money, span } from '../../web/src/ui/format.ts';
+import { asSentence, money, span } from '../../web/src/ui/format.ts';
 import { isCheapToParse } from '../../web/src/ui/markdown-bounds.ts';
 import { parseDiff } from '../../web/src/ui/parse-diff.ts';
 import { piecesOf } from '../../web/src/ui/Visible.tsx';
@@ -88,6 +88,14 @@ test('a form keeps text as text, leaves out what is optional, and can empty a de
 test('amounts are rounded for a glance, and a small cost is never shown as none', () => {
   expect(['0', '1', '1995000'].map(money)).toEqual(['$0.00', '<$0.01', '$2.00']);
   expect([400, 59_999, 3_660_000, 90_000_000].map(span)).toEqual(['0.4s', '59s', '1h 1m', '1d 1h']);
+});
+
+test('a cause becomes a sentence, without altering a name or an expression', () => {
+  expect(['it died', 'test failed', '"steps.a" is false'].map(asSentence)).toEqual([
+    'It died',
+    'test failed',
+    '"steps.a" is false',
+  ]);
 });
 
 test('the import check keeps the console to the protocol and the workflow format', () => {

@@ -36,7 +36,7 @@ export function CommandDialog({
   return (
     <FormDialog {...dialog} submit={submit} onSubmit={onSubmit}>
       {lead && (
-        <Text size="sm" c="dimmed" className="sentence">
+        <Text size="sm" c="dimmed">
           {lead}
         </Text>
       )}

@@ -16,7 +16,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { GateView, HoldView, WorkOrderView } from '../../../src/protocol/views.ts';
 import { useCan, useCanDecide } from '../session/me.ts';
-import { spendOf, workPath } from '../ui/format.ts';
+import { asSentence, spendOf, workPath } from '../ui/format.ts';
 import type { Tone } from '../ui/State.tsx';
 import { Time } from '../ui/Time.tsx';
 import { Visible } from '../ui/Visible.tsx';
@@ -81,7 +81,7 @@ function Card({ order, kind, step, since, text, actions, children }: CardProps):
         <Text size="xs" fw={600} c="var(--tone)">
           {kind.label}
         </Text>
-        <Text fw={550} className="prose sentence" lineClamp={4}>
+        <Text fw={550} className="prose" lineClamp={4}>
           <Visible>{text.slice(0, 1000)}</Visible>
         </Text>
         <Text size="xs" c="dimmed">
@@ -149,7 +149,7 @@ function HoldCard({ order, hold }: { order: WorkOrderView; hold: HoldView }): Re
       order={order}
       {...hold}
       kind={HOLD_KINDS[hold.reason]}
-      text={hold.message}
+      text={asSentence(hold.message)}
       actions={buttons.length > 0 ? buttons : lacking}
     >
       <Evidence workOrderId={order.workOrderId} hold={hold} />

@@ -51,6 +51,11 @@ export function sentenceCase(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1).toLowerCase().replaceAll('_', ' ');
 }
 
+/** A hold's cause is worded to follow a colon. One that begins with a name or an expression stays as it is. */
+export function asSentence(cause: string): string {
+  return cause.replace(/^(its?|the|an?) /, sentenceCase);
+}
+
 export function workPath(workOrderId: string): string {
   return `/work/${encodeURIComponent(workOrderId)}`;
 }

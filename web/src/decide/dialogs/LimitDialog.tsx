@@ -5,7 +5,7 @@ import type { HoldView, WorkOrderView } from '../../../../src/protocol/views.ts'
 import { DIMENSIONS } from '../../../../src/workflow/vocabulary.ts';
 import { LimitFields, parseLimits, type LimitName, type LimitTexts } from '../../forms/LimitFields.tsx';
 import { openDialog } from '../../ui/dialogs.tsx';
-import { amountOf } from '../../ui/format.ts';
+import { amountOf, asSentence } from '../../ui/format.ts';
 import { Visible } from '../../ui/Visible.tsx';
 import { CommandDialog } from '../CommandDialog.tsx';
 
@@ -69,7 +69,7 @@ function RaiseDialog({ hold: { limit, message, commands } }: { hold: HoldView })
   return (
     <CommandDialog
       title="Raise the limit"
-      lead={<Visible>{message}</Visible>}
+      lead={<Visible>{asSentence(message)}</Visible>}
       command={() => ({
         type: 'limit',
         workOrderId,

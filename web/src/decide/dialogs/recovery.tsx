@@ -6,6 +6,7 @@ import { useState, type ReactNode } from 'react';
 import type { HoldView, WorkOrderView } from '../../../../src/protocol/views.ts';
 import { jsonOrText } from '../../forms/schema-values.ts';
 import { LentFields, type Lent } from '../../forms/LentFields.tsx';
+import { asSentence } from '../../ui/format.ts';
 import { Visible } from '../../ui/Visible.tsx';
 import { CommandDialog } from '../CommandDialog.tsx';
 import { Evidence } from '../Evidence.tsx';
@@ -29,7 +30,7 @@ export function ReconcileDialog({ order: { workOrderId, holds }, hold }: OnHold)
     <CommandDialog
       title={<Visible>{`Did ${step} have its effect?`}</Visible>}
       size="lg"
-      lead={<Visible>{hold.message}</Visible>}
+      lead={<Visible>{asSentence(hold.message)}</Visible>}
       command={() => ({
         type: 'reconcile',
         workOrderId,
@@ -80,7 +81,7 @@ export function PassesDialog({ order: { workOrderId }, hold }: OnHold): ReactNod
   return (
     <CommandDialog
       title="Allow more passes"
-      lead={<Visible>{hold.message}</Visible>}
+      lead={<Visible>{asSentence(hold.message)}</Visible>}
       command={() => ({ type: 'retry', workOrderId, step: hold.step!, passes: Number(passes) })}
     >
       <NumberInput
@@ -104,7 +105,7 @@ export function LendDialog({ order: { workOrderId, credentials }, hold }: OnHold
     <CommandDialog
       title="Provide the credential"
       size="lg"
-      lead={<Visible>{hold.message}</Visible>}
+      lead={<Visible>{asSentence(hold.message)}</Visible>}
       submit="Resume"
       credentials={lent}
       command={() => ({ type: 'resume', workOrderId })}
