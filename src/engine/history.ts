@@ -5,14 +5,19 @@ import { isWithin, rootIdOf } from '../core/names.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { QueryResults } from '../protocol/queries.ts';
 import type { HistoryEntry, LogView, StreamMessage } from '../protocol/views.ts';
-import type { OrderRow } from '../store/store.ts';
+import type { JournalRow, OrderRow } from '../store/store.ts';
 import type { Coordinator } from './coordinator.ts';
-import { entriesOf, rowsAfter } from './journal.ts';
+import { entriesOf } from './journal.ts';
 import { logFile } from './places.ts';
 import { narrate, stepOf } from './views/narration.ts';
 import { Watch } from './watch.ts';
 
 const ENTRIES_PER_PAGE = 1000;
+/** A page, or a read of the journal, ends with the entry or row that passes its size. */
+const PAGE_BYTES = 8 * 1024 * 1024;
+const READ_BYTES = 128 * 1024;
+const FIRST_READ_ROWS = 8;
+const MAX_READ_ROWS = 256;
 
 /** A child's history is its part of the root's journal. */
 function concerns({ id, path }: OrderRow, event: Event): boolean {
@@ -39,8 +44,11 @@ export class History {
 
   async page(row: OrderRow, cursor = '', limit = ENTRIES_PER_PAGE): Promise<QueryResults['history']> {
     const entries: HistoryEntry[] = [];
+    let bytes = 0;
     for await (const entry of this.#entries(row, cursor)) {
-      if (entries.length === limit) return { entries, nextCursor: entries.at(-1)!.cursor };
+      if (entries.length === limit || bytes > PAGE_BYTES)
+        return { entries, nextCursor: entries.at(-1)!.cursor };
+      bytes += JSON.stringify(entry).length;
       entries.push(entry);
     }
     return { entries };
@@ -90,9 +98,25 @@ export class History {
     );
   }
 
+  /** A reader that stalls keeps only one small read in memory, and one that hurries lets others have their turn. */
+  async *#rowsAfter(root: number, seq: number): AsyncGenerator<JournalRow> {
+    const { store, clock } = this.#coordinator.ports;
+    for (let [after, limit] = [seq, FIRST_READ_ROWS]; ;) {
+      if (this.#coordinator.stopped) throw new PraxisError('UNAVAILABLE', 'The coordinator was stopped.');
+      const rows = await store.journal(root, after, limit);
+      let bytes = 0;
+      const last = rows.findIndex(({ body }) => (bytes += body.length) > READ_BYTES);
+      const isCut = last >= 0 && rows.splice(last + 1).length > 0;
+      yield* rows;
+      if (!isCut && rows.length < limit) return;
+      [after, limit] = [rows.at(-1)!.seq, Math.min(2 * rows.length, MAX_READ_ROWS)];
+      await new Promise<void>((resume) => clock.soon(resume));
+    }
+  }
+
   async *#entries(order: OrderRow, cursor: string): AsyncGenerator<HistoryEntry> {
     const [seq, position] = placeOf(cursor);
-    for await (const row of rowsAfter(this.#coordinator.ports.store, order.root, seq - 1)) {
+    for await (const row of this.#rowsAfter(order.root, seq - 1)) {
       for (const [index, [at, event]] of entriesOf(row).entries()) {
         if ((row.seq === seq && index <= position) || !concerns(order, event)) continue;
         const step = stepOf(event, order.path);

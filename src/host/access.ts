@@ -15,14 +15,17 @@ export async function accessPorts(
   const oidc = identity && { ...identity.oidc, clientSecret: source && (() => valueOf(source, home.root)) };
   if (!policy) return { oidc };
   const file = pathOf(policy.cedar, home.root);
-  const bytes = await readFile(file).catch((error: Error) => {
-    throw new PraxisError(
-      'INVALID_CONFIG',
-      `${home.config}: policy.cedar cannot be read (${error.message}). Mend it, then try again.`,
-    );
-  });
+  // Read as another encoding, a name in a `forbid` would silently match nothing.
+  const text = await readFile(file)
+    .then((bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes))
+    .catch((error: Error) => {
+      throw new PraxisError(
+        'INVALID_CONFIG',
+        `${home.config}: policy.cedar cannot be read (${error.message}). Mend it, then try again.`,
+      );
+    });
   const { cedarPolicy } = await import('../access/cedar.ts');
-  return { oidc, policy: cedarPolicy(file, new TextDecoder().decode(bytes)) };
+  return { oidc, policy: cedarPolicy(file, text) };
 }
 
 /** Sandboxes hide these: with one, a step could pass for the server or rewrite its policy. */

@@ -151,6 +151,8 @@ test('a bad policy file is named with its line, and nothing starts', async () =>
     );
     await refused(startHost(world.home), 'INVALID_CONFIG', message);
   }
+  setPolicy(world, Buffer.from(`${ROLES} // Gehälter`, 'latin1'));
+  await refused(startHost(world.home), 'INVALID_CONFIG', 'utf-8');
   writeFileSync(world.praxis.home.config, 'policy: { cedar: absent.cedar }');
   await refused(startHost(world.home), 'INVALID_CONFIG', 'absent.cedar');
 });

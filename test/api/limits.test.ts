@@ -134,4 +134,9 @@ test('a reader that stalls is told so and loses nothing, and unread answers are 
   for await (const message of slow.praxis.events(work.id, { cursor: cursors.at(-1), signal: done.signal }))
     if ('entry' in message && cursors.push(message.entry.cursor) === entries.length) done.abort();
   expect(cursors).toEqual(entries.map(({ cursor }) => cursor));
+
+  for (const mark of ['a', 'b']) await work.signal(mark, mark.repeat(5 * MIB));
+  const first = await owner.praxis.query(history);
+  const rest = await owner.praxis.query({ ...history, cursor: first.nextCursor });
+  expect([first, rest].map((page) => page.entries.at(-1)!.event.name)).toEqual(['a', 'b']);
 });
