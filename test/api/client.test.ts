@@ -83,3 +83,13 @@ test('an address that is dead, silent, foreign or unsafe ends with a clear error
   ])
     expect(() => new Praxis(options)).toThrow(expect.objectContaining({ code: 'INVALID_INPUT' }));
 });
+
+test("a caller that sends no environment is probed with the coordinator's", async () => {
+  const { praxis } = (await Team.create()).owner;
+  const isFound = async (env: Record<string, string>) => {
+    const agents = [{ type: 'command' as const, argv: ['sh'] }];
+    const probed = await praxis.query({ type: 'probe', env, credentials: {}, agents, thorough: false });
+    return probed.agents[0]!.program.ok;
+  };
+  expect([await isFound({}), await isFound({ PATH: '/absent' })]).toEqual([true, false]);
+});
