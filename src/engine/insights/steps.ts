@@ -47,6 +47,17 @@ function placeIn({ step, key }: Place, part: string): Place | undefined {
     : { step: outer.steps[position]!, key: stepKey(key, outer, position) };
 }
 
+const viewsByRoot = new WeakMap<Node, { events: number; views: Map<string, StepView> }>();
+
+/** Thousands of members may wait at once, and a page asks several times between two commits. */
+function liveViews({ tree, events }: Chronicle, root: Node): Map<string, StepView> {
+  const known = viewsByRoot.get(root);
+  if (known?.events === events) return known.views;
+  const views = new Map(liveSteps(tree, root, { after: '', limit: Infinity }, () => undefined));
+  viewsByRoot.set(root, { events, views });
+  return views;
+}
+
 export class StepFinder {
   readonly #coordinator: Coordinator;
   readonly #chronicle: Chronicle;
@@ -55,7 +66,7 @@ export class StepFinder {
   /** When the step that owns a child is redone, the new child's steps take the place of the old one's. */
   readonly #replaced: boolean;
   /** By key, the steps that have not ended. */
-  readonly #live = new Map<string, StepView>();
+  readonly #live: Map<string, StepView>;
 
   constructor(coordinator: Coordinator, chronicle: Chronicle, row: OrderRow) {
     this.#coordinator = coordinator;
@@ -65,10 +76,7 @@ export class StepFinder {
     const { key, path } = this.#run.root;
     this.#replaced = chronicle.staleSince(key) > this.#run.since;
     const root = this.#replaced ? undefined : chronicle.tree.nodes.get(path);
-    if (!root) return;
-    const activityOf = (attemptId: string): string | undefined =>
-      coordinator.supervisor.activityOf(attemptId);
-    this.#live = new Map(liveSteps(chronicle.tree, root, { after: '', limit: Infinity }, activityOf));
+    this.#live = root ? liveViews(chronicle, root) : new Map();
   }
 
   async inside(query: QueryOf<'steps'>): Promise<InsightResults['steps']> {
@@ -80,17 +88,24 @@ export class StepFinder {
     const keys = items.map(({ key }) => key).filter((key) => !this.#live.has(key));
     const rows = await this.#coordinator.ports.store.results(this.#row.root, keys);
     const ended = new Map(rows.flatMap((row) => endedSteps([row], this.#run.root.path)));
-    const steps = items.map(({ key }, at) => lineOf(this.#live.get(key) ?? ended.get(key)!, members[at]));
+    const steps = items.map(({ key }, at) => lineOf(this.#liveAt(key) ?? ended.get(key)!, members[at]));
     return { steps, total: all.length, nextCursor };
   }
 
   async one(path: string): Promise<InsightResults['step']> {
     const place = this.#locate(path);
     const members = this.#membersOf(place);
-    const live = this.#live.get(place.key);
+    const live = this.#liveAt(place.key);
     const paused = live !== undefined && this.#nodeOf(live)?.paused === true;
     const step = live ?? (await this.#ended(place.key));
     return { step, paused, members };
+  }
+
+  /** What a running step is doing changes without a commit. */
+  #liveAt(key: string): StepView | undefined {
+    const view = this.#live.get(key);
+    const attempt = view && this.#nodeOf(view)?.task?.attempt;
+    return attempt ? { ...view, activity: this.#coordinator.supervisor.activityOf(attempt.id) } : view;
   }
 
   async #ended(key: string): Promise<StepView | undefined> {

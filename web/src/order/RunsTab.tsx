@@ -43,7 +43,7 @@ function Run({ run }: { run: RunView }): ReactNode {
           </Text>
           <Timeline bulletSize={12} lineWidth={2} active={SEGMENTS_SHOWN}>
             {segments.slice(earlier).map((segment, at) => (
-              <Timeline.Item key={segment.segmentId} mt={at > 0 ? 'sm' : 0}>
+              <Timeline.Item key={segment.segmentId}>
                 <Text size="sm" lh={1} mb={4}>
                   {segment.segmentId}
                 </Text>

@@ -3,11 +3,12 @@ import { AreaChart } from '@mantine/charts';
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { WorkOrderView } from '../../../../src/protocol/views.ts';
+import { formatMoney } from '../../../../src/workflow/units.ts';
 import { useApi } from '../../api/queries.ts';
 import { money, span } from '../../ui/format.ts';
 import { Loaded } from '../../ui/Loaded.tsx';
 
-const dollars = (micros: number): string => money(BigInt(Math.round(micros)));
+const dollars = (micros: number): string => formatMoney(BigInt(Math.round(micros)));
 
 export function SpendChart({
   order: { workOrderId, usage, createdAt },
