@@ -15,6 +15,7 @@ import type { StepRequest } from '../protocol/step-api.ts';
 import type { Challenge, ChangeNotice, StreamMessage } from '../protocol/views.ts';
 import { WorkflowError } from '../workflow/problems.ts';
 import { Administration, isForInstallation } from './administration.ts';
+import { AgentStarts } from './agent-starts.ts';
 import { Authority, orderIn } from './authority.ts';
 import { Commands } from './commands.ts';
 import { Coordinator } from './coordinator.ts';
@@ -43,6 +44,7 @@ export class Engine {
   readonly #authority: Authority;
   readonly #receipts: Receipts;
   readonly #commands: Commands;
+  readonly #agentStarts: AgentStarts;
   readonly #administration: Administration;
   readonly #queries: Queries;
   readonly #history: History;
@@ -53,6 +55,7 @@ export class Engine {
     this.#authority = new Authority(coordinator, access);
     this.#receipts = new Receipts(coordinator, access.directory.means);
     this.#commands = new Commands(coordinator, access, this.#authority);
+    this.#agentStarts = new AgentStarts(coordinator);
     this.#administration = new Administration(coordinator, access, this.#authority);
     this.#queries = new Queries(coordinator);
     this.#history = new History(coordinator);
@@ -81,9 +84,13 @@ export class Engine {
         await (proof
           ? this.#authority.permitRelay(principal, command)
           : this.#authority.permitAlone(principal, command));
-        return isForInstallation(command)
-          ? this.#administration.execute(principal, command, request, acknowledge)
-          : this.#commands.execute(principal, command, request, acknowledge);
+        if (isForInstallation(command))
+          return this.#administration.execute(principal, command, request, acknowledge);
+        const execute = (): Promise<CommandResult> =>
+          this.#commands.execute(principal, command, request, acknowledge);
+        return principal.kind === 'AGENT' && command.type === 'start'
+          ? this.#agentStarts.admit(principal.name, execute)
+          : execute();
       })
       .catch(coded);
   }

@@ -133,3 +133,14 @@ test("twenty of an agent's refusals are recorded in a day", async () => {
   await refused(agent.command(approval(work)), 'FORBIDDEN');
   expect((await recorded())[0]).toMatchObject({ action: 'approve' });
 });
+
+test('only twenty of its work orders wait at a time, however quickly it asks', async () => {
+  const { team, world, agent } = await withAgent();
+  const start = () => team.run(agent, { steps: { a: line('a') } });
+  const starts = await Promise.allSettled(Array.from({ length: 25 }, start));
+  const started = starts.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));
+  expect(started).toHaveLength(20);
+  await expect(start()).rejects.toMatchObject({ code: 'THROTTLED' });
+  await world.praxis.work(started[0]!.id).cancel();
+  await start();
+});

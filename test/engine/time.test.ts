@@ -50,6 +50,7 @@ describe('waits', () => {
       steps: { hear: { wait: { signal: 'n' }, schema: { type: 'integer' } } },
     });
     await expect(work.signal('n', 'text')).rejects.toMatchObject(refusal('INVALID_INPUT'));
+    await expect(work.signal('other', 'x'.repeat(1e6))).rejects.toMatchObject(refusal('TOO_LARGE'));
     await work.signal('n', 4);
     expect(stepOf(await work.wait(), 'hear').output).toBe(4);
   });

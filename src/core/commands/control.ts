@@ -21,6 +21,7 @@ import {
 } from './ruling.ts';
 
 const MAX_KEPT_SIGNALS = 1000;
+const MAX_SIGNAL_CHARACTERS = 1_000_000;
 
 /** Their cause lies outside the run, so looking again is all that it takes. */
 export const LOOK_AGAIN: HoldReason[] = [
@@ -146,6 +147,11 @@ export function unschedule(context: CommandContext, command: OnOrder): Ruling {
 export function signal(context: CommandContext, command: OnOrder & { name: string; data?: Json }): Ruling {
   const { name, data = null, workOrderId } = command;
   const root = liveRoot(context, command);
+  if (JSON.stringify(data).length > MAX_SIGNAL_CHARACTERS)
+    throw new Refusal(
+      'TOO_LARGE',
+      `A signal's data may have ${MAX_SIGNAL_CHARACTERS} characters as JSON. Send the path of a file instead.`,
+    );
   const waiting = [...context.tree.waiting].filter(
     (node) => node.awaits && 'signal' in node.awaits && node.awaits.signal === name && contains(root, node),
   );
