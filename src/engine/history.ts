@@ -7,7 +7,7 @@ import type { QueryResults } from '../protocol/queries.ts';
 import type { HistoryEntry, LogView, StreamMessage } from '../protocol/views.ts';
 import type { JournalRow, OrderRow } from '../store/store.ts';
 import type { Coordinator } from './coordinator.ts';
-import { entriesOf } from './journal.ts';
+import { entriesOf, subjectOf } from './journal.ts';
 import { logFile } from './places.ts';
 import { narrate, stepOf } from './views/narration.ts';
 import { Watch } from './watch.ts';
@@ -24,6 +24,7 @@ function concerns({ id, path }: OrderRow, event: Event): boolean {
   if (path === '') return true;
   return (
     ('step' in event && event.step?.startsWith(path) === true) ||
+    (event.type === 'limit.changed' && event.owner.startsWith(path)) ||
     ('workOrderId' in event && event.workOrderId === id)
   );
 }
@@ -117,8 +118,9 @@ export class History {
   async *#entries(order: OrderRow, cursor: string): AsyncGenerator<HistoryEntry> {
     const [seq, position] = placeOf(cursor);
     for await (const row of this.#rowsAfter(order.root, seq - 1)) {
-      for (const [index, [at, event]] of entriesOf(row).entries()) {
-        if ((row.seq === seq && index <= position) || !concerns(order, event)) continue;
+      const entries = entriesOf(row);
+      for (const [index, [at, event]] of entries.entries()) {
+        if ((row.seq === seq && index <= position) || !concerns(order, subjectOf(entries, index))) continue;
         const step = stepOf(event, order.path);
         yield {
           cursor: `${row.seq}.${index}`,

@@ -23,6 +23,18 @@ export function entriesOf(row: JournalRow): Entry[] {
   return (JSON.parse(row.body) as { version: number; entries: Entry[] }).entries;
 }
 
+/** The digest of the plan that applying the event takes. */
+export function pinnedBy(event: Event): string | undefined {
+  if (event.type === 'run.started') return event.source?.planDigest;
+  return event.type === 'change.proposed' ? event.planDigest : undefined;
+}
+
+/** The event that says what an entry is about. A human's decision is about what follows it. */
+export function subjectOf(entries: Entry[], index: number): Event {
+  const [, event] = entries[index]!;
+  return event.type === 'human.decided' ? (entries[index + 1]?.[1] ?? event) : event;
+}
+
 export async function* rowsAfter(store: Store, root: number, seq: number): AsyncGenerator<JournalRow> {
   for (let after = seq; ;) {
     const rows = await store.journal(root, after, ROWS_PER_READ);
@@ -77,10 +89,7 @@ export class Journal {
     }
     const pinned = new Map<string, Plan>();
     for (const [at, event] of entriesOf(row)) {
-      const digest =
-        event.type === 'run.started'
-          ? event.source?.planDigest
-          : event.type === 'change.proposed' && event.planDigest;
+      const digest = pinnedBy(event);
       if (digest) pinned.set(digest, await plans.stored(digest));
       evolve({ tree, at, observer, plans: pinned }, event);
     }

@@ -35,6 +35,7 @@ test('a child is a work order of its own, decided through either id, that hands 
   });
   expect(statuses(await child.status())).toEqual({ say: 'succeeded', gate: 'succeeded' });
   expect((await world.history(child)).map(({ step }) => step)).not.toContain('b.gate');
+  expect(await world.history(child, 'human.decided')).toMatchObject([{ event: { by: 'owner' } }]);
 });
 
 test('a failed child holds its step, and a retry gives the same child a linked run', async () => {

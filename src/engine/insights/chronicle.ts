@@ -9,7 +9,7 @@ import type { JournalRow } from '../../store/store.ts';
 import type { Plan } from '../../workflow/plan.ts';
 import type { StepStatus } from '../../workflow/vocabulary.ts';
 import type { Coordinator } from '../coordinator.ts';
-import { entriesOf, rowsAfter } from '../journal.ts';
+import { entriesOf, pinnedBy, rowsAfter, subjectOf } from '../journal.ts';
 import { AttemptBook } from './attempts.ts';
 import { LedgerBook } from './ledgers.ts';
 import { noteMilestone } from './milestones.ts';
@@ -92,10 +92,9 @@ export class Chronicle implements Observer {
       plans.set(digest, await this.#coordinator.plans.stored(digest));
     const { tree } = this;
     for (const [index, [at, event]] of entries.entries()) {
-      // A decision is about what follows it. What an event is about may leave the tree with it.
-      const about = event.type === 'human.decided' ? (entries[index + 1]?.[1] ?? event) : event;
+      // What an event is about may leave the tree with it.
       const node = 'step' in event && event.step !== undefined ? tree.nodes.get(event.step) : undefined;
-      const before = orderOf(tree, about);
+      const before = orderOf(tree, subjectOf(entries, index));
       this.events++;
       evolve({ tree, at, observer: this, plans }, event);
       const order = 'workOrderId' in event ? (tree.orders.get(event.workOrderId) ?? before) : before;
@@ -108,11 +107,6 @@ export class Chronicle implements Observer {
     }
     this.#seq = row.seq;
   }
-}
-
-function pinnedBy(event: Event): string | undefined {
-  if (event.type === 'run.started') return event.source?.planDigest;
-  return event.type === 'change.proposed' ? event.planDigest : undefined;
 }
 
 /** The innermost work order that an event is about. */
