@@ -237,3 +237,19 @@ describe('schedules', () => {
     expect(fired).toEqual([Date.parse('2027-03-14T07:00:00Z')]);
   });
 });
+
+test('whoever adds a schedule is shown the inputs of its ticks', async () => {
+  const world = await World.create();
+  const { material } = await world.praxis.challenge({
+    type: 'schedule',
+    ...(await world.prepared({ inputs: { target: { type: 'string' } }, steps: { a: { run: 'true' } } })),
+    inputs: { target: 'production' },
+    schedule: { timing: { everyMs: HOUR }, overlap: 'skip', catchUp: 'once' },
+    limits: {},
+  });
+  expect(material.sections).toContainEqual({
+    heading: 'Inputs',
+    text: '{\n  "target": "production"\n}',
+    format: 'code',
+  });
+});

@@ -1,7 +1,7 @@
 // What a contract allows, as a human is shown it, and the gate at which an agent's work order waits for one.
 
 import type { Step, WorkflowPlan } from '../../workflow/plan.ts';
-import type { Limits } from '../../workflow/vocabulary.ts';
+import type { Json, Limits } from '../../workflow/vocabulary.ts';
 import { formatAmount } from '../amounts.ts';
 import type { Origin } from '../events.ts';
 import { CONTRACT_GATE } from '../names.ts';
@@ -44,12 +44,12 @@ function reviewContract(tree: Tree): Review {
     step: CONTRACT_GATE,
     sections: [
       ...contractSections(workflow, origin, plan.confined && !tree.unconfined),
-      { heading: 'Inputs', text: JSON.stringify(inputs, undefined, 2) },
+      ...inputSections(inputs),
       {
         heading: 'Its modules find their packages from',
         text: Object.keys(plan.modules).length > 0 ? origin.folder : '',
       },
-    ].filter(({ text }) => text && text !== '{}'),
+    ].filter(({ text }) => text),
     definitionDigest,
   };
 }
@@ -75,6 +75,11 @@ export function rejectContract({ tree, actor }: CommandContext, note: string, ca
     message: `Rejected the contract of ${tree.id}, which is canceled.`,
     review: reviewContract(tree),
   };
+}
+
+export function inputSections(inputs: Json): Review['sections'] {
+  const text = JSON.stringify(inputs, undefined, 2);
+  return text === '{}' ? [] : [{ heading: 'Inputs', text, format: 'code' }];
 }
 
 export function contractSections(

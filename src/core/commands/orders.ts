@@ -11,7 +11,7 @@ import { locate } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { WorkOrder } from '../state.ts';
 import { currentRun, stepsIn } from '../tree.ts';
-import { contractSections, describeLimits, UNCONFINED_WARNING } from './contract.ts';
+import { contractSections, describeLimits, inputSections, UNCONFINED_WARNING } from './contract.ts';
 import { describeChange } from './limit.ts';
 import {
   openOrder,
@@ -57,6 +57,8 @@ export function start(context: CommandContext, command: Start): Ruling {
     command.origin,
     command.plan.confined && !waive,
   );
+  const ofTicks = standing?.body.with;
+  sections.push(...inputSections(ofTicks && 'literal' in ofTicks ? ofTicks.literal : command.inputs));
   if (standing) {
     if (nextTick(standing.schedule.timing, now, now) === undefined) {
       throw new Refusal('INVALID_INPUT', 'That schedule would never fire. Give a time in the future.');
@@ -162,6 +164,7 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   }
   const message = `Started run ${started.runId}.`;
   if (sections.length === 0) return { events, message };
+  sections.push(...inputSections(started.inputs));
   const subject = `${started.runId} ${compiled.planDigest} ${JSON.stringify(started.inputs)}`;
   return { events, message, review: { title: `Run ${order.id} again?`, subject, sections, repeats } };
 }

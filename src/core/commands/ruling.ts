@@ -52,7 +52,7 @@ export interface Review {
   title: string;
   subject: string;
   step?: string;
-  sections: { heading: string; text: string; format?: 'diff' }[];
+  sections: { heading: string; text: string; format?: 'diff' | 'code' }[];
   /** Shown too, but the decision does not lapse when they move. */
   notes?: Review['sections'];
   /** The steps whose workspaces' diffs are part of it, the deciding step's first. */
