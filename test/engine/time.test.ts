@@ -239,7 +239,7 @@ describe('schedules', () => {
 });
 
 test('whoever adds a schedule is shown the inputs of its ticks', async () => {
-  const world = await World.create();
+  const world = await World.create({ git: true });
   const { material } = await world.praxis.challenge({
     type: 'schedule',
     ...(await world.prepared({ inputs: { target: { type: 'string' } }, steps: { a: { run: 'true' } } })),
