@@ -17,7 +17,12 @@ function brakeOn(root: RootRecord, { step, check }: EventOf<'attempt.started'>):
   if (canceled !== undefined) return `"${canceled}" is canceled`;
   const paused = around.find(({ paused }) => paused);
   if (paused) return `"${paused.path}" is paused`;
-  const hold = root.holds.values().find(({ steps }) => around.some(({ path }) => steps.has(path)));
+  const isAround = (held: string): boolean => around.some(({ path }) => path === held);
+  const hold = root.holds
+    .values()
+    .find(({ steps, leftBehind }) =>
+      leftBehind ? steps.values().every(isAround) : steps.values().some(isAround),
+    );
   return hold && `it is held for ${hold.reason}`;
 }
 

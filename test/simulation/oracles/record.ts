@@ -48,7 +48,7 @@ export interface AttemptRecord {
 export interface HoldRecord {
   reason: HoldReason;
   steps: Set<string>;
-  /** A change has replaced the steps that it was raised for. */
+  /** A change has replaced the steps that it was raised for. It is on one of `steps`. */
   leftBehind?: true;
 }
 
@@ -67,12 +67,15 @@ function isCanceledMember({ ended, endedAs }: StepRecord = {}): boolean {
   );
 }
 
-/** A hold stays with the steps that it still has. Failing that, it stays on what takes the place of its last. */
+/** A hold stays with the steps that it still has. Failing that, it stays on what takes the place of any one. */
 function leaveBehind(hold: HoldRecord, gone: Set<string>, impact: Impact): void {
   const staying = hold.steps.difference(gone);
   if (staying.size > 0) hold.steps = staying;
   else
-    Object.assign(hold, { steps: new Set([impact.survivorOf([...hold.steps].at(-1)!)]), leftBehind: true });
+    Object.assign(hold, {
+      steps: new Set(hold.steps.values().map((path) => impact.survivorOf(path))),
+      leftBehind: true,
+    });
 }
 
 export class RootRecord {
@@ -210,7 +213,7 @@ export class RootRecord {
   #applyToHold(event: Extract<Event, { holdId: string }>): void {
     if (event.type === 'hold.raised')
       this.holds.set(event.holdId, { reason: event.reason, steps: new Set() });
-    // Which step a change leaves a shared hold on is the engine's to choose, so it may outlast the one taken here.
+    // A shared hold that a change left behind outlasts the steps that it is not on.
     if (event.type === 'hold.joined' && !this.holds.has(event.holdId))
       this.holds.set(event.holdId, { reason: 'LIMIT', steps: new Set() });
     if (event.type === 'hold.resolved') this.holds.delete(event.holdId);
@@ -320,7 +323,7 @@ export class RootRecord {
 
   #release(path: string): void {
     for (const [id, { steps, leftBehind }] of this.holds) {
-      const wasAround = leftBehind && steps.values().every((held) => isWithin(held, path));
+      const wasAround = leftBehind && steps.values().some((held) => isWithin(held, path));
       if (wasAround || (steps.delete(path) && steps.size === 0)) this.holds.delete(id);
     }
   }
