@@ -1,7 +1,7 @@
 // Paths, keys and ids. All come from positions and counters, so a replay gives the same ones.
 
 import { slotAt, slotOf } from '../workflow/change/slots.ts';
-import type { BranchStep, Step } from '../workflow/plan.ts';
+import type { BranchStep, Step, WorkflowPlan } from '../workflow/plan.ts';
 import type { Node, Run, Tree, WorkOrder } from './state.ts';
 
 /** The gate at which a work order that an agent has started waits. It is no step. */
@@ -87,6 +87,10 @@ export function locate(
     step = step.steps[position]!;
   }
   return { step, key };
+}
+
+export function hasStep({ body }: WorkflowPlan, path: string): boolean {
+  return locate({ root: { step: body, key: '' } }, path) !== undefined;
 }
 
 /** Whether a human's `--repeat` names cover a step. Indices do not matter, and a branch covers what is in it. */

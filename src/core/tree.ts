@@ -72,6 +72,10 @@ export function effectOf(tree: Tree, step: TaskStep): Effect {
   return tree.unconfined && !step.effectDeclared ? 'external' : step.effect;
 }
 
+export function hasExternalStep(tree: Tree, step: Step): boolean {
+  return stepsIn(step).some((inner) => isTask(inner) && effectOf(tree, inner) === 'external');
+}
+
 export function isInterruptible(tree: Tree, step: TaskStep): boolean {
   if (step.stop) return step.stop === 'interrupt';
   return step.kind === 'agent' || effectOf(tree, step) !== 'external';

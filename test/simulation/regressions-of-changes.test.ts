@@ -285,3 +285,23 @@ story(
     expect((await it.status()).holds).toMatchObject([{ reason: 'LIMIT', limit: { dimension: 'tokens' } }]);
   },
 );
+
+story(
+  'renaming a step of a child that a rerun was going to reuse needs a yes to repeating it',
+  async (it) => {
+    const version = (step: StepSpec): Blueprint => ({
+      steps: [
+        openGate,
+        { kind: 'workflow', id: 'child', needs: ['open'], child: { steps: [step] } },
+        failsSoon,
+      ],
+    });
+    await it.start(version({ kind: 'run', id: 'publish' }));
+    await it.give({ type: 'approve', workOrderId: it.id, step: 'open' });
+    await it.sleep(6000);
+    await it.give({ type: 'rerun', workOrderId: it.id, reuse: true });
+    await it.change(version({ kind: 'run', id: 'release', formerly: 'publish' }));
+    await it.give({ type: 'approve', workOrderId: it.id, step: 'open' });
+    await it.sleep(1000);
+  },
+);

@@ -154,3 +154,36 @@ story(
   // Only some coordinators have a source of secrets.
   Array.from({ length: 30 }, (_, seed) => seed),
 );
+
+story('a run saves its work and ends when it fails while a rejected gate waits to redo', async (it) => {
+  await it.start({
+    workspace: 'branch',
+    steps: [
+      slow('first', 10),
+      { kind: 'approve', id: 'gate', needs: ['first'], redo: 'first' },
+      { ...slow('lasting', 5000), needs: ['first'], stop: 'finish' },
+      { kind: 'wait', id: 'soon', timeoutMs: 3000, onFailure: 'fail', keys: { wait: { signal: 'go' } } },
+    ],
+  });
+  await it.sleep(1000);
+  await it.give({ type: 'reject', workOrderId: it.id, step: 'gate', reason: 'again' });
+  await it.sleep(15_000);
+  expect((await it.status()).run.state).toBe('FAILED');
+});
+
+story('a rerun from a file that renames a finished external step needs a yes to repeating it', async (it) => {
+  const soon: StepSpec = {
+    kind: 'wait',
+    id: 'soon',
+    timeoutMs: 3000,
+    onFailure: 'fail',
+    keys: { wait: { signal: 'go' } },
+  };
+  await it.start({ steps: [{ kind: 'run', id: 'publish' }, soon] });
+  await it.sleep(4000);
+  const replacement = it.simulation.scene.files({
+    steps: [{ kind: 'run', id: 'release', formerly: 'publish' }, soon],
+  });
+  await it.give({ type: 'rerun', workOrderId: it.id, replacement, reuse: true });
+  await it.sleep(1000);
+});

@@ -5,9 +5,9 @@ import { outlineOf } from '../../workflow/change/outline.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { repeatsIn, type Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
-import { isCovered, locate, withoutIndices } from '../names.ts';
+import { hasStep, isCovered, withoutIndices } from '../names.ts';
 import type { Proposal, Run } from '../state.ts';
-import { effectOf, isTask, stepsIn, subtree } from '../tree.ts';
+import { isTask, hasExternalStep, subtree } from '../tree.ts';
 import { replacedIn } from './fate.ts';
 import { isAtOrIn, isStalePath, sortResults, type Stored } from './impact.ts';
 
@@ -62,24 +62,24 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   // An added step may have run under an earlier revision, and been removed since.
   const gone = new Set([...stale.map(({ outcome }) => withoutIndices(outcome.path)), ...proposal.added]);
   const finished = [...(run.root.externals ?? [])].filter((name) => isAtOrIn(name, gone));
-  // Under `--reuse`, an earlier run's effect is known by its path alone, which a rename would hide.
+  // An effect is known by its path alone, which a rename would hide: in one change or two, or under `--reuse`.
   const earlier = repeatsIn(
     tree,
     run.source.reusable.map(({ root }) => root),
     run.root,
-  ).filter((name) => !isCovered(name, run.source.repeat) && isAtOrIn(name, removed));
-  // A rename can also be made in two changes.
-  const { steps } = outlineOf(proposal.plan.workflow);
-  const reachesOutside = (path: string): boolean =>
-    stepsIn(steps.get(path)!).some((step) => isTask(step) && effectOf(tree, step) === 'external');
-  const left = proposal.added.some(reachesOutside)
-    ? [...(run.root.externals ?? [])].filter((name) => !locate(run, name))
+  ).filter((name) => !isCovered(name, run.source.repeat));
+  const { workflow } = proposal.plan;
+  const { steps } = outlineOf(workflow);
+  const isChild = (path: string): boolean => steps.get(path)?.kind === 'workflow';
+  const mayRename = [...proposal.added, ...proposal.modified.filter(isChild)].some((path) =>
+    hasExternalStep(tree, steps.get(path)!),
+  );
+  const left = mayRename
+    ? [...(run.root.externals ?? []), ...earlier].filter((name) => !hasStep(workflow, name))
     : [];
   // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
-  return [...new Set([...live, ...finished, ...earlier, ...left])]
-    .filter((name) => !isDropped(name))
-    .toSorted();
+  return [...new Set([...live, ...finished, ...left])].filter((name) => !isDropped(name)).toSorted();
 }
 
 const userSteps = (paths: string[]): string[] =>

@@ -1,5 +1,6 @@
 // Starting a work order, starting it again, and withdrawing its acceptance.
 
+import { outlineOf } from '../../workflow/change/outline.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
 import type { Plan, Schedule, Step } from '../../workflow/plan.ts';
 import { nextTick } from '../../workflow/timing.ts';
@@ -7,10 +8,10 @@ import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
 import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
-import { locate } from '../names.ts';
+import { hasStep } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { WorkOrder } from '../state.ts';
-import { currentRun, stepsIn } from '../tree.ts';
+import { currentRun, hasExternalStep, stepsIn } from '../tree.ts';
 import { contractSections, describeLimits, inputSections, UNCONFINED_WARNING } from './contract.ts';
 import { describeChange } from './limit.ts';
 import {
@@ -144,10 +145,13 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
     events.push({ type: 'limit.changed', owner: '', kind: 'workOrder', limits, by: context.actor.name });
   }
   const roots = order.runs.map(({ root }) => root);
-  const next = { root: { step: workflow.body, key: '' } };
-  const repeats = command.reuse
-    ? []
-    : repeatsIn(context.tree, roots, previous.root).filter((path) => locate(next, path));
+  // A finished step that goes while another comes may have been renamed.
+  const mayRename = outlineOf(workflow)
+    .steps.entries()
+    .some(([path, step]) => !hasStep(previous.workflow, path) && hasExternalStep(context.tree, step));
+  const repeats = repeatsIn(context.tree, roots, previous.root).filter((path) =>
+    hasStep(workflow, path) ? !command.reuse : mayRename,
+  );
   if (roots.some(({ touchedOutside }) => touchedOutside)) {
     const kept = command.reuse
       ? 'Finished steps are kept where nothing has changed; the others run again.'

@@ -125,7 +125,14 @@ function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): v
     const dependent = sibling(node, position);
     if (--dependent.unmet === 0) observer.wake(dependent);
   }
-  siblings.redoing?.delete(node);
+  // A redo that its branch's failure has overtaken must not keep back the steps that outlast a failure.
+  if (siblings.redoing?.delete(node) && siblings.redoing.size === 0) {
+    for (const other of siblings.children.values()) {
+      if (other.phase !== 'pending' || other.stopping?.outcome !== 'redo') continue;
+      other.stopping = undefined;
+      observer.wake(other);
+    }
+  }
   const isMember = parent.step.kind === 'each' || parent.step.kind === 'schedule';
   if (isMember) {
     const { fresh, unfulfilled, barrier, approval } = node.ending!;

@@ -22,17 +22,18 @@ function whyNot(
   if (onlyWorkOrder !== undefined && root !== onlyWorkOrder) return `its token is for ${onlyWorkOrder}`;
   // A service passes on the owner's word.
   if (kind === 'SERVICE' && proof) return undefined;
-  if (FOR_OWNERS.test(command.type)) return 'it is no owner';
-  return proof && role !== 'approver' ? 'it is no approver' : undefined;
+  return FOR_OWNERS.test(command.type) ? 'it is no owner' : undefined;
 }
 
 export const access: Oracle = (bench) => {
   const barred = new Map<EngineRequest, string | undefined>();
+  const mayNotDecide = new Set<EngineRequest | undefined>();
   const ofAgents = new Set<unknown>();
   const unapproved = new Set<RootRecord>();
 
   return {
     sent(request, member) {
+      if (member?.kind === 'HUMAN' && member.role !== 'approver') mayNotDecide.add(request);
       if (member?.kind === 'AGENT') ofAgents.add(request.requestId);
       if (member && !barred.has(request)) barred.set(request, whyNot(member, request));
     },
@@ -42,7 +43,9 @@ export const access: Oracle = (bench) => {
       if (why) bench.object(`${request.command.type} ${request.requestId} was carried out, though ${why}`);
     },
 
-    journaled({ root, event }) {
+    journaled({ root, event, word }) {
+      if (event.type === 'human.decided' && mayNotDecide.has(word?.request))
+        bench.object(`${event.by} decided, but is no approver`);
       if (event.type === 'run.started' && !root.order.runId && ofAgents.has(event.inputs.tag))
         unapproved.add(root);
       if (event.type === 'contract.decided' && event.decision.verdict === 'approved') unapproved.delete(root);
