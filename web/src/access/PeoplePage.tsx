@@ -95,10 +95,12 @@ function RecoverDialog({ user: { name } }: { user: UserView }): ReactNode {
 
 function Actions({ user }: { user: UserView }): ReactNode {
   const { name } = user;
-  const isAtMachine = useMe().principal.kind === 'SERVICE';
+  const { principal } = useMe();
+  const isAtMachine = principal.kind === 'SERVICE';
   const actions = [
     { label: 'Change the role or email…', run: () => openDialog(() => <RoleDialog user={user} />) },
-    {
+    // One's own reset would sign this page out before it could show the invitation.
+    name !== principal.name && {
       label: 'Reset and invite again…',
       run: async () => showInvitation(name, await decide({ type: 'user.reset', name })),
     },

@@ -40,10 +40,6 @@ export function log(attemptId: string, offset = 0, signal?: AbortSignal): Promis
   return open(`/logs/${encodeURIComponent(attemptId)}?offset=${offset}`, undefined, signal);
 }
 
-export function artifact(digest: string, signal?: AbortSignal): Promise<Response> {
-  return open(`/artifacts/${encodeURIComponent(digest)}`, undefined, signal);
-}
-
 /** Saves it as bytes, whatever it holds, so that it cannot open as a page of this origin. */
 export async function download(response: Response, name: string): Promise<void> {
   const href = URL.createObjectURL(new Blob([await response.blob()], { type: 'application/octet-stream' }));

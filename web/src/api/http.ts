@@ -1,9 +1,9 @@
 import { PraxisError, type ErrorBody, type ErrorCode } from '../../../src/protocol/errors.ts';
 import { API_PATH } from '../../../src/protocol/version.ts';
-import { token } from './token.ts';
+import { forget, token } from './token.ts';
 
 /** The request may or may not have arrived. */
-export class ConnectionLost extends Error {}
+class ConnectionLost extends Error {}
 
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PraxisError {
   return error instanceof PraxisError && codes.includes(error.code);
@@ -31,7 +31,7 @@ export async function open(path: string, body?: object, signal?: AbortSignal): P
   }).catch(lost);
   if (response.ok) return response;
   const { error } = (await response.json().catch(lost)) as ErrorBody;
-  if (error.code === 'UNAUTHENTICATED' && token.get() === bearer) token.set(null);
+  if (error.code === 'UNAUTHENTICATED') forget(bearer);
   throw new PraxisError(error.code, error.message);
 }
 

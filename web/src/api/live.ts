@@ -7,12 +7,14 @@ import type { ErrorBody } from '../../../src/protocol/errors.ts';
 import type { ChangeNotice } from '../../../src/protocol/views.ts';
 import { open, sleep } from './http.ts';
 import { LISTS, refresh, refreshAll } from './queries.ts';
+import { forget, token } from './token.ts';
 
 const REOPEN_MS = 1000;
 
 export type Connection = 'connecting' | 'live' | 'lost';
 
 async function listen(onOpen: () => void, signal: AbortSignal): Promise<void> {
+  const bearer = token.get();
   const { body } = await open('/events', undefined, signal);
   onOpen();
   // This makes up for all that was missed while there was no stream.
@@ -23,8 +25,11 @@ async function listen(onOpen: () => void, signal: AbortSignal): Promise<void> {
     .getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) {
     const message = JSON.parse(next.value.data) as ChangeNotice | ErrorBody;
-    // Opening it again shows whether the trouble lasts.
-    if ('error' in message) return;
+    if ('error' in message) {
+      if (message.error.code === 'UNAUTHENTICATED') forget(bearer);
+      // Opening it again shows whether other trouble lasts.
+      return;
+    }
     void refresh(message.changed.workOrderId);
     void refresh(LISTS);
   }

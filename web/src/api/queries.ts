@@ -74,12 +74,11 @@ export function usePages<Asked extends PagedQuery>(
 }
 
 async function fetchAgain(queryKey: string[]): Promise<void> {
-  // A first answer that is on its way is only waited for, though it may be from before the change.
-  const loading = queryClient
-    .getQueryCache()
-    .findAll({ queryKey, fetchStatus: 'fetching', predicate: ({ state }) => state.data === undefined });
-  await queryClient.invalidateQueries({ queryKey });
-  await queryClient.invalidateQueries({ predicate: (candidate) => loading.includes(candidate) });
+  // An answer that is on its way may be a page that someone asked for, so it is not canceled. It may also be from before the change.
+  const waiting = { cancelRefetch: false };
+  const loading = queryClient.getQueryCache().findAll({ queryKey, fetchStatus: 'fetching' });
+  await queryClient.invalidateQueries({ queryKey }, waiting);
+  await queryClient.invalidateQueries({ predicate: (candidate) => loading.includes(candidate) }, waiting);
 }
 
 /** For each subject that is being fetched again, whether it has changed since that began. */

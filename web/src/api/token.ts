@@ -12,3 +12,8 @@ token.subscribe(() => {
 });
 
 window.addEventListener('storage', () => token.set(localStorage.getItem(KEY)));
+
+/** Signs out, unless a later sign-in has taken the place of the token that was refused. */
+export function forget(refused: string | null): void {
+  if (token.get() === refused) token.set(null);
+}

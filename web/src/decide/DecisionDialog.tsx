@@ -5,6 +5,7 @@ import { FormDialog } from '../forms/Form.tsx';
 import type { Lent } from '../forms/LentFields.tsx';
 import { openDialog } from '../ui/dialogs.tsx';
 import { Visible } from '../ui/Visible.tsx';
+import { announce } from './announce.ts';
 import { MaterialView } from './MaterialView.tsx';
 import { Repeats, ReviewState } from './ReviewState.tsx';
 import { useReview } from './use-review.ts';
@@ -21,7 +22,8 @@ function DecisionDialog({ command, first, credentials, finish }: DecisionProps):
   const material = review.material!;
   const submit = async (): Promise<void> => {
     const chosen = material.repeats.length > 0 ? { ...command, repeat: material.repeats } : command;
-    const result = await review.submit(chosen, credentials);
+    // The dialog may be gone by the answer, as when the decision ends this very sign-in.
+    const result = announce(await review.submit(chosen, credentials));
     if (result) finish(result);
   };
   const isWide = material.graph ?? material.sections.some(({ format }) => format === 'diff');

@@ -31,7 +31,7 @@ function Heading({ children }: { children: string }): ReactNode {
 }
 
 /** Markdown can leave things out, such as a link's target, so the text as written is at hand too. */
-function Result({
+export function Result({
   path,
   status,
   text,
@@ -150,30 +150,27 @@ function Changes({ view }: { view: DiffView }): ReactNode {
   );
 }
 
-/** A start's subject ends with its inputs, which no section shows. */
-function inputsIn({ subject }: Material): Section[] {
-  const inputs = /^(?:\S+ )?[\da-f]{64} (\{.+\})$/s.exec(subject)?.[1];
-  return inputs ? [{ heading: 'Inputs', text: inputs }] : [];
-}
-
-/** All that a decision rests on. `steps` adds each result's kind and cost. */
+/** All that a decision rests on. `steps` adds each result's kind and cost, and `children` come first. */
 export const MaterialView = memo(function MaterialView({
   material,
   steps = [],
+  children,
 }: {
   material: Material;
   steps?: StepView[];
+  children?: ReactNode;
 }): ReactNode {
   const sections = (list: Section[]): ReactNode =>
     list.map((section, index) => <SectionView key={index} section={section} steps={steps} />);
   return (
     <Stack gap="md">
+      {children}
       {material.graph && (
         <Suspense fallback={<Loading />}>
           <ChangeGraph graph={material.graph} />
         </Suspense>
       )}
-      {sections([...material.sections, ...inputsIn(material)])}
+      {sections(material.sections)}
       {material.diffs.map((view, index) => (
         <Changes key={index} view={view} />
       ))}

@@ -1,4 +1,4 @@
-import { Anchor, Button, Group, Paper, Stack, Text } from '@mantine/core';
+import { Anchor, Button, Code, Group, Paper, Stack, Text } from '@mantine/core';
 import {
   IconAlertTriangle,
   IconArrowsShuffle,
@@ -66,6 +66,19 @@ interface CardProps {
   children?: ReactNode;
 }
 
+/** A remedy has its commands between backticks. */
+function WithCode({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`\n]+)`/).map((piece, index) =>
+    index % 2 === 0 ? (
+      <Visible key={index}>{piece}</Visible>
+    ) : (
+      <Code key={index}>
+        <Visible>{piece}</Visible>
+      </Code>
+    ),
+  );
+}
+
 function Card({ order, kind, step, since, text, actions, children }: CardProps): ReactNode {
   const path = workPath(order.workOrderId);
   return (
@@ -82,7 +95,7 @@ function Card({ order, kind, step, since, text, actions, children }: CardProps):
           {kind.label}
         </Text>
         <Text fw={550} className="prose" lineClamp={4}>
-          <Visible>{text.slice(0, 1000)}</Visible>
+          <WithCode text={text.slice(0, 1000)} />
         </Text>
         <Text size="xs" c="dimmed">
           <Anchor
@@ -105,7 +118,7 @@ function Card({ order, kind, step, since, text, actions, children }: CardProps):
   );
 }
 
-export function reviewPath(workOrderId: string, step: string): string {
+function reviewPath(workOrderId: string, step: string): string {
   return `/review/${encodeURIComponent(workOrderId)}?step=${encodeURIComponent(step)}`;
 }
 

@@ -2,8 +2,8 @@ import { notifications } from '@mantine/notifications';
 import type { Command, CommandResult } from '../../../src/protocol/commands.ts';
 import { challenge, send } from '../api/client.ts';
 import { hasCode } from '../api/http.ts';
-import { refreshAll } from '../api/queries.ts';
 import type { Lent } from '../forms/LentFields.tsx';
+import { announce } from './announce.ts';
 import { openDecision } from './DecisionDialog.tsx';
 
 /** These need a human only in some states or never, which the coordinator knows and we do not. */
@@ -21,14 +21,6 @@ const TRIED_PLAIN: Command['type'][] = [
   'user.recover',
 ];
 
-export function announce(result: CommandResult | undefined): CommandResult | undefined {
-  if (!result) return undefined;
-  // A secret gets a dialog, which says the same.
-  if (!result.secret) notifications.show({ message: result.message, color: 'teal', role: 'status' });
-  void refreshAll();
-  return result;
-}
-
 /** Sends any command, by way of the decision dialog if it needs a human. Gives nothing if they decline; throws a refusal. */
 export async function perform(command: Command, credentials?: Lent): Promise<CommandResult | undefined> {
   try {
@@ -36,7 +28,7 @@ export async function perform(command: Command, credentials?: Lent): Promise<Com
   } catch (error) {
     if (!hasCode(error, 'HUMAN_REQUIRED', 'REPEAT_UNCONFIRMED')) throw error;
   }
-  return announce(await openDecision(command, await challenge(command), credentials));
+  return openDecision(command, await challenge(command), credentials);
 }
 
 /** As `perform`, for a button: a refusal is shown, and gives nothing. */

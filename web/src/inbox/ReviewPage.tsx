@@ -1,11 +1,11 @@
 import { Anchor, Button } from '@mantine/core';
 import { IconChecks } from '@tabler/icons-react';
-import { useState, type ReactNode } from 'react';
+import { useMemo, useState, type ReactNode } from 'react';
 import { Link, useLocation, useNavigate, useParams, useSearchParams } from 'react-router';
 import type { Command } from '../../../src/protocol/commands.ts';
 import type { GateView, Status } from '../../../src/protocol/views.ts';
 import { useApi } from '../api/queries.ts';
-import { announce } from '../decide/decide.ts';
+import { announce } from '../decide/announce.ts';
 import { MaterialView } from '../decide/MaterialView.tsx';
 import { GATE_KINDS } from '../decide/Needs.tsx';
 import { ReviewState } from '../decide/ReviewState.tsx';
@@ -18,6 +18,7 @@ import { Tag } from '../ui/State.tsx';
 import { Time } from '../ui/Time.tsx';
 import { Visible } from '../ui/Visible.tsx';
 import { AnswerForm } from './AnswerForm.tsx';
+import { Earlier } from './Earlier.tsx';
 import { Verdict } from './Verdict.tsx';
 
 const MAX_TITLE_LENGTH = 140;
@@ -29,8 +30,15 @@ function Gate({ order, gate }: { order: Status; gate: GateView }): ReactNode {
     isQuestion ? { type: 'answer', ...target, value: null } : { type: 'approve', ...target },
   );
   const [navigate, { key }] = [useNavigate(), useLocation()];
-  const { material, materialDigest } = review;
+  const isWritten = isQuestion || gate.kind === 'approve';
+  const plan = useApi({ type: 'plan', workOrderId: order.workOrderId }, { enabled: isWritten, live: false });
+  const earlier = useMemo(
+    () => isWritten && plan.data && <Earlier gate={gate.step} plan={plan.data.steps} steps={order.steps} />,
+    [isWritten, plan.data, gate.step, order.steps],
+  );
   const { label, tone } = GATE_KINDS[gate.kind];
+  // It comes all at once, so that nothing moves under the pointer.
+  const material = plan.isLoading ? undefined : review.material;
   const title = material?.title ?? gate.text;
   const isLong = title.length > MAX_TITLE_LENGTH;
   const submit = async (command: Command): Promise<void> => {
@@ -61,7 +69,9 @@ function Gate({ order, gate }: { order: Status; gate: GateView }): ReactNode {
         </div>
       )}
       {material ? (
-        <MaterialView key={materialDigest} material={material} steps={order.steps} />
+        <MaterialView key={review.materialDigest} material={material} steps={order.steps}>
+          {earlier}
+        </MaterialView>
       ) : (
         !review.refusal && <Loading />
       )}

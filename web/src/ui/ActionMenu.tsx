@@ -1,6 +1,6 @@
 import { ActionIcon, Button, Menu } from '@mantine/core';
 import { IconChevronDown, IconDots } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 
 export interface MenuAction {
   label: string;
@@ -16,17 +16,18 @@ interface ActionMenuProps {
 }
 
 export function ActionMenu({ label, compact, actions }: ActionMenuProps): ReactNode {
+  const target = useRef<HTMLButtonElement>(null);
   const offered = actions.filter((action) => !!action);
   if (offered.length === 0) return null;
   return (
     <Menu position="bottom-end" shadow="md">
       <Menu.Target>
         {compact ? (
-          <ActionIcon variant="subtle" color="gray" aria-label={label}>
+          <ActionIcon ref={target} variant="subtle" color="gray" aria-label={label}>
             <IconDots size={18} />
           </ActionIcon>
         ) : (
-          <Button variant="default" rightSection={<IconChevronDown size={14} />}>
+          <Button ref={target} variant="default" rightSection={<IconChevronDown size={14} />}>
             {label}
           </Button>
         )}
@@ -36,7 +37,11 @@ export function ActionMenu({ label, compact, actions }: ActionMenuProps): ReactN
           <Menu.Item
             key={action.label}
             c={action.isDangerous ? 'var(--red)' : undefined}
-            onClick={() => void action.run()}
+            onClick={() => {
+              // A dialog gives the keyboard back to where it was, and this item will be gone by then.
+              target.current!.focus();
+              void action.run();
+            }}
           >
             {action.label}
           </Menu.Item>

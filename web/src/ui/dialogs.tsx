@@ -21,7 +21,9 @@ export function openDialog<Result>(
   return new Promise((resolve) => {
     const close = (result?: Result): void => {
       stack.set(stack.get().filter((opened) => opened.key !== key));
-      requestAnimationFrame(() => opener?.focus());
+      // A dialog that opens meanwhile keeps the keyboard.
+      const latest = dialogsSoFar;
+      requestAnimationFrame(() => latest === dialogsSoFar && opener?.focus());
       resolve(result);
     };
     stack.set([...stack.get(), { key, content: render(close), dismiss: () => close() }]);

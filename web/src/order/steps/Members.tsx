@@ -17,7 +17,7 @@ const URGENCY: StepStatus[] = ['held', 'failed', 'waiting', 'running', 'succeede
 const rank = (status: StepStatus): number =>
   URGENCY.includes(status) ? URGENCY.indexOf(status) : URGENCY.length;
 
-export const memberName = (kind: string): string =>
+const memberName = (kind: string): string =>
   kind === 'loop' ? 'Pass' : kind === 'schedule' ? 'Tick' : 'Member';
 
 export function Tally({ members: { tally, expected = 0 } }: { members: Members }): ReactNode {

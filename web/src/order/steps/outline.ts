@@ -13,7 +13,7 @@ export const MAX_DRAWN = 100;
 const SMALL_PLAN = 60;
 const NEIGHBOURS = 5;
 
-export const hasMembers = (kind: string): boolean => ['loop', 'each', 'schedule'].includes(kind);
+const hasMembers = (kind: string): boolean => ['loop', 'each', 'schedule'].includes(kind);
 
 /** What the reader has chosen, by path. */
 export interface Choices {
