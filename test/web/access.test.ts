@@ -4,40 +4,14 @@ import { connect } from '../../src/index.ts';
 import { freePort, startProvider } from '../support/oidc.ts';
 import { PASSPHRASE, stepOf } from '../support/world.ts';
 import { linkTo, originOf } from './browser.ts';
-import { button, confirmByPassphrase, inspect, link, Rig, sees } from './rig.ts';
+import { addAuthenticator, setPassphrase, signIn, takeSecret } from './credentials.ts';
+import { button, choose, confirmByPassphrase, goAhead, inspect, link, Rig, sees, told } from './rig.ts';
 
 const GATES = { steps: { one: { approve: 'One?' }, two: { needs: 'one', approve: 'Two?' } } };
 
-async function addAuthenticator(page: Page) {
-  const devTools = await page.context().newCDPSession(page);
-  await devTools.send('WebAuthn.enable');
-  await devTools.send('WebAuthn.addVirtualAuthenticator', {
-    options: {
-      protocol: 'ctap2',
-      transport: 'internal',
-      hasResidentKey: true,
-      hasUserVerification: true,
-      isUserVerified: true,
-    },
-  });
-}
-
 async function signOut(page: Page) {
-  await button(page, /^Account of/).click();
-  await page.getByRole('menuitem', { name: 'Sign out' }).click();
+  await choose(page, /^Account of/, 'Sign out');
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
-}
-
-async function setPassphrase(page: Page, passphrase: string) {
-  await page.getByLabel('New passphrase').fill(passphrase);
-  await page.getByLabel('The same again').fill(passphrase);
-  await button(page, 'Set the passphrase').click();
-}
-
-async function takeSecret(page: Page): Promise<string> {
-  const secret = await page.getByRole('dialog').locator('output').textContent();
-  await button(page, 'Done').click();
-  return secret!;
 }
 
 test('the first owner enrols with a passkey, decides and signs in with it, and recovers with a code', async (context) => {
@@ -106,21 +80,12 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   await world.enroll();
   const page = await rig.visitor();
   const dialog = page.getByRole('dialog');
-  const goAhead = async () => {
-    await button(dialog, 'Continue').click();
-    await button(dialog, 'Go ahead').click();
-  };
-  const signIn = async (at: Page, name: string) => {
-    await at.getByLabel('Name').fill(name);
-    await at.getByLabel('Passphrase', { exact: true }).fill(PASSPHRASE);
-    await button(at, 'Sign in').click();
-  };
   await page.goto('/people');
   await signIn(page, 'owner');
   await button(page, 'Invite').click();
   await dialog.getByLabel('Name').fill('reviewer');
   await dialog.getByLabel('Role').selectOption('viewer');
-  await goAhead();
+  await goAhead(page);
   await dialog.locator('output').waitFor();
   await inspect(page, 'secret');
   const invitation = await takeSecret(page);
@@ -131,7 +96,7 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   await button(page, 'Create a token').click();
   await dialog.getByLabel('Name').fill('planner');
   await dialog.getByLabel('For', { exact: true }).selectOption({ index: 3 });
-  await goAhead();
+  await goAhead(page);
   const agent = await connect({ url: originOf(world.home), token: await takeSecret(page) });
   context.onTestFinished(() => agent.close());
   const started = await agent.command({
@@ -150,13 +115,11 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   expect(await link(guest, /Review|Start a workflow|Audit log/).count()).toBe(0);
 
   await link(page, 'People').click();
-  await button(page, 'Actions for reviewer').click();
-  await page.getByRole('menuitem', { name: 'Change the role' }).click();
+  await choose(page, 'Actions for reviewer', 'Change the role');
   await dialog.getByLabel('Role').selectOption('approver');
-  await goAhead();
+  await goAhead(page);
   // A new role ends the old sign-in.
-  await sees(page, 'reviewer is approver');
-  await guest.reload();
+  await told(page, 'reviewer is approver');
   await signIn(guest, 'reviewer');
   await link(guest, 'Review').click();
   await sees(guest.getByRole('main'), 'echo tidied');
@@ -170,16 +133,13 @@ test("an invited viewer sees no controls until promoted, and an agent's work wai
   await inspect(page, 'tokens');
   await button(page, 'Revoke the token of agent:planner').click();
   await button(dialog, 'Revoke').click();
-  await sees(page, /Revoked token/);
+  await told(page, 'Revoked token');
   await expect(agent.query({ type: 'whoami' })).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
 
   await link(page, 'People').click();
-  await button(page, 'Actions for reviewer').click();
-  await page.getByRole('menuitem', { name: 'Remove' }).click();
+  await choose(page, 'Actions for reviewer', 'Remove');
   await button(dialog, 'Go ahead').click();
-  await sees(page, 'Removed reviewer.');
-  // An open page is signed out by the next thing that happens.
-  await world.run(GATES);
+  await told(page, 'Removed reviewer.');
   await guest.getByRole('heading', { name: 'Sign in' }).waitFor();
 
   await link(page, 'Audit log').click();
@@ -217,6 +177,6 @@ test('a person signs in by OIDC at a deep link, and is verified again in a windo
   const opened = page.context().waitForEvent('page');
   await button(page, 'Continue with single sign-on').click();
   await logIn(await opened);
-  await sees(page, 'Approved one.');
+  await told(page, 'Approved one.');
   expect(stepOf(await work.wait(), 'one').output).toEqual({ by: 'reviewer', note: 'Kept meanwhile' });
 });

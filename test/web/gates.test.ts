@@ -1,9 +1,9 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { eventually, gatesOf, stepOf } from '../support/world.ts';
-import { button, confirmByPassphrase, inspect, link, Rig, sees } from './rig.ts';
+import { gatesOf, stepOf } from '../support/world.ts';
+import { button, confirmByPassphrase, inspect, link, Rig, sees, told, until } from './rig.ts';
 
 const PLAN = `## Plan
 1. Make \`add\` **add**.
@@ -71,14 +71,17 @@ test('a diff is rejected and then approved, with markup kept as text and nothing
   await page.getByRole('dialog').getByRole('alert').waitFor();
   await inspect(page, 'verify');
   await confirmByPassphrase(page);
-  await sees(page, 'Rejected review.');
+  await told(page, 'Rejected review.');
 
   await sees(card, '$1.20 of $5.00');
   await link(card, 'Review').click();
   await sees(main, '// Adds <b>two</b>U+200B numbers.');
 
   const extra = join((await work.wait()).workspace!.path, 'extra.txt');
-  writeFileSync(extra, Array.from({ length: 20_000 }, (_, index) => `line ${index}\n`).join(''));
+  // The page must not find it half written.
+  const draft = join(world.root, 'draft');
+  writeFileSync(draft, Array.from({ length: 20_000 }, (_, index) => `line ${index}\n`).join(''));
+  renameSync(draft, extra);
   await sees(page, 'This changed while you were looking');
   expect(await button(page, 'Approve').isDisabled()).toBe(true);
   expect(await main.getByText('extra.txt').count()).toBe(0);
@@ -123,7 +126,7 @@ test('a restart in the middle of a review shows, loses nothing, and a lost answe
   process.kill((await world.praxis.coordinatorPid())!, 'SIGKILL');
   await sees(page, 'Reconnecting to the coordinator');
   await inspect(page, 'reconnecting');
-  await eventually(() => work.status());
+  await until(() => work.status());
   await page.getByText('Reconnecting to the coordinator').waitFor({ state: 'detached' });
   await sees(page.getByRole('status', { name: 'Connection' }), 'Live');
 
@@ -131,7 +134,7 @@ test('a restart in the middle of a review shows, loses nothing, and a lost answe
   await page.getByRole('dialog').waitFor();
   await page.route('**/commands', (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await confirmByPassphrase(page);
-  await sees(page, 'Approved second.');
+  await told(page, 'Approved second.');
   expect(stepOf(await work.wait(), 'second').output).toEqual({ by: 'owner', note: 'Typed before' });
 
   await page.goto(`/review/${work.id}?step=second`);

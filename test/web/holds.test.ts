@@ -1,8 +1,19 @@
 import { expect, test } from 'vitest';
 import { edit, hear, line } from '../support/changes.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { eventually, stepOf } from '../support/world.ts';
-import { button, confirmByPassphrase, inspect, link, Rig, sees } from './rig.ts';
+import { stepOf } from '../support/world.ts';
+import {
+  button,
+  choose,
+  confirmByPassphrase,
+  goAhead,
+  inspect,
+  link,
+  Rig,
+  sees,
+  told,
+  until,
+} from './rig.ts';
 
 test('the inbox raises a limit, reconciles, retries, lengthens a loop, lends a secret and answers a question', async (context) => {
   const rig = await Rig.create(context);
@@ -48,7 +59,7 @@ test('the inbox raises a limit, reconciles, retries, lengthens a loop, lends a s
 
   await button(card('Limit reached in backlog'), 'Raise the limit').press('Enter');
   expect(await dialog.getByLabel('Cost').inputValue()).toBe('$2.00');
-  await dialog.getByLabel('Cost').fill('plenty');
+  await dialog.getByLabel('Cost').and(page.locator(':focus')).fill('plenty');
   await page.keyboard.press('Enter');
   await sees(dialog, '"plenty" is not an amount');
   await dialog.getByLabel('Cost').fill('0.10');
@@ -68,8 +79,7 @@ test('the inbox raises a limit, reconciles, retries, lengthens a loop, lends a s
   await dialog.getByLabel('It happened').check();
   await dialog.getByLabel('How do you know?').fill('The registry lists it');
   await inspect(page, 'reconcile');
-  await button(dialog, 'Continue').click();
-  await button(dialog, 'Go ahead').click();
+  await goAhead(page);
   await card('release').waitFor({ state: 'detached' });
   expect(stepOf(await uncertain.wait(), 'publish')).toMatchObject({
     status: 'succeeded',
@@ -80,17 +90,16 @@ test('the inbox raises a limit, reconciles, retries, lengthens a loop, lends a s
   await button(card('nightly'), 'Give up').click();
   await sees(dialog, 'Give up on build?');
   await page.keyboard.press('Escape');
-  await eventually(async () => expect(await page.locator(':focus').textContent()).toBe('Give up'));
+  await until(async () => expect(await page.locator(':focus').textContent()).toBe('Give up'));
   world.write('mended', 'yes');
   await button(card('nightly'), 'Retry').click();
-  await sees(page, 'Retrying build.');
+  await told(page, 'Retrying build.');
   expect((await failing.wait()).disposition).toBe('COMPLETED');
 
   await button(card('poll'), 'Allow more passes').click();
   await dialog.getByLabel('How many more').fill('2');
-  await button(dialog, 'Continue').click();
-  await button(dialog, 'Go ahead').click();
-  await sees(page, 'Gave again 2 more passes.');
+  await goAhead(page);
+  await told(page, 'Gave again 2 more passes.');
   expect((await looping.wait()).disposition).toBe('COMPLETED');
 
   const lacking = await start('notify', {
@@ -170,17 +179,9 @@ test("a work order's menu changes it from a file, replaces its agent, signals, r
   const work = await world.startUnconfined(flow('false'), { word: 'wrong' });
   const page = await rig.open(`/work/${work.id}`);
   const dialog = page.getByRole('dialog');
-  const choose = async (action: string) => {
-    await button(page, 'More').click();
-    await page.getByRole('menuitem', { name: action }).click();
-  };
-  const goAhead = async () => {
-    await button(dialog, 'Continue').click();
-    await button(dialog, 'Go ahead').click();
-  };
   const closed = () => page.locator('[role=dialog]').first().waitFor({ state: 'detached' });
 
-  await choose('Change the workflow');
+  await choose(page, 'More', 'Change the workflow');
   await dialog.getByLabel('Workflow file').fill('next.json');
   await button(dialog, 'Continue').click();
   await sees(dialog.getByRole('alert'), 'next.json');
@@ -195,18 +196,18 @@ test("a work order's menu changes it from a file, replaces its agent, signals, r
   await confirmByPassphrase(page);
   await closed();
 
-  await choose('Replace the agent');
+  await choose(page, 'More', 'Replace the agent');
   await dialog.getByRole('combobox', { name: 'Agent' }).fill('second');
-  await goAhead();
+  await goAhead(page);
   await closed();
 
-  await choose('Change limits');
+  await choose(page, 'More', 'Change limits');
   await dialog.getByLabel('Attempts').fill('40');
   await inspect(page, 'limits');
-  await goAhead();
+  await goAhead(page);
   await closed();
 
-  await choose('Send a signal');
+  await choose(page, 'More', 'Send a signal');
   await dialog.getByLabel('Name').fill('go');
   await dialog.getByLabel('Data').fill('{"n": 1}');
   await button(dialog, 'Send').click();
@@ -215,7 +216,7 @@ test("a work order's menu changes it from a file, replaces its agent, signals, r
   expect(failed).toMatchObject({ run: { state: 'FAILED' }, usage: { attempts: { limit: '40' } } });
   expect([stepOf(failed, 'hold').output, stepOf(failed, 'write').output]).toEqual([{ n: 1 }, 'second']);
 
-  await choose('Run it again');
+  await choose(page, 'More', 'Run it again');
   expect(await dialog.getByLabel('word').inputValue()).toBe('wrong');
   await dialog.getByLabel('word').fill('right');
   await dialog.getByLabel('Keep finished steps').uncheck();
@@ -226,9 +227,9 @@ test("a work order's menu changes it from a file, replaces its agent, signals, r
   await work.signal('go');
   expect((await work.wait()).disposition).toBe('COMPLETED');
 
-  await choose('Invalidate the acceptance');
+  await choose(page, 'More', 'Invalidate the acceptance');
   await dialog.getByLabel('Reason').fill('It broke later');
-  await goAhead();
+  await goAhead(page);
   await closed();
   expect((await work.status()).acceptance).toMatchObject({ state: 'INVALIDATED', reason: 'It broke later' });
 });

@@ -1,13 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { Locator, Page } from 'playwright-core';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { edit, hear, line } from '../support/changes.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { eventually, stepOf, untilFile } from '../support/world.ts';
-import { button, confirmByPassphrase, inspect, Rig } from './rig.ts';
-
-// Each visits many views, and has axe look at every one twice.
-vi.setConfig({ testTimeout: 300_000 });
+import { stepOf, untilFile } from '../support/world.ts';
+import { button, confirmByPassphrase, goAhead, inspect, Rig, until } from './rig.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 
@@ -16,9 +13,11 @@ const box = (page: Page, path: string, note = '') =>
 const panelOf = (page: Page, path: string) => page.getByRole('region', { name: `Step ${path}`, exact: true });
 const tab = (page: Page, name: string) =>
   page.getByRole('navigation', { name: 'Work order' }).getByRole('link', { name }).click();
+/** It takes no click until the last one is answered, which may be after the page has changed. */
+const idle = (page: Page, name: string) => button(page, name).and(page.locator('[aria-busy=false]'));
 const elements = (page: Page) => page.locator('body *').count();
 const says = (locator: Locator, text: string) =>
-  eventually(async () => expect((await locator.innerText()).replaceAll(/\s+/g, ' ')).toContain(text));
+  until(async () => expect((await locator.innerText()).replaceAll(/\s+/g, ' ')).toContain(text));
 
 async function saved(page: Page, link: Locator): Promise<{ name: string; text: string }> {
   const [download] = await Promise.all([page.waitForEvent('download'), link.click()]);
@@ -96,14 +95,13 @@ test('the graph follows a loop, a fan-out and a child, and every tab tells of th
   await world.enroll();
   await button(limit('Child docs'), 'Change').click();
   await page.getByRole('dialog').getByLabel('Cost', { exact: true }).fill('1.50');
-  await button(page, 'Continue').click();
-  await button(page, 'Go ahead').click();
+  await goAhead(page);
   await confirmByPassphrase(page);
   await says(limit('Child docs'), 'Cost, at most $1.50 $0.20 spent $0.00 reserved $1.30 remaining');
   await page.getByText('Publish the docs?').first().waitFor();
   await tab(page, 'Timeline');
   const attempts = page.getByRole('list', { name: 'Attempts' }).getByRole('link');
-  await eventually(async () => expect(await attempts.count()).toBe(9));
+  await until(async () => expect(await attempts.count()).toBe(9));
   await inspect(page, 'order-timeline');
   await attempts.filter({ hasText: 'fix[1].test' }).click();
   await says(panelOf(page, 'fix[1].test').getByRole('region', { name: 'Log' }), 'testing');
@@ -114,6 +112,7 @@ test('the graph follows a loop, a fan-out and a child, and every tab tells of th
   await box(page, 'docs', 'Waiting').press('Enter');
   const childId = stepOf(await work.status(), 'docs').childWorkOrderId!;
   await panelOf(page, 'docs').getByRole('link', { name: childId }).click();
+  await page.getByRole('link', { name: `Child of ${work.id}` }).waitFor();
   await box(page, 'gate', 'Waiting').waitFor();
   await world.restart();
   await world.approve(work, 'docs.gate');
@@ -182,7 +181,7 @@ test('a deep link opens a log that streams, and whatever steps print or name sta
   await says(log, 'second line');
   const first = (await log.textContent())!;
   await button(panel, 'Later').click();
-  await eventually(async () => expect(await log.textContent()).not.toBe(first));
+  await until(async () => expect(await log.textContent()).not.toBe(first));
   const joined = (first + (await log.textContent())).split('\n').slice(2, -1);
   expect(joined).toEqual(joined.map((_, at) => `é ${at + 1}`));
 
@@ -215,15 +214,17 @@ test('a branch and the whole are paused, resumed and canceled, by keyboard and o
   const work = await rig.world.start({ steps: { left: busy, right: busy } });
   const page = await rig.open(`/work/${work.id}`);
   await box(page, 'left.work', 'Running').waitFor();
+  await box(page, 'right.work', 'Running').waitFor();
   await box(page, 'left').press('Enter');
   await button(panelOf(page, 'left'), 'Pause step').press('Enter');
   await box(page, 'left', 'Waiting · paused').waitFor();
   expect(stepOf(await work.status(), 'right').status).toBe('running');
-  await button(page, 'Resume step').waitFor();
+  await idle(page, 'Resume step').waitFor();
   await page.keyboard.press('Enter');
+  await idle(page, 'Pause step').waitFor();
   await box(page, 'left.work', 'Running').waitFor();
   await page.keyboard.press('Escape');
-  await eventually(async () => expect(await box(page, 'left').and(page.locator(':focus')).count()).toBe(1));
+  await until(async () => expect(await box(page, 'left').and(page.locator(':focus')).count()).toBe(1));
 
   await page.setViewportSize({ width: 390, height: 800 });
   await button(page, 'Zoom in').waitFor({ state: 'detached' });
@@ -234,12 +235,13 @@ test('a branch and the whole are paused, resumed and canceled, by keyboard and o
   await box(page, 'right.work', 'Canceled').waitFor();
 
   await button(page, 'Pause').click();
-  await button(page, 'Resume').waitFor();
+  await idle(page, 'Resume').waitFor();
   expect((await work.wait()).run.state).toBe('PAUSED');
   await button(page, 'Resume').click();
+  await idle(page, 'Pause').waitFor();
   await box(page, 'left.work', 'Running').waitFor();
   await button(page, 'Cancel').click();
-  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').press('Escape');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect((await work.status()).run.state).toBe('RUNNING');
   await button(page, 'Cancel').click();
@@ -268,6 +270,7 @@ test('10,000 members keep the page small, wherever one looks, and so do long and
   await page.getByText('1 held, 9,999 succeeded').waitFor();
 
   const members = page.getByRole('region', { name: 'Inside fan' });
+  await members.locator('[aria-setsize="10000"]').first().waitFor();
   await members.press('End');
   await members.getByRole('link', { name: 'fan[9999]' }).waitFor();
   sizes.push(await elements(page));
@@ -287,6 +290,7 @@ test('10,000 members keep the page small, wherever one looks, and so do long and
     Object.fromEntries([...Array(to).keys()].slice(from).map((at) => [`s${at}`, hear({ needs })]));
   const long = await rig.world.start({ steps: waits(0, 1000) });
   await page.goto(`/work/${long.id}`);
+  await page.locator('[aria-setsize="1000"]').first().waitFor();
   await page.getByRole('region', { name: 'Inside the run' }).press('End');
   await page.getByRole('link', { name: 's999' }).waitFor();
   sizes.push(await elements(page));

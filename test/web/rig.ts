@@ -3,7 +3,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { join } from 'node:path';
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
-import { expect, onTestFinished, type TestContext } from 'vitest';
+import { expect, onTestFinished, vi, type TestContext } from 'vitest';
 import { API_PATH } from '../../src/protocol/version.ts';
 import { needs } from '../support/needs.ts';
 import { PASSPHRASE, World, type WorldOptions } from '../support/world.ts';
@@ -11,6 +11,20 @@ import { launch, linkTo, originOf } from './browser.ts';
 
 const DESKTOP = { width: 1360, height: 860 };
 const PHONE = { width: 390, height: 800 };
+
+/** Each of these waits is for a browser, which a busy machine slows more than anything else. */
+const PATIENCE_MS = 120_000;
+
+/** A notification leaves after a few seconds, which a test that is starved of the processor could miss. */
+const KEEP_NOTIFICATIONS = `
+  window.notified = new Set();
+  new MutationObserver(() => {
+    for (const { textContent } of document.querySelectorAll('.mantine-Notification-root')) notified.add(textContent);
+  }).observe(document, { childList: true, subtree: true });`;
+
+export function until<Result>(check: () => Promise<Result>): Promise<Result> {
+  return vi.waitFor(check, { timeout: PATIENCE_MS, interval: 100 });
+}
 
 export class Rig {
   readonly world: World;
@@ -44,7 +58,8 @@ export class Rig {
       locale: 'en-US',
       ...options,
     });
-    context.setDefaultTimeout(30_000);
+    context.setDefaultTimeout(PATIENCE_MS);
+    await context.addInitScript(KEEP_NOTIFICATIONS);
     context.on('weberror', (thrown) => this.#faults.push(String(thrown.error().stack)));
     context.on('dialog', (dialog) => this.#faults.push(`A script opened a dialog: ${dialog.message()}`));
     // Chromium reports what the content security policy blocks here too. A refusal of the API is no fault.
@@ -75,7 +90,11 @@ async function setTheme(page: Page, colorScheme: 'light' | 'dark'): Promise<void
   await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
 }
 
-export async function expectAccessible(page: Page): Promise<void> {
+async function expectAccessible(page: Page): Promise<void> {
+  // Colours that are on their way from one theme to the other have no contrast to speak of.
+  await page.evaluate(
+    'Promise.allSettled(document.getAnimations().filter((it) => it instanceof CSSTransition).map((it) => it.finished)).then(() => {})',
+  );
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
     .options({ resultTypes: ['violations'] })
@@ -103,12 +122,11 @@ export async function inspect(page: Page, name: string): Promise<void> {
   }
   await page.setViewportSize(PHONE);
   await screenshot(page, `${name}-phone`);
-  await expect
-    .poll(() => page.evaluate('document.documentElement.scrollWidth'), {
-      timeout: 30_000,
-      message: `The width of ${name}`,
-    })
-    .toBeLessThanOrEqual(PHONE.width);
+  await until(async () =>
+    expect(await page.evaluate('document.documentElement.scrollWidth'), name).toBeLessThanOrEqual(
+      PHONE.width,
+    ),
+  );
   await page.setViewportSize(DESKTOP);
 }
 
@@ -118,9 +136,25 @@ export const link = (scope: Page | Locator, name: string | RegExp) =>
   scope.getByRole('link', { name, exact: true });
 export const sees = (scope: Page | Locator, text: string | RegExp) =>
   scope.getByText(text).filter({ visible: true }).first().waitFor();
+export const told = (page: Page, text: string) =>
+  until(async () => expect(await page.evaluate('[...notified].join()')).toContain(text));
+
+/** From a dialog's fields to the decision that they make. */
+export async function goAhead(page: Page): Promise<void> {
+  await button(page, 'Continue').click();
+  await button(page, 'Go ahead').click();
+}
+
+export async function choose(page: Page, menu: string | RegExp, action: string): Promise<void> {
+  await button(page, menu).click();
+  await page.getByRole('menuitem', { name: action }).click();
+}
 
 export async function confirmByPassphrase(page: Page, passphrase = PASSPHRASE): Promise<void> {
   const dialog = page.getByRole('dialog', { name: 'Confirm that it is you' });
-  await dialog.getByLabel('Passphrase', { exact: true }).fill(passphrase);
-  await page.keyboard.press('Enter');
+  const field = dialog.getByLabel('Passphrase', { exact: true });
+  // A click waits for the dialog to come to rest, after which it moves the focus no more.
+  await field.click();
+  await field.fill(passphrase);
+  await field.press('Enter');
 }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fieldsOf, valuesIn } from '../../web/src/forms/schema-values.ts';
+import { furtherUp } from '../../web/src/inbox/upstream.ts';
 import { asSentence, money, span } from '../../web/src/ui/format.ts';
 import { isCheapToParse } from '../../web/src/ui/markdown-bounds.ts';
 import { parseDiff } from '../../web/src/ui/parse-diff.ts';
@@ -96,6 +97,20 @@ test('a cause becomes a sentence, without altering a name or an expression', () 
     'test failed',
     '"steps.a" is false',
   ]);
+});
+
+test('what leads to a gate is found through the branches around it, without its own needs', () => {
+  const needs = {
+    plan: [],
+    aside: [],
+    each: ['plan'],
+    'each.draft': [],
+    'each.test': ['each.draft'],
+    'each.gate': ['each.test'],
+  };
+  const plan = Object.entries(needs).map(([path, needs]) => ({ path, kind: 'run', needs }));
+  expect(furtherUp('each[2].gate', plan)).toEqual(['plan', 'each[2].draft']);
+  expect(furtherUp('gone', plan)).toEqual([]);
 });
 
 test('the import check keeps the console to the protocol and the workflow format', () => {

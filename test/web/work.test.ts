@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { eventually, untilFile } from '../support/world.ts';
-import { button, confirmByPassphrase, inspect, link, Rig, screenshot, sees } from './rig.ts';
+import { untilFile } from '../support/world.ts';
+import { button, choose, confirmByPassphrase, inspect, link, Rig, screenshot, sees, until } from './rig.ts';
 
 const GREET = `
 name: greet
@@ -48,7 +48,7 @@ test('a workflow starts from its form, shows live in the list, and is scheduled'
   );
   await link(page, 'Work orders').click();
   const rows = page.locator('tbody tr');
-  const count = (expected: number) => eventually(async () => expect(await rows.count()).toBe(expected));
+  const count = (expected: number) => until(async () => expect(await rows.count()).toBe(expected));
   await count(25);
   await button(page, 'Show more').click();
   await count(27);
@@ -68,12 +68,10 @@ test('a workflow starts from its form, shows live in the list, and is scheduled'
   await count(11);
   await inspect(page, 'work');
 
-  await button(page, /^Account of/).click();
-  await page.getByRole('menuitem', { name: 'Dark' }).click();
+  await choose(page, /^Account of/, 'Dark');
   await page.reload();
   await page.locator('html[data-mantine-color-scheme=dark]').waitFor();
-  await button(page, /^Account of/).click();
-  await page.getByRole('menuitem', { name: 'As the system' }).click();
+  await choose(page, /^Account of/, 'As the system');
   await page.setViewportSize({ width: 390, height: 800 });
   await button(page, 'Menu').click();
   await screenshot(page, 'menu-phone');
