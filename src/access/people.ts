@@ -235,7 +235,10 @@ const RULES: Rules = {
   },
 
   'passkey.remove': (directory, { passkeyId }) => ({
-    shown: { title: 'Remove this passkey?', text: passkeyId },
+    shown: {
+      title: 'Remove this passkey?',
+      text: `${passkeyId}\nYou are signed out everywhere, and sign in again with another credential.`,
+    },
     apply(by) {
       const user = existing(directory, by);
       const left = { ...user, passkeys: user.passkeys.filter((passkey) => passkey.passkeyId !== passkeyId) };
