@@ -135,8 +135,8 @@ test('a reader that stalls is told so and loses nothing, and unread answers are 
     if ('entry' in message && cursors.push(message.entry.cursor) === entries.length) done.abort();
   expect(cursors).toEqual(entries.map(({ cursor }) => cursor));
 
-  for (const mark of ['a', 'b']) await work.signal(mark, mark.repeat(5 * MIB));
+  for (const mark of 'abcdefg') await work.signal(mark, mark.repeat(900_000));
   const first = await owner.praxis.query(history);
   const rest = await owner.praxis.query({ ...history, cursor: first.nextCursor });
-  expect([first, rest].map((page) => page.entries.at(-1)!.event.name)).toEqual(['a', 'b']);
+  expect([first, rest].map((page) => page.entries.at(-1)!.event.name)).toEqual(['f', 'g']);
 });

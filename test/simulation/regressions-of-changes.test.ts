@@ -305,3 +305,17 @@ story(
     await it.sleep(1000);
   },
 );
+
+story('a check that has yet to run is dropped when a change removes it', async (it) => {
+  const version = (check: boolean): Blueprint => ({
+    steps: [{ kind: 'run', id: 'publish', check, stop: 'interrupt', script: { workMs: 1000 } }],
+  });
+  await it.start(version(true));
+  await it.sleep(1500);
+  await it.give({ type: 'pause', workOrderId: it.id });
+  await it.sleep(1000);
+  await it.change(version(false));
+  await it.give({ type: 'resume', workOrderId: it.id });
+  await it.sleep(3000);
+  expect((await it.status()).holds).toMatchObject([{ reason: 'UNKNOWN_EFFECT', evidence: undefined }]);
+});

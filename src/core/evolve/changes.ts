@@ -2,7 +2,7 @@
 
 import { bodyOf } from '../../workflow/change/outline.ts';
 import { append } from '../../workflow/lists.ts';
-import type { AgentStep, BranchStep, Plan, Step } from '../../workflow/plan.ts';
+import type { AgentStep, BranchStep, Plan, Step, TaskStep } from '../../workflow/plan.ts';
 import { fateOf } from '../change/fate.ts';
 import { isStalePath } from '../change/impact.ts';
 import type { ChangeEvent, EventOf } from '../events.ts';
@@ -12,7 +12,7 @@ import { currentRun, rootOrder, sibling, subtree } from '../tree.ts';
 import { remember } from './decisions.ts';
 import { orphanHolds } from './holds.ts';
 import type { Change, Evolvers } from './index.ts';
-import { createChild, recountNeeds, retire, succeed, wakeAll } from './nodes.ts';
+import { createChild, recountNeeds, retire, setPhase, succeed, wakeAll } from './nodes.ts';
 
 const runOf = ({ tree }: Change): Run => currentRun(rootOrder(tree));
 
@@ -111,6 +111,11 @@ function rebindBranch(change: Change, node: Node, step: BranchStep, proposal: Pr
 
 function rebind(change: Change, node: Node, step: Step, proposal: Proposal): void {
   node.step = step;
+  // A check that has yet to run goes with the key that asked for it.
+  if (node.task?.check === 'due' && !node.task.attempt && !(step as TaskStep).check) {
+    node.task.check = undefined;
+    if (node.phase === 'ready') setPhase(change, node, 'held');
+  }
   const body = bodyOf(step);
   if (!body || !node.inside || node.phase === 'ended') return;
   if (step.kind === 'branch')
