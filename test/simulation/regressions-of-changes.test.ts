@@ -1,7 +1,6 @@
 // Faults that the simulator has found in changes to a running workflow.
 
 import { expect } from 'vitest';
-import { status } from '../../src/protocol/views.ts';
 import { looping, slow, story } from './story.ts';
 import type { Blueprint, BranchSpec, StepSpec } from './workflows/blueprint.ts';
 import { NO_TROUBLES } from './world/climate.ts';
@@ -318,4 +317,16 @@ story('a check that has yet to run is dropped when a change removes it', async (
   await it.give({ type: 'resume', workOrderId: it.id });
   await it.sleep(3000);
   expect((await it.status()).holds).toMatchObject([{ reason: 'UNKNOWN_EFFECT', evidence: undefined }]);
+});
+
+story("an agent's proposal does not keep open a branch that outlasts the run's failure", async (it) => {
+  it.simulation.climate.troubles = { ...NO_TROUBLES, agentProposes: 1 };
+  const code: StepSpec = { kind: 'agent', id: 'code', script: { calls: 1 } };
+  await it.start({
+    steps: [slow('first', 10), branch([code], { needs: ['first'], join: 'always' }), failsSoon],
+  });
+  await it.sleep(2000);
+  expect((await it.status()).gates).toHaveLength(1);
+  await it.sleep(6000);
+  expect((await it.status()).run.state).toBe('FAILED');
 });

@@ -62,10 +62,10 @@ export function isKeptBack(tree: Tree, node: Node): boolean {
   return isFrozen(node) || awaitsRewind(tree, node);
 }
 
-/** A branch stays open for a change that is approved, and for one that an agent in it has proposed. */
+/** A branch stays open for a change that is approved or that an agent in it has proposed, while one can take effect. */
 export function awaitsChange(node: Node): boolean {
   const { proposals, root } = node.run;
-  if (!proposals) return false;
+  if (!proposals || root.inside?.failure) return false;
   const name = withoutIndices(node.path);
   return proposals
     .values()

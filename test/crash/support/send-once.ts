@@ -1,5 +1,6 @@
 // The public API without the library's help: nothing is sent again, and no coordinator is started.
 
+import { readFileSync } from 'node:fs';
 import { findCoordinator } from '../../../src/client/coordinator.ts';
 import { ConnectionLost, Transport } from '../../../src/client/transport.ts';
 import type { HomeLayout } from '../../../src/protocol/home.ts';
@@ -12,7 +13,7 @@ export async function sendOnce<Result>(
 ): Promise<Result | undefined> {
   const endpoint = await findCoordinator(home);
   if (!endpoint) return undefined;
-  const transport = new Transport(endpoint);
+  const transport = new Transport({ ...endpoint, token: readFileSync(home.operatorToken, 'utf8') });
   try {
     return await transport.json<Result>(path, JSON.stringify(message));
   } catch (error) {
