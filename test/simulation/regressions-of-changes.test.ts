@@ -1,6 +1,7 @@
 // Faults that the simulator has found in changes to a running workflow.
 
 import { expect } from 'vitest';
+import { status } from '../../src/protocol/views.ts';
 import { looping, slow, story } from './story.ts';
 import type { Blueprint, BranchSpec, StepSpec } from './workflows/blueprint.ts';
 import { NO_TROUBLES } from './world/climate.ts';

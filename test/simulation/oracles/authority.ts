@@ -39,7 +39,7 @@ const VERDICTS: Partial<Record<Command['type'], string>> = {
 function commandsBehind({ root, event }: Entry): Commands | undefined {
   const hold = event.type === 'hold.resolved' ? root.holds.get(event.holdId) : undefined;
   // A plain retry releases what a change has left behind, since the new step is admitted afresh.
-  if (hold) return hold.leftBehind ? undefined : HOLDS_OF_HUMANS[hold.reason];
+  if (hold) return hold.leftBehind || hold.rejoined ? undefined : HOLDS_OF_HUMANS[hold.reason];
   if (
     event.type === 'run.started' &&
     event.source &&

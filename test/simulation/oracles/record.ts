@@ -50,6 +50,8 @@ export interface HoldRecord {
   steps: Set<string>;
   /** A change has replaced the steps that it was raised for. It is on one of `steps`. */
   leftBehind?: true;
+  /** It was left behind, and other steps have joined it since. */
+  rejoined?: true;
 }
 
 /** Whether it is running, or has left an effect unknown. */
@@ -215,7 +217,7 @@ export class RootRecord {
       this.holds.set(event.holdId, { reason: event.reason, steps: new Set() });
     // A shared hold that a change left behind outlasts the steps that it is not on.
     if (event.type === 'hold.joined' && !this.holds.has(event.holdId))
-      this.holds.set(event.holdId, { reason: 'LIMIT', steps: new Set() });
+      this.holds.set(event.holdId, { reason: 'LIMIT', steps: new Set(), rejoined: true });
     if (event.type === 'hold.resolved') this.holds.delete(event.holdId);
     else this.holds.get(event.holdId)!.steps.add(event.step);
   }

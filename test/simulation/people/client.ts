@@ -77,6 +77,8 @@ export class Client {
   readonly #machine: Machine;
   readonly #member: Member | undefined;
   #requests = 0;
+  /** A request that is sent again gets its receipt, and ends no token that was made since. */
+  readonly #ending = new Map<EngineRequest, Member[]>();
   #session: string | undefined;
 
   constructor(around: Surroundings, machine: Machine, member?: Member) {
@@ -176,7 +178,8 @@ export class Client {
     const { witness } = this.#around;
     const { requestId, command } = request;
     const onTheWire = commandRequest.parse(request) as EngineRequest;
-    const ending = endedBy(command, witness.team);
+    const ending = this.#ending.get(request) ?? endedBy(command, witness.team);
+    this.#ending.set(request, ending);
     witness.tell('sent', request, this.#member);
     const reply = await this.#call((engine) => {
       witness.trace(
