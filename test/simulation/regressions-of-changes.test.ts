@@ -2,7 +2,7 @@
 
 import { expect } from 'vitest';
 import { status } from '../../src/protocol/views.ts';
-import { looping, slow, story } from './story.ts';
+import { failsAfter, looping, slow, story } from './story.ts';
 import type { Blueprint, BranchSpec, StepSpec } from './workflows/blueprint.ts';
 import { NO_TROUBLES } from './world/climate.ts';
 
@@ -53,13 +53,7 @@ story(
 story('renaming a step that a rerun was going to reuse needs a yes to repeating it', async (it) => {
   const gate: StepSpec = { kind: 'approve', id: 'gate' };
   const publish: StepSpec = { kind: 'run', id: 'publish', needs: ['gate'] };
-  const last: StepSpec = {
-    kind: 'wait',
-    id: 'last',
-    timeoutMs: 5000,
-    onFailure: 'fail',
-    keys: { wait: { signal: 'go' } },
-  };
+  const last = failsAfter(5000);
   await it.start({ steps: [gate, publish, last] });
   await it.give({ type: 'approve', workOrderId: it.id, step: 'gate' });
   await it.sleep(6000);
@@ -109,13 +103,7 @@ story('a run that fails while an approved change is waiting saves its work and e
 });
 
 const openGate: StepSpec = { kind: 'approve', id: 'open' };
-const failsSoon: StepSpec = {
-  kind: 'wait',
-  id: 'soon',
-  timeoutMs: 5000,
-  onFailure: 'fail',
-  keys: { wait: { signal: 'go' } },
-};
+const failsSoon = failsAfter(5000);
 const branch = (steps: StepSpec[], more: Partial<BranchSpec> = {}): StepSpec => ({
   kind: 'branch',
   id: 'part',

@@ -2,7 +2,7 @@
 
 import { expect } from 'vitest';
 import { standingOrder } from './people/commands.ts';
-import { slow, story } from './story.ts';
+import { failsAfter, slow, story } from './story.ts';
 import type { Blueprint, StepSpec } from './workflows/blueprint.ts';
 
 const childWithGate: StepSpec = {
@@ -162,7 +162,7 @@ story('a run saves its work and ends when it fails while a rejected gate waits t
       slow('first', 10),
       { kind: 'approve', id: 'gate', needs: ['first'], redo: 'first' },
       { ...slow('lasting', 5000), needs: ['first'], stop: 'finish' },
-      { kind: 'wait', id: 'soon', timeoutMs: 3000, onFailure: 'fail', keys: { wait: { signal: 'go' } } },
+      failsAfter(3000),
     ],
   });
   await it.sleep(1000);
@@ -172,13 +172,7 @@ story('a run saves its work and ends when it fails while a rejected gate waits t
 });
 
 story('a rerun from a file that renames a finished external step needs a yes to repeating it', async (it) => {
-  const soon: StepSpec = {
-    kind: 'wait',
-    id: 'soon',
-    timeoutMs: 3000,
-    onFailure: 'fail',
-    keys: { wait: { signal: 'go' } },
-  };
+  const soon = failsAfter(3000);
   await it.start({ steps: [{ kind: 'run', id: 'publish' }, soon] });
   await it.sleep(4000);
   const replacement = it.simulation.scene.files({

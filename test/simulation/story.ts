@@ -75,6 +75,14 @@ export const slow = (id: string, workMs: number): StepSpec & { kind: 'run' } => 
   script: { workMs },
 });
 
+export const failsAfter = (timeoutMs: number): StepSpec => ({
+  kind: 'wait',
+  id: 'soon',
+  timeoutMs,
+  onFailure: 'fail',
+  keys: { wait: { signal: 'go' } },
+});
+
 export const looping = (step: StepSpec, more: Partial<BranchSpec> = {}): StepSpec => ({
   kind: 'branch',
   id: 'again',
