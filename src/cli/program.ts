@@ -186,10 +186,11 @@ function defineDeciding(define: Define): void {
     .addOptions(limitOptions())
     .option('--per-run', 'change the limits of each run')
     .addOptions(proofOptions());
-  define('reconcile <id> <step...>', 'say whether an uncertain effect happened', from(decide, 'reconcile'))
+  define('reconcile <id> [step...]', 'say whether an uncertain effect happened', from(decide, 'reconcile'))
     .addOption(new Option('--applied', 'it happened: go on without repeating it').conflicts('notApplied'))
     .addOption(new Option('--not-applied', 'it did not happen'))
     .requiredOption('--note <text>', 'how you know')
+    .option('--spent <dollars>', 'with no step: what a restored work order has cost since its backup')
     .addOption(
       new Option('--output <value>', "an applied step's output, as JSON or text").conflicts('notApplied'),
     )

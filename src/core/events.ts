@@ -77,6 +77,8 @@ export type OrderEvent =
   | { type: 'acceptance.invalidated'; workOrderId: string; by: string; reason: string }
   | { type: 'confinement.waived'; by: string }
   | { type: 'clock.accepted'; backMs: number }
+  | { type: 'restore.applied'; path: string; by: string; note: string; evidence: Evidence }
+  | { type: 'restore.reconciled'; epoch: number; by: string; note: string; spent: Decimal }
   | { type: 'signal.received'; workOrderId: string; name: string; data: Json; kept: boolean }
   | { type: 'signal.consumed'; workOrderId: string; name: string }
   | {

@@ -23,6 +23,8 @@ export interface Context {
   tree: Tree;
   now: number;
   epoch: number;
+  /** The last restore: what was recorded up to its epoch came from a backup made at `takenAt`. */
+  restore?: { epoch: number; takenAt: number };
   facts: Facts;
 }
 

@@ -1,6 +1,6 @@
 // The live state of one root work order and all below it. Only `evolve` changes it.
 
-import type { AttemptResult, Manifest } from '../workflow/job.ts';
+import type { AttemptResult, Evidence, Manifest } from '../workflow/job.ts';
 import type { Plan, Step, WorkflowPlan } from '../workflow/plan.ts';
 import type { Dimension, HoldReason, Json, StepError, TreeState } from '../workflow/vocabulary.ts';
 import type { Decision, EventOf, Impact, Origin } from './events.ts';
@@ -24,6 +24,10 @@ export interface Tree {
   counters: { order: number; instance: number; attempt: number; hold: number };
   /** The coordinator epoch that the current segments belong to. */
   epoch: number;
+  /** The epoch in which it began, or a human last said what a restore had left out of it. */
+  wholeSince: number;
+  /** By path, the steps that took effect after a backup was made. Each counts as done when its turn comes. */
+  doneAhead: Map<string, Evidence> | undefined;
   /** The latest time seen, by which a clock that goes back is noticed. */
   lastAt: number;
   unconfined: boolean;

@@ -29,6 +29,7 @@ export function unknownOrder(id: string): PraxisError {
 export class Coordinator implements Surroundings {
   readonly ports: Ports;
   readonly commits: CommitLoop;
+  readonly restore: Surroundings['restore'];
   readonly plans: Plans;
   readonly vault: Vault;
   readonly scheduler: Scheduler;
@@ -52,8 +53,9 @@ export class Coordinator implements Surroundings {
   readonly #followers = new Map<string, Set<LiveTree>>();
   #lastRootNo: number;
 
-  constructor(ports: Ports) {
+  constructor(ports: Ports, restore: Surroundings['restore']) {
     this.ports = ports;
+    this.restore = restore;
     this.#lastRootNo = ports.store.lastRootNo;
     this.commits = new CommitLoop(ports, () => this.#prepare());
     this.plans = new Plans(ports.store);

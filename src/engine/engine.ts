@@ -67,7 +67,8 @@ export class Engine {
       now: () => ports.clock.now(),
       batch: () => coordinator.commits.batch,
     });
-    const coordinator: Coordinator = new Coordinator(ports);
+    const [restore] = await ports.store.settings('restored');
+    const coordinator: Coordinator = new Coordinator(ports, JSON.parse(restore ?? 'null') ?? undefined);
     return new Engine(coordinator, access);
   }
 

@@ -2,7 +2,7 @@
 
 import FlatQueue from 'flatqueue';
 import { advance } from '../core/decide/advance.ts';
-import { checkClock, newSegment, takeOver } from '../core/decide/recovery.ts';
+import { checkClock, checkRestore, newSegment, takeOver } from '../core/decide/recovery.ts';
 import type { Event } from '../core/events.ts';
 import { evolve, type Observer } from '../core/evolve/index.ts';
 import { NotLoaded, type Context, type Wanted } from '../core/facts.ts';
@@ -24,6 +24,7 @@ const NO_PLANS = new Map<string, Plan>();
 export interface Surroundings {
   ports: Ports;
   commits: CommitLoop;
+  restore: Context['restore'];
   /** It has something to commit. */
   changed(live: LiveTree): void;
   /** `position` names the event in the journal. */
@@ -65,8 +66,8 @@ export class LiveTree implements Observer {
   }
 
   context(): Context {
-    const { clock, store } = this.#around.ports;
-    return { tree: this.tree, now: clock.now(), epoch: store.epoch, facts: this.facts };
+    const { ports, restore } = this.#around;
+    return { tree: this.tree, now: ports.clock.now(), epoch: ports.store.epoch, restore, facts: this.facts };
   }
 
   /** It has work that a new coordinator must pick up unasked. */
@@ -117,15 +118,20 @@ export class LiveTree implements Observer {
       // An idle tree waits with its new segment until it has something to record, so that reading it writes nothing.
       if (this.#justLoaded && this.busy) this.apply(takeOver(context), context);
       this.#justLoaded = false;
-      this.apply(checkClock(context), context);
+      this.#raiseDoubts(context);
       decide?.(context);
       // The decision may have started a new run.
-      if (decide) this.apply(checkClock(context), context);
+      if (decide) this.#raiseDoubts(context);
       if (!this.loading) this.#drain(context);
     } catch (error) {
       if (error instanceof NotLoaded) void this.#load(error.wanted);
       else this.#break(error);
     }
+  }
+
+  #raiseDoubts(context: Context): void {
+    this.apply(checkRestore(context), context);
+    this.apply(checkClock(context), context);
   }
 
   /** Gives `read` a tree that has nothing left to do by itself, and the facts that it asks for. */

@@ -93,11 +93,14 @@ export const command = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('reconcile'),
     ...onOrder,
-    steps: z.array(stepPath).min(1).max(10_000),
+    /** With none, and not applied, it releases a restored work order. */
+    steps: z.array(stepPath).max(10_000),
     applied: z.boolean(),
     note: note.min(1),
     /** For an applied step whose `check` gave no output. */
     output: json.optional(),
+    /** What a restored work order has cost since its backup. */
+    spent: decimal.optional(),
   }),
   /** Proposes and approves at once. */
   z.strictObject({

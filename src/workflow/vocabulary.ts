@@ -30,6 +30,7 @@ export const HOLD_REASONS = [
   'WORKSPACE_MISSING',
   'ARTIFACT_MISMATCH',
   'CLOCK_UNCERTAIN',
+  'RESTORED',
 ] as const;
 export type HoldReason = (typeof HOLD_REASONS)[number];
 

@@ -174,9 +174,10 @@ export class World {
   }
 
   /** Stops the coordinator in this process, and starts another after the clock has moved on. */
-  async restart(downtimeMs = 0): Promise<void> {
+  async restart(downtimeMs = 0, meanwhile?: () => Promise<void>): Promise<void> {
     await this.#host!.stop(true);
     await this.#host!.ended;
+    await meanwhile?.();
     this.moveClock(downtimeMs);
     await this.#serve();
   }

@@ -5,7 +5,7 @@ import type { ProofFlags } from '../decide/decision.ts';
 import { findPerson } from '../decide/person.ts';
 import { badUsage } from '../failure.ts';
 import type { Outcome } from '../output.ts';
-import { answerValue, jsonOrText, parseLimits, type LimitFlags } from '../values.ts';
+import { answerValue, flagValue, jsonOrText, parseLimit, parseLimits, type LimitFlags } from '../values.ts';
 import { done, send } from './send.ts';
 
 export async function enroll(
@@ -68,13 +68,25 @@ export function reconcile(
   context: Context,
   workOrderId: string,
   steps: string[],
-  flags: ProofFlags & { applied?: boolean; notApplied?: boolean; note: string; output?: string },
+  flags: ProofFlags & {
+    applied?: boolean;
+    notApplied?: boolean;
+    note: string;
+    output?: string;
+    spent?: string;
+  },
 ): Promise<Outcome> {
   if (!flags.applied && !flags.notApplied) throw badUsage('Say what happened: --applied or --not-applied.');
   const note = filled('--note', flags.note);
   const output = flags.output === undefined ? undefined : jsonOrText(flags.output);
   const applied = flags.applied === true;
-  return send(context, { type: 'reconcile', workOrderId, steps, applied, note, output }, flags, 'always');
+  const spent = flagValue('--spent', flags.spent, (text) => parseLimit('cost', text));
+  return send(
+    context,
+    { type: 'reconcile', workOrderId, steps, applied, note, output, spent },
+    flags,
+    'always',
+  );
 }
 
 export function invalidate(

@@ -45,6 +45,8 @@ function remediesOfReason({ workOrderId, usage }: WorkOrderView, hold: HoldView,
       return step === null
         ? []
         : [true, false].map((applied) => reconcile(workOrderId, step, applied, prompts));
+    case 'RESTORED':
+      return afterRestore(workOrderId, prompts);
     case 'LOOP_EXHAUSTED':
       return step === null ? [] : [lengthen(workOrderId, step, prompts)];
     case 'STEP_FAILED':
@@ -97,6 +99,25 @@ function reconcile(workOrderId: string, step: string, applied: boolean, prompts:
       return { type: 'reconcile', workOrderId, steps: [step], applied, note };
     },
   };
+}
+
+function afterRestore(workOrderId: string, prompts: Prompts): Remedy[] {
+  const dollars = (text: string): string => parseLimit('cost', text);
+  return [
+    {
+      label: 'A step took effect after the backup',
+      command: async () =>
+        reconcile(workOrderId, await prompts.text('Which step?', required), true, prompts).command(),
+    },
+    {
+      label: 'Nothing else happened: go on',
+      async command() {
+        const spent = dollars(await prompts.text('Dollars spent since the backup', parsesWith(dollars), '0'));
+        const note = await prompts.text('How do you know?', required);
+        return { type: 'reconcile', workOrderId, steps: [], applied: false, note, spent };
+      },
+    },
+  ];
 }
 
 function lengthen(workOrderId: string, step: string, prompts: Prompts): Remedy {

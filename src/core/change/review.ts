@@ -75,7 +75,11 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
     hasExternalStep(tree, steps.get(path)!),
   );
   const left = mayRename
-    ? [...(run.root.externals ?? []), ...earlier].filter((name) => !hasStep(workflow, name))
+    ? [
+        ...(run.root.externals ?? []),
+        ...earlier,
+        ...(tree.doneAhead?.keys().map(withoutIndices) ?? []),
+      ].filter((name) => !hasStep(workflow, name))
     : [];
   // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);

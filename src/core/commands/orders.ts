@@ -8,7 +8,7 @@ import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
 import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
-import { hasStep } from '../names.ts';
+import { hasStep, withoutIndices } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { WorkOrder } from '../state.ts';
 import { currentRun, hasExternalStep, stepsIn } from '../tree.ts';
@@ -152,7 +152,11 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   const repeats = repeatsIn(context.tree, roots, previous.root).filter((path) =>
     hasStep(workflow, path) ? !command.reuse : mayRename,
   );
-  if (roots.some(({ touchedOutside }) => touchedOutside)) {
+  const renamed = [...(context.tree.doneAhead?.keys() ?? [])].filter(
+    (path) => mayRename && !hasStep(workflow, path),
+  );
+  repeats.push(...renamed.map(withoutIndices));
+  if (renamed.length > 0 || roots.some(({ touchedOutside }) => touchedOutside)) {
     const kept = command.reuse
       ? 'Finished steps are kept where nothing has changed; the others run again.'
       : 'All steps run again.';

@@ -3,7 +3,7 @@
 import { schemaProblem } from '../../workflow/json-schema.ts';
 import type { Evidence } from '../../workflow/job.ts';
 import type { TaskStep } from '../../workflow/plan.ts';
-import type { Json } from '../../workflow/vocabulary.ts';
+import type { Decimal, Json } from '../../workflow/vocabulary.ts';
 import { withoutFinalFigure } from '../decide/reports.ts';
 import { childRun } from '../decide/start.ts';
 import type { Event } from '../events.ts';
@@ -12,6 +12,7 @@ import { withoutIndices } from '../names.ts';
 import type { Hold, Node, TaskState } from '../state.ts';
 import { currentRun, effectOf } from '../tree.ts';
 import { LOOK_AGAIN } from './control.ts';
+import { release, restoreHold, stepAhead } from './restore.ts';
 import {
   liveRoot,
   Refusal,
@@ -144,31 +145,51 @@ interface Reconcile {
   applied: boolean;
   note: string;
   output?: Json;
+  spent?: Decimal;
 }
 
 export function reconcile(context: CommandContext, command: Reconcile): Ruling {
   const { workOrderId, applied, note } = command;
   const by = context.actor.name;
-  const cases = [...new Set(command.steps)].map((step) => {
-    const node = target(context, { workOrderId, step });
-    const hold = node.holds?.values().find(({ reason }) => reason === 'UNKNOWN_EFFECT');
-    if (!hold)
-      throw new Refusal(
-        'WRONG_STATE',
-        `${step} has no unknown effect. "praxis why ${workOrderId}" says what is held.`,
-      );
-    if (node.phase === 'running') {
-      throw new Refusal(
-        'WRONG_STATE',
-        `The check of ${step} is still running. "praxis wait ${workOrderId}" waits for it.`,
-      );
-    }
-    return { node, hold };
+  if (command.steps.length === 0) return release(context, command);
+  if (command.spent !== undefined)
+    throw new Refusal(
+      'INVALID_INPUT',
+      '--spent belongs to a restored work order as a whole. Name no step with it.',
+    );
+  const named = new Set(command.steps);
+  const restored = applied ? restoreHold(context) : undefined;
+  const { path: prefix } = liveRoot(context, command);
+  const isAhead = (step: string): boolean =>
+    !!restored && !context.tree.nodes.get(prefix + step)?.task?.uncertain;
+  const ahead = [...named].filter(isAhead).map((name): Event => {
+    const { path, step } = stepAhead(context, { workOrderId, step: name });
+    return { type: 'restore.applied', path, by, note, evidence: appliedEvidence(path, step, command.output) };
   });
+  const cases = [...named]
+    .filter((step) => !isAhead(step))
+    .map((step) => {
+      const node = target(context, { workOrderId, step });
+      const hold = node.holds?.values().find(({ reason }) => reason === 'UNKNOWN_EFFECT');
+      if (!hold)
+        throw new Refusal(
+          'WRONG_STATE',
+          `${step} has no unknown effect. "praxis why ${workOrderId}" says what is held.`,
+        );
+      if (node.phase === 'running') {
+        throw new Refusal(
+          'WRONG_STATE',
+          `The check of ${step} is still running. "praxis wait ${workOrderId}" waits for it.`,
+        );
+      }
+      return { node, hold };
+    });
   const events = cases.flatMap(({ node, hold }): Event[] => {
     const attempt = node.task!.uncertain!;
     const charge = figuresOf(withoutFinalFigure(attempt, attempt.used));
-    const evidence = applied ? appliedEvidence(node, command.output) : undefined;
+    const evidence = applied
+      ? appliedEvidence(node.path, node.step as TaskStep, command.output, node.task!.check)
+      : undefined;
     return [
       {
         type: 'attempt.reconciled',
@@ -186,24 +207,32 @@ export function reconcile(context: CommandContext, command: Reconcile): Ruling {
   const what = `${command.steps.join(', ')} as ${applied ? 'applied' : 'not applied'}`;
   const title = `Record ${what}? ${applied ? 'It then counts as done.' : 'It may then run again.'}`;
   const sections = cases.flatMap(({ node, hold }) => sectionsOf(node, hold));
+  const holds = cases.map(({ hold }) => hold);
+  if (ahead.length > 0) {
+    holds.push(restored!);
+    sections.push({ heading: 'RESTORED', text: restored!.message });
+  }
   return {
-    events,
+    events: [...events, ...ahead],
     message: `Recorded ${what}.`,
-    review: { title, subject: cases.map(({ hold }) => hold.id).join(' '), sections },
+    review: { title, subject: holds.map(({ id }) => id).join(' '), sections },
   };
 }
 
-function appliedEvidence(node: Node, given: Json | undefined): Evidence {
-  const { check } = node.task!;
+function appliedEvidence(
+  path: string,
+  { kind, schema }: TaskStep,
+  given: Json | undefined,
+  check?: TaskState['check'],
+): Evidence {
   const found =
     given === undefined && typeof check === 'object' && check.end === 'succeeded' ? check : undefined;
-  const exitCode = node.step.kind === 'run' ? 0 : undefined;
-  const { schema } = node.step as TaskStep;
+  const exitCode = kind === 'run' ? 0 : undefined;
   const problem = !found && schema !== undefined && schemaProblem(schema, given ?? null);
   if (problem)
     throw new Refusal(
       'INVALID_INPUT',
-      `${node.path} needs an output that fits its schema (${problem}). Give it with --output.`,
+      `${path} needs an output that fits its schema (${problem}). Give it with --output.`,
     );
   return { output: found ? found.output : given, stored: found?.stored, exitCode };
 }

@@ -28,7 +28,7 @@ import {
   stopFromAbove,
 } from '../tree.ts';
 import { giveUp, guarded } from './endings.ts';
-import { afterCutOff, fromEarlierRun } from './reuse.ts';
+import { afterCutOff, fromEarlierRun, fromLostHome } from './reuse.ts';
 import { workOf, type Work } from './work.ts';
 
 export type Admission =
@@ -48,7 +48,9 @@ export function admit(context: Context, node: Node): Admission {
 function admitTask(context: Context, node: Node, step: TaskStep, checking: boolean): Admission {
   const waitFor = fullFanOut(node) ?? busyWorkspace(node, step);
   if (waitFor) return { waitFor };
-  const earlier = checking ? undefined : (afterCutOff(context, node) ?? fromEarlierRun(context, node, step));
+  const earlier = checking
+    ? undefined
+    : (fromLostHome(context, node) ?? afterCutOff(context, node) ?? fromEarlierRun(context, node, step));
   if (earlier) return { events: earlier };
   let reserve: Amounts | undefined;
   if (!checking && (!isEngineStep(step) || isSummary(step))) {

@@ -1,4 +1,4 @@
-// What a tree does when a new coordinator takes it over, or the clock has gone back.
+// What a tree does when a new coordinator takes it over, it comes from a backup, or the clock has gone back.
 
 import { formatDuration } from '../../workflow/units.ts';
 import type { Event } from '../events.ts';
@@ -58,6 +58,17 @@ function mayContinue({ facts }: Context, root: Node): boolean {
     if (error instanceof ValueError) return false;
     throw error;
   }
+}
+
+/** Until a human has spoken, each run of the work order is held, a later one too. */
+export function checkRestore(context: Context): Event[] {
+  const { tree, restore } = context;
+  if (!restore || tree.orders.size === 0 || tree.wholeSince > restore.epoch) return [];
+  const { root } = currentRun(rootOrder(tree));
+  if (root.phase === 'ended' || isHeldFor(root, 'RESTORED')) return [];
+  const when = new Date(restore.takenAt).toISOString();
+  const message = `it comes from a backup of ${when}, and steps may have run and spent money since`;
+  return hold(context, root, 'RESTORED', message);
 }
 
 export function checkClock(context: Context): Event[] {

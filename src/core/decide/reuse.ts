@@ -46,6 +46,12 @@ function isOutdated({ tree }: Context, { path }: Node, runId: string): boolean {
   return later.some(({ outdated }) => outdated && isStalePath(path, outdated));
 }
 
+/** A human has said that it took effect after the backup that this home was restored from. */
+export function fromLostHome({ tree }: Context, node: Node): Event[] | undefined {
+  const evidence = tree.doneAhead?.get(node.path);
+  return evidence && end(node, 'succeeded', undefined, { evidence });
+}
+
 /** A change has opened its branch again, but nobody has agreed to this step's second try. */
 export function afterCutOff(context: Context, node: Node): Event[] | undefined {
   const isCutOff = currentRun(rootOrder(context.tree)).cutOff?.has(node.path);

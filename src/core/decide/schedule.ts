@@ -19,6 +19,13 @@ export function firstTick({ now }: Context, node: Node, { schedule }: ScheduleSt
   };
 }
 
+export function skipTicksUntilNow({ now }: Context, node: Node, skipped: string): Event[] {
+  const { wakeAt: due, step, path, run } = node;
+  if (due === undefined || due > now) return [];
+  const next = nextTick((step as ScheduleStep).schedule.timing, now, run.order.createdAt);
+  return [{ type: 'schedule.advanced', step: path, due, next, skipped }];
+}
+
 /** A tick and the move to the next one are one commit, so no tick fires twice. */
 export function advanceSchedule({ now }: Context, node: Node, { schedule }: ScheduleStep): Event[] {
   const { open, opened } = node.inside!;

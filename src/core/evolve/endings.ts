@@ -54,6 +54,10 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   for (const child of inside?.children.values() ?? []) absorb(node, child.ending!);
   if (inside?.tally) absorb(node, inside.tally);
   node.fresh ||= node.attempts > 0 && !isEngineStep(step);
+  if (event.status === 'succeeded' && tree.doneAhead?.delete(node.path)) {
+    node.fresh = true;
+    for (const at of lineage(node)) at.touchedOutside = true;
+  }
   node.ending = endingOf(node, event);
   if (event.status === 'succeeded') noteSuccess(tree, node);
   if (event.status === 'canceled' && node.task?.last && effectOf(tree, step as TaskStep) === 'external')

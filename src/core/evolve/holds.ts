@@ -1,9 +1,12 @@
+import type { HoldReason } from '../../workflow/vocabulary.ts';
 import type { HoldEvent, ScopeRef } from '../events.ts';
 import { ownScopes, parseLimits } from '../ledger.ts';
 import type { Hold, Node, Scope } from '../state.ts';
 import { subtree } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
 import { brake, nodeAt, setPhase, wakeAll } from './nodes.ts';
+
+const ON_WHOLE_RUN: HoldReason[] = ['RESTART', 'CLOCK_UNCERTAIN', 'RESTORED'];
 
 function scopeAt(change: Change, { owner, kind }: ScopeRef): Scope {
   return ownScopes(nodeAt(change, owner)).find((scope) => scope.kind === kind)!;
@@ -95,7 +98,7 @@ export const holdEvolvers: Evolvers<HoldEvent> = {
     }
     change.tree.counters.hold++;
     change.tree.holds.set(holdId, hold);
-    (reason === 'RESTART' || reason === 'CLOCK_UNCERTAIN' ? brakeWith : keepBack)(change, hold, node);
+    (ON_WHOLE_RUN.includes(reason) ? brakeWith : keepBack)(change, hold, node);
   },
 
   'hold.joined'(change, event) {

@@ -53,6 +53,8 @@ export function emptyTree(id: string): Tree {
     running: new Map(),
     counters: { order: 0, instance: 0, attempt: 0, hold: 0 },
     epoch: 0,
+    wholeSince: 0,
+    doneAhead: undefined,
     lastAt: 0,
     unconfined: false,
     agentRan: false,

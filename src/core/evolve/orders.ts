@@ -1,6 +1,6 @@
 import { append } from '../../workflow/lists.ts';
 import type { EventOf, OrderEvent } from '../events.ts';
-import { openScope } from '../ledger.ts';
+import { openScope, ownScopes } from '../ledger.ts';
 import { childKey, CONTRACT_GATE } from '../names.ts';
 import type { Run, Scope, Source, WorkOrder, Workspace } from '../state.ts';
 import { currentRun } from '../tree.ts';
@@ -62,6 +62,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   });
   order.runs.push(run);
   change.tree.epoch = event.epoch;
+  change.tree.wholeSince ||= event.epoch;
   run.root.approval = owner?.approval;
   run.root.fresh = owner?.fresh ?? false;
   startClocks(run.root, change.at);
@@ -157,6 +158,20 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
     }
     for (const scope of scopes) if (scope.startedAt !== undefined) scope.startedAt -= backMs;
     tree.lastAt = at;
+  },
+
+  'restore.applied'({ tree }, { path, evidence }) {
+    (tree.doneAhead ??= new Map()).set(path, evidence);
+  },
+
+  'restore.reconciled'(change, { epoch, spent }) {
+    const { tree, at } = change;
+    const { root } = currentRun(orderOf(change, { workOrderId: tree.id }));
+    tree.wholeSince = epoch;
+    // The lost home went on counting, and may have given the next operation ids to other steps.
+    tree.counters.instance = Math.max(tree.counters.instance, at);
+    root.cost += BigInt(spent);
+    for (const scope of ownScopes(root)) scope.spent.cost += BigInt(spent);
   },
 
   'signal.received'(change, event) {

@@ -22,6 +22,8 @@ const SHARED = new Set<Event['type']>([
   'attempt.refused',
   'signal.received',
   'clock.accepted',
+  'restore.applied',
+  'restore.reconciled',
 ]);
 
 export function noteMilestone(order: OrderRecord, milestone: Milestone): void {

@@ -94,6 +94,7 @@ export class OrderBook {
       case 'attempt.metered':
       case 'attempt.ended':
       case 'attempt.reconciled':
+      case 'restore.reconciled':
         return this.#noteSpend(order, at);
       default:
     }

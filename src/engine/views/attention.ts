@@ -111,6 +111,11 @@ function commandsFor(tree: Tree, order: WorkOrder, hold: Hold, node: Node, now: 
         `praxis reconcile ${named} --applied --note TEXT`,
         `praxis reconcile ${named} --not-applied --note TEXT`,
       ];
+    case 'RESTORED':
+      return [
+        `praxis reconcile ${tree.id} STEP --applied --note TEXT`,
+        `praxis reconcile ${tree.id} --not-applied --spent DOLLARS --note TEXT`,
+      ];
     case 'LIMIT':
       return [raiseCommand(hold, now)];
     case 'LOOP_EXHAUSTED':

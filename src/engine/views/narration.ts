@@ -37,6 +37,10 @@ const LINES: { [Type in Event['type']]: (event: EventOf<Type>, step: string) => 
     `${event.by} invalidated the acceptance of ${event.workOrderId}: ${event.reason}`,
   'confinement.waived': (event) => `${event.by} let it run without a sandbox`,
   'clock.accepted': (event) => `the clock, back by ${formatDuration(event.backMs)}, is trusted again`,
+  'restore.applied': (event) =>
+    `${event.by} recorded that ${event.path} took effect after the backup: ${event.note}`,
+  'restore.reconciled': (event) =>
+    `${event.by} released it after the restore, with ${formatMoney(BigInt(event.spent))} spent since the backup: ${event.note}`,
   'signal.received': (event) => `signal ${event.name} ${event.kept ? 'kept for a later step' : 'received'}`,
   'signal.consumed': (event) => `the kept signal ${event.name} was taken`,
   'human.decided': (event) => `${event.by} gave "${event.command}", verified by ${event.method}`,

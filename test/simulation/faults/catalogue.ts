@@ -24,6 +24,12 @@ export const FAULTS: Record<string, Fault> = {
     anchor: 'review: external ?',
     replacement: 'review: false ?',
   },
+  'restored work goes on unasked': {
+    oracle: 'restores',
+    file: 'core/decide/recovery.ts',
+    anchor: 'tree.wholeSince > restore.epoch',
+    replacement: 'tree.wholeSince > 0',
+  },
   'a step is dispatched before its commit': {
     oracle: 'durability',
     file: 'engine/supervisor.ts',

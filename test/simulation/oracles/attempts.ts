@@ -46,7 +46,7 @@ export const attempts: Oracle = (bench) => {
     if (level.kind !== 'step' || !isTask(level.step) || reused) return;
     if (lastAttempt && isUnsettled(lastAttempt))
       bench.object(`${step} ended with an attempt that is not settled`);
-    if (status === 'succeeded' && !hasSucceeded(lastAttempt))
+    if (status === 'succeeded' && !hasSucceeded(lastAttempt) && !root.doneAhead.has(step))
       bench.object(`${step} succeeded, but no attempt did`);
   }
 

@@ -18,6 +18,8 @@ const EVENTS_OF_HUMANS: Partial<Record<Event['type'], Commands>> = {
   'acceptance.invalidated': ['invalidate'],
   'confinement.waived': ['start', 'schedule', 'resume'],
   'clock.accepted': ['resume'],
+  'restore.applied': ['reconcile'],
+  'restore.reconciled': ['reconcile'],
   'loop.extended': ['retry'],
   'reserve.granted': ['retry'],
 };
@@ -28,6 +30,7 @@ const HOLDS_OF_HUMANS: Partial<Record<HoldReason, Commands>> = {
   LOOP_EXHAUSTED: ['retry'],
   RESTART: ['resume'],
   CLOCK_UNCERTAIN: ['resume'],
+  RESTORED: ['reconcile'],
 };
 
 const VERDICTS: Partial<Record<Command['type'], string>> = {

@@ -136,6 +136,13 @@ export class Books {
     posting.granted = NOTHING;
   }
 
+  addLostSpend({ spent }: EventOf<'restore.reconciled'>): void {
+    const scopes = this.scopes.ownedBy('');
+    const used = amountsOf({ cost: spent });
+    const posting = { scopes, fromReserve: false, counts: false, used, granted: NOTHING, inDoubt: 0 };
+    for (const scope of scopes) scope.postings.push(posting);
+  }
+
   changeLimits({ owner, kind, limits }: EventOf<'limit.changed'>): void {
     const scope = this.scopes.ownedBy(owner).find((own) => own.kind === kind)!;
     const bounds = boundsOf(limits);

@@ -14,6 +14,7 @@ import type { Oracle } from './oracle.ts';
 import { proposals } from './proposals.ts';
 import { receipts } from './receipts.ts';
 import { replay } from './replay.ts';
+import { restores } from './restores.ts';
 import { results } from './results.ts';
 import { ticks } from './ticks.ts';
 
@@ -30,6 +31,7 @@ export const ORACLES = {
   ticks,
   exclusion,
   brakes,
+  restores,
   proposals,
   activation,
   results,

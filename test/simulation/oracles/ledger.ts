@@ -47,6 +47,7 @@ export const ledger: Oracle = (bench) => {
       if (event.type === 'attempt.started') books.admit(event, at);
       if (event.type === 'attempt.metered') books.meter(event, at);
       if (event.type === 'attempt.reconciled') books.reconcile(event);
+      if (event.type === 'restore.reconciled') books.addLostSpend(event);
       if (event.type === 'limit.changed') books.changeLimits(event);
       if (event.type !== 'attempt.ended') return;
       const wasLost = root.attempts.get(event.attemptId)!.epoch !== root.epoch;

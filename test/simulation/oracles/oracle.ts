@@ -34,6 +34,8 @@ export interface Sightings {
   journaled(entry: Entry): void;
   /** After the events in it. */
   committed(batch: Batch): void;
+  /** The store has come from a backup. */
+  restored(): void;
   /** A work order as the engine shows it, at a moment when no later event exists. */
   shown(view: WorkOrderView): void;
   dispatched(task: Task, epoch: number): void;

@@ -88,6 +88,8 @@ export class RootRecord {
   readonly holds = new Map<string, HoldRecord>();
   /** Those on the current revision, by name. */
   readonly proposals = new Map<string, ProposalRecord>();
+  /** The steps that a human says took effect after a backup, until each has had its turn. */
+  readonly doneAhead = new Set<string>();
   revision = 1;
   folder = '';
   position = 0;
@@ -156,6 +158,7 @@ export class RootRecord {
     else if ('name' in event) this.#applyToProposal(event);
     else if ('step' in event) this.#applyToStep(event);
     else if (event.type === 'segment.started') this.epoch = event.epoch;
+    else if (event.type === 'restore.applied') this.doneAhead.add(event.path);
     else if (event.type === 'confinement.waived') this.unconfined = true;
     this.position++;
   }
@@ -295,6 +298,7 @@ export class RootRecord {
       step.paused = event.type === 'step.paused';
     if (event.type === 'step.stopping' && event.stopping.outcome === 'cancel') step.canceled = true;
     if (event.type === 'step.ended') step.endedAs = this.#specAt(event.step);
+    if (event.type === 'step.ended' && event.status === 'succeeded') this.doneAhead.delete(event.step);
     if (event.type === 'branch.failing') step.failing = true;
     if (event.type === 'gate.opened') Object.assign(step, { gateOpen: true, decided: undefined });
     if (event.type === 'gate.decided') Object.assign(step, { gateOpen: false, decided: event });

@@ -72,8 +72,16 @@ function drawLimit(scene: Scene): Fields<'limit'> | undefined {
 }
 
 function drawReconcile(scene: Scene): Fields<'reconcile'> | undefined {
+  const { random } = scene;
+  const restored = scene.root(({ holds }) => holds.values().some(({ reason }) => reason === 'RESTORED'));
+  if (restored?.holds.size && random.chance(0.7)) {
+    const about = { workOrderId: restored.id, note: 'I looked' };
+    const step = random.among([...restored.steps.keys(), ...restored.blueprint.steps.map(({ id }) => id)]);
+    if (step && random.chance(0.7)) return { ...about, steps: [step], applied: true };
+    return { ...about, steps: [], applied: false, spent: random.of('30000', '900000', undefined) };
+  }
   const target = scene.held('UNKNOWN_EFFECT');
-  const applied = scene.random.chance(0.5);
+  const applied = random.chance(0.5);
   return target && { workOrderId: target.workOrderId, steps: [target.step], applied, note: 'I looked' };
 }
 

@@ -16,6 +16,7 @@ const OPTIONS = {
   active: text,
   elapsed: text,
   note: text,
+  spent: text,
   reason: text,
   repeat: { type: 'string', multiple: true },
   applied: flag,
@@ -61,7 +62,9 @@ function commandOf(line: string): Command | undefined {
     case 'signal':
       return { type, workOrderId, name: step! };
     case 'reconcile':
-      return { type, workOrderId, steps: [step!], applied, note: 'I looked' };
+      // No step runs between a simulated backup and its restore.
+      if (step === 'STEP') return undefined;
+      return { type, workOrderId, steps: step ? [step] : [], applied, note: 'I looked' };
     case 'limit':
       return { type, workOrderId, step, perRun: values['per-run'], limits: limitsOf(values) };
     default:

@@ -102,6 +102,15 @@ function jumpClock({ machine, random, witness }: Simulation): void {
   );
 }
 
+async function restore({ machine, scene, client, timeline, random }: Simulation): Promise<void> {
+  machine.restore();
+  for (let left = random.between(0, 3); left > 0; left--) {
+    await timeline.sleep(random.between(0, 3000));
+    const command = drawCommand(scene, 'reconcile');
+    if (command) await client.give(command);
+  }
+}
+
 const HAPPENINGS = {
   actOnWhim,
   actAsMember,
@@ -114,6 +123,7 @@ const HAPPENINGS = {
   jumpClock,
   crash: ({ machine }) => machine.crash(),
   crashOnCue: ({ machine, random }) => machine.crashAt(random.among(CRASH_POINTS)!),
+  restore,
   usurp: ({ machine }) => machine.usurp(),
   outage: ({ machine, random }) => machine.failCommitsFor(random.of(300, 4000)),
   editFiles: ({ machine }) => machine.outside.editAnywhere(),
@@ -134,6 +144,7 @@ export async function storm(simulation: Simulation): Promise<void> {
     jumpClock: some(0.4),
     crash: some(0.4),
     crashOnCue: some(0.6),
+    restore: random.of(0, 0, 0, 0.8),
     usurp: some(0.2),
     outage: some(0.2),
     editFiles: some(0.5),

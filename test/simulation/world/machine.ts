@@ -17,6 +17,7 @@ export class Machine {
   #stopping: Coordinator | undefined;
   /** How far the wall clock is behind the latest time that it has shown. */
   #behindMs = 0;
+  #restoring = false;
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -37,6 +38,12 @@ export class Machine {
 
   crash(): void {
     this.#current.die('crash');
+  }
+
+  /** The next coordinator gets a backup that lacks nothing, which it cannot know. */
+  restore(): void {
+    this.#restoring = true;
+    this.crash();
   }
 
   crashAt(point: CrashPoint): void {
@@ -89,7 +96,12 @@ export class Machine {
   }
 
   #boot(): Coordinator {
-    const { timeline, random } = this.#around;
+    const { timeline, random, witness } = this.#around;
+    if (this.#restoring) {
+      this.#restoring = false;
+      this.disk.markRestored(timeline.now);
+      witness.tell('restored');
+    }
     const coordinator = new Coordinator(this.#around, this.disk, this.outside);
     coordinator.mourners.add(() => {
       if (this.#current === coordinator)

@@ -67,6 +67,13 @@ export class Disk {
     for (const id of batch.delivered) this.notices.delete(id);
   }
 
+  markRestored(takenAt: number): void {
+    this.epoch += 1000;
+    this.settings.set('restored', JSON.stringify({ epoch: this.epoch, takenAt }));
+    for (const row of this.roots.values())
+      if (this.orders.get(row.id)!.open) this.roots.set(row.no, { ...row, busy: true });
+  }
+
   #writeResult({ root, key, body }: ResultWrite): void {
     const rows = tableOf(this.results, root);
     if (body !== undefined) return void rows.set(key, { key, stale: false, body });

@@ -54,6 +54,7 @@ const HOLD_KINDS: Record<HoldView['reason'], Kind> = {
   WORKSPACE_MISSING: paused('Workspace missing'),
   ARTIFACT_MISMATCH: paused('Artifact damaged'),
   CLOCK_UNCERTAIN: paused('The clock went back'),
+  RESTORED: { label: 'Restored from a backup', icon: IconHelpHexagon, tone: 'red' },
 };
 
 interface CardProps {

@@ -6,6 +6,7 @@ import { openDialog } from '../ui/dialogs.tsx';
 import { decide } from './decide.ts';
 import { openRaise } from './dialogs/LimitDialog.tsx';
 import { GiveUpDialog, LendDialog, PassesDialog, ReconcileDialog, type OnHold } from './dialogs/recovery.tsx';
+import { RanSinceDialog, ReleaseDialog } from './dialogs/restore.tsx';
 
 export interface Remedy {
   label: string;
@@ -48,6 +49,8 @@ export function remediesFor({ order, hold }: OnHold): Remedy[] {
     }
     case 'UNKNOWN_EFFECT':
       return step === null ? [] : [asking('Reconcile', ReconcileDialog)];
+    case 'RESTORED':
+      return [asking('Name a step that ran', RanSinceDialog), asking('Go on', ReleaseDialog)];
     case 'LOOP_EXHAUSTED':
       return step === null ? [] : [asking('Allow more passes', PassesDialog), giveUp];
     case 'STEP_FAILED':

@@ -117,6 +117,7 @@ HoldReason = TypeAliasType(
         "WORKSPACE_MISSING",
         "ARTIFACT_MISMATCH",
         "CLOCK_UNCERTAIN",
+        "RESTORED",
     ],
 )
 
@@ -490,6 +491,7 @@ class ReconcileCommand(Model):
     applied: bool
     note: str
     output: Any | None = None
+    spent: str | None = None
 
 
 class ChangeCommand(Model):

@@ -740,6 +740,8 @@ pub enum HoldReason {
     ArtifactMismatch,
     #[serde(rename = "CLOCK_UNCERTAIN")]
     ClockUncertain,
+    #[serde(rename = "RESTORED")]
+    Restored,
 }
 impl ::std::fmt::Display for HoldReason {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
@@ -755,6 +757,7 @@ impl ::std::fmt::Display for HoldReason {
             Self::WorkspaceMissing => f.write_str("WORKSPACE_MISSING"),
             Self::ArtifactMismatch => f.write_str("ARTIFACT_MISMATCH"),
             Self::ClockUncertain => f.write_str("CLOCK_UNCERTAIN"),
+            Self::Restored => f.write_str("RESTORED"),
         }
     }
 }
@@ -773,6 +776,7 @@ impl ::std::str::FromStr for HoldReason {
             "WORKSPACE_MISSING" => Ok(Self::WorkspaceMissing),
             "ARTIFACT_MISMATCH" => Ok(Self::ArtifactMismatch),
             "CLOCK_UNCERTAIN" => Ok(Self::ClockUncertain),
+            "RESTORED" => Ok(Self::Restored),
             _ => Err("invalid value".into()),
         }
     }
@@ -1409,6 +1413,8 @@ pub struct ReconcileCommand {
     pub note: String,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub output: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spent: Option<String>,
     pub steps: Vec<String>,
     #[serde(rename = "workOrderId")]
     pub work_order_id: String,
