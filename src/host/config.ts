@@ -50,6 +50,12 @@ const gateway = z.strictObject({
 const fields = z.strictObject({
   /** On loopback. */
   port: port.optional(),
+  database: z
+    .union([z.string().min(1), secretSource], {
+      error:
+        'Expected a PostgreSQL URL, or { env: NAME }, { file: PATH } or { command: TEXT } that gives one',
+    })
+    .optional(),
   gateway: gateway.optional(),
   identity: z
     .strictObject({

@@ -1,14 +1,13 @@
 // Puts a coordinator together for one home, and takes it apart again.
 
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import type { RequestListener, Server } from 'node:http';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { systemCryptography } from '../access/cryptography.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Clock } from '../engine/ports.ts';
-import { PraxisError } from '../protocol/errors.ts';
 import { homeLayout, type CoordinatorAddress, type HomeLayout } from '../protocol/home.ts';
 import { createApi, type ApiOptions } from '../server/api.ts';
 import { Callers } from '../server/callers.ts';
@@ -16,13 +15,13 @@ import { serveConsole } from '../server/console.ts';
 import type { Router } from '../server/router.ts';
 import { gatewaySite, loopbackSite, socketSite, type SiteOf } from '../server/sites.ts';
 import { createStepApi } from '../server/step-api.ts';
-import { SqliteStore } from '../store/sqlite.ts';
-import { Locked, type Store } from '../store/store.ts';
+import type { Store } from '../store/store.ts';
 import { accessFiles, accessPorts } from './access.ts';
 import { readConfig } from './config.ts';
 import { createExecutor } from './executor.ts';
 import { answerWith, guarded, listenAsGateway, listenOnLoopback, listenPrivately } from './listeners.ts';
 import { notifier } from './notify.ts';
+import { openStore } from './open-store.ts';
 import { secretFiles, secretSources } from './secrets.ts';
 import { homeFiles, kept, newId, systemClock, writePrivately } from './system.ts';
 import { workflowFiles } from './workflow-files.ts';
@@ -47,26 +46,6 @@ export interface Host {
 
 export function log(message: string, error?: unknown): void {
   console.error(new Date().toISOString(), message, ...(error === undefined ? [] : [error]));
-}
-
-function openStore(home: HomeLayout): Store {
-  try {
-    mkdirSync(home.root, { recursive: true, mode: 0o700 });
-    const store = new SqliteStore(home);
-    // The home may be a folder that others can read.
-    for (const suffix of ['', '-wal', '-shm']) chmodSync(home.database + suffix, 0o600);
-    return store;
-  } catch (error) {
-    if (!(error instanceof Locked))
-      throw new PraxisError('UNAVAILABLE', `Cannot open ${home.database}: ${(error as Error).message}.`);
-    const first =
-      existsSync(home.address) && (JSON.parse(readFileSync(home.address, 'utf8')) as CoordinatorAddress);
-    const who = first ? `process ${first.pid}` : 'another process';
-    throw new PraxisError(
-      'ALREADY_RUNNING',
-      `The coordinator of ${home.root} already runs, as ${who}. Use it, or end it with "praxis stop".`,
-    );
-  }
 }
 
 function tokenIn(file: string): string {
@@ -102,7 +81,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
   const config = await readConfig(home.config);
   const { concurrency, notify, secrets, prices, gateway } = config;
   const access = await accessPorts(config, home);
-  const store = wrap(openStore(home));
+  const store = wrap(await openStore(home, config));
   const socketFolder = socketFolderOf(home);
   const socket = join(socketFolder, 'socket');
   const stepSocket = join(socketFolder, STEP_SOCKET);
@@ -166,7 +145,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     stepSocket,
     notify: notify && notifier(notify, home.root),
     log,
-    fenced: () => ended.reject(new Error(`Another coordinator has taken over ${home.database}.`)),
+    fenced: () => ended.reject(new Error(`Another coordinator has taken over the store of ${home.root}.`)),
   });
   served.resolve({ engine, home, callers: new Callers(engine.access.directory, tokens), stop, log });
   writePrivately(

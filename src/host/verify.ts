@@ -10,7 +10,8 @@ import { Plans } from '../engine/plans.ts';
 import type { Verification } from '../protocol/chores.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
-import { SqliteStore } from '../store/sqlite.ts';
+import { readConfig } from './config.ts';
+import { readStore, type OpenedStore } from './open-store.ts';
 
 async function fileProblem(home: HomeLayout, digest: string): Promise<string | undefined> {
   const file = artifactPath(home, digest);
@@ -21,7 +22,7 @@ async function fileProblem(home: HomeLayout, digest: string): Promise<string | u
 }
 
 async function verifyStore(
-  store: SqliteStore,
+  store: OpenedStore,
   home: HomeLayout,
   only: string | undefined,
   found: Verification,
@@ -29,7 +30,7 @@ async function verifyStore(
   const { checked, problems } = found;
   const plans = new Plans(store);
   const files = new Map<string, string | undefined>();
-  const roots = store.everyRoot().filter(({ id }) => only === undefined || id === rootIdOf(only));
+  const roots = (await store.everyRoot()).filter(({ id }) => only === undefined || id === rootIdOf(only));
   if (only !== undefined && roots.length === 0) throw unknownOrder(only);
   for (const text of store.damage()) problems.push({ text: `SQLite reports: ${text}` });
   for (const text of only === undefined ? await auditProblems(store) : []) problems.push({ text });
@@ -52,15 +53,17 @@ async function verifyStore(
 }
 
 export async function verifyHome(home: HomeLayout, only: string | undefined): Promise<Verification> {
-  if (!existsSync(home.database))
-    throw new PraxisError('NOT_FOUND', `${home.root} has no store, so there is nothing to verify.`);
+  const config = await readConfig(home.config);
   const found: Verification = { checked: { workOrders: 0, journalRows: 0, files: 0 }, problems: [] };
   try {
-    const store = new SqliteStore({ database: home.database });
+    const store = await readStore(home, config);
+    if (!store)
+      throw new PraxisError('NOT_FOUND', `${home.root} has no store, so there is nothing to verify.`);
     await verifyStore(store, home, only, found).finally(() => store.close());
   } catch (error) {
     if (error instanceof PraxisError) throw error;
-    found.problems.push({ text: `${home.database} cannot be read: ${(error as Error).message}.` });
+    const name = config.database ? 'The database' : home.database;
+    found.problems.push({ text: `${name} cannot be read: ${(error as Error).message}.` });
   }
   return found;
 }

@@ -5,6 +5,8 @@ export interface HomeLayout {
   root: string;
   config: string;
   database: string;
+  /** Ties the home to its PostgreSQL database. */
+  databaseMark: string;
   lock: string;
   /** Names the running coordinator and its socket. */
   address: string;
@@ -33,6 +35,7 @@ export function homeLayout(root: string): HomeLayout {
     root,
     config: join(root, 'config.yaml'),
     database: join(root, 'praxis.db'),
+    databaseMark: join(root, 'database.mark'),
     lock: join(root, 'coordinator.lock'),
     address: join(root, 'coordinator.json'),
     port: join(root, 'port'),

@@ -43,7 +43,7 @@ function orderRow(row: Stored<OrderRow>): OrderRow {
 }
 
 /** The operating system frees this lock when its process dies, however it dies. */
-function takeLock(file: string): DatabaseSync {
+export function takeLock(file: string): DatabaseSync {
   const lock = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS });
   try {
     lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');

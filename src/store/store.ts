@@ -116,6 +116,9 @@ export class Fenced extends Error {}
 /** Another coordinator has the store open. */
 export class Locked extends Error {}
 
+/** The store cannot answer now, and may later. */
+export class Unreachable extends Error {}
+
 export interface Store {
   /** Raised at each opening, and checked in each commit. */
   readonly epoch: number;

@@ -48,6 +48,13 @@ const requirements = {
     isMet: (): boolean => spawnSync('cargo', ['--version']).status === 0,
     reason: 'cargo is not installed',
   },
+  postgres: {
+    isMet: (): boolean => {
+      const { stdout } = spawnSync('pg_config', ['--bindir'], { encoding: 'utf8' });
+      return Boolean(stdout) && existsSync(join(stdout.trim(), 'initdb'));
+    },
+    reason: "PostgreSQL's server is not installed, or its pg_config is not on the PATH",
+  },
   ssh: {
     isMet: (): boolean => spawnSync('ssh', ['-V']).status === 0,
     reason: 'ssh is not installed',
