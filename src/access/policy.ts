@@ -6,7 +6,15 @@ import type { Query } from '../protocol/queries.ts';
 import { insightQueries, type InsightQuery } from '../protocol/insights.ts';
 
 export type Action =
-  Command['type'] | Query['type'] | 'challenge' | 'events' | 'artifact' | 'link' | 'verify' | 'oversee';
+  | Command['type']
+  | Query['type']
+  | 'challenge'
+  | 'events'
+  | 'artifact'
+  | 'link'
+  | 'verify'
+  | 'oversee'
+  | 'metrics';
 
 /** `own` is about the caller alone, and no policy is asked. */
 export type Group = 'own' | 'read' | 'operate' | 'decide' | 'administer';
@@ -51,6 +59,8 @@ export const ACTIONS: Record<Action, Rule> = {
   logs: READ,
   diff: READ,
   material: READ,
+  /** They sum over every work order, so they are not for a token that sees one. */
+  metrics: { group: 'read' },
   ...(insights as Record<InsightQuery['type'], Rule>),
 
   start: { ...OPERATE, agents: true },

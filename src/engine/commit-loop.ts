@@ -21,15 +21,17 @@ const newRound = (): Round => ({ batch: emptyBatch(), actions: [], impatient: []
 export class CommitLoop {
   readonly #ports: Ports;
   readonly #prepare: () => void;
+  readonly #landed: (batch: Batch, ms: number) => void;
   #building = newRound();
   #inFlight: Round | undefined;
   #requested = false;
   #outage: PraxisError | undefined;
 
   /** `prepare` is the last chance to add to a batch. */
-  constructor(ports: Ports, prepare: () => void) {
+  constructor(ports: Ports, prepare: () => void, landed: (batch: Batch, ms: number) => void) {
     this.#ports = ports;
     this.#prepare = prepare;
+    this.#landed = landed;
   }
 
   /** The batch that is building. Whoever takes it has it committed. */
@@ -86,11 +88,11 @@ export class CommitLoop {
   /** The same batch is tried until it lands, so memory never has to be wound back and no result is lost. */
   async #persist(round: Round): Promise<boolean> {
     const { store, clock } = this.#ports;
+    const began = clock.awake();
     for (let failures = 1; ; failures++) {
       try {
         await store.commit(round.batch);
-        this.#outage = undefined;
-        return true;
+        break;
       } catch (error) {
         if (error instanceof Fenced) {
           this.#ports.fenced();
@@ -102,6 +104,10 @@ export class CommitLoop {
         );
       }
     }
+    if (this.#outage) this.#ports.telemetry?.inform?.('The store takes commits again.', {});
+    this.#outage = undefined;
+    this.#landed(round.batch, clock.awake() - began);
+    return true;
   }
 
   #announce(round: Round, cause: Error): void {

@@ -9,6 +9,7 @@ import type { Json } from '../workflow/vocabulary.ts';
 import { CommitLoop } from './commit-loop.ts';
 import { Journal } from './journal.ts';
 import { LiveTree, type Surroundings } from './live-tree.ts';
+import { Observers } from './observers/observers.ts';
 import { Outbox } from './outbox.ts';
 import { Plans } from './plans.ts';
 import type { Ports } from './ports.ts';
@@ -30,6 +31,7 @@ export class Coordinator implements Surroundings {
   readonly ports: Ports;
   readonly commits: CommitLoop;
   readonly restore: Surroundings['restore'];
+  readonly observers: Observers;
   readonly plans: Plans;
   readonly vault: Vault;
   readonly scheduler: Scheduler;
@@ -57,7 +59,12 @@ export class Coordinator implements Surroundings {
     this.ports = ports;
     this.restore = restore;
     this.#lastRootNo = ports.store.lastRootNo;
-    this.commits = new CommitLoop(ports, () => this.#prepare());
+    this.commits = new CommitLoop(
+      ports,
+      () => this.#prepare(),
+      (batch, ms) => this.observers.committed(batch, ms),
+    );
+    this.observers = new Observers(this);
     this.plans = new Plans(ports.store);
     this.vault = new Vault(ports);
     this.scheduler = new Scheduler(ports.concurrency, (...admitted) => this.supervisor.launch(...admitted));
@@ -85,6 +92,7 @@ export class Coordinator implements Surroundings {
 
   /** Without `force`, steps that must finish are waited for. */
   async stop(force: Promise<void>): Promise<void> {
+    this.observers.readiness.stopping = true;
     this.scheduler.halt();
     this.#timers.close();
     this.outbox.close();

@@ -22,6 +22,7 @@ import { Coordinator } from './coordinator.ts';
 import { History } from './history.ts';
 import { answerInsight } from './insights/index.ts';
 import { digestOf, keptMaterial } from './material.ts';
+import type { Observers } from './observers/observers.ts';
 import type { Ports } from './ports.ts';
 import { Queries } from './queries.ts';
 import { Receipts } from './receipts.ts';
@@ -40,6 +41,7 @@ export function coded(error: unknown): never {
 
 export class Engine {
   readonly access: Access;
+  readonly observers: Observers;
   readonly #coordinator: Coordinator;
   readonly #authority: Authority;
   readonly #receipts: Receipts;
@@ -51,6 +53,7 @@ export class Engine {
 
   private constructor(coordinator: Coordinator, access: Access) {
     this.access = access;
+    this.observers = coordinator.observers;
     this.#coordinator = coordinator;
     this.#authority = new Authority(coordinator, access);
     this.#receipts = new Receipts(coordinator, access.directory.means);

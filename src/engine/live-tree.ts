@@ -15,6 +15,7 @@ import type { Plan } from '../workflow/plan.ts';
 import type { CommitLoop } from './commit-loop.ts';
 import { FactCache } from './fact-cache.ts';
 import type { Journal } from './journal.ts';
+import type { Observers } from './observers/observers.ts';
 import { OrderRows } from './order-rows.ts';
 import type { Ports } from './ports.ts';
 
@@ -24,6 +25,7 @@ const NO_PLANS = new Map<string, Plan>();
 export interface Surroundings {
   ports: Ports;
   commits: CommitLoop;
+  observers: Observers;
   restore: Context['restore'];
   /** It has something to commit. */
   changed(live: LiveTree): void;
@@ -104,6 +106,7 @@ export class LiveTree implements Observer {
     const opening = events[0]!.type === 'segment.started' ? [] : newSegment(context);
     this.#around.changed(this);
     for (const event of opening.length > 0 ? [...opening, ...events] : events) {
+      this.#around.observers.note(this, event, context.now);
       evolve(change, event);
       this.rows.note(event);
       this.#around.applied(this, event, this.journal.append(context.now, event));

@@ -18,7 +18,7 @@ const ROUTINE = new Set<Event['type']>([
   'step.ended',
 ]);
 /** A list shows no more; `status` has them all. */
-const MAX_LISTED = 100;
+export const MAX_LISTED = 100;
 
 export function orderRow({ tree, root }: Journal, order: WorkOrder, home: HomeLayout, now: number): OrderRow {
   const view = orderView(tree, order, home, now, MAX_LISTED);

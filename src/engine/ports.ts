@@ -7,6 +7,7 @@ import type { Executor } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import type { QueryOf, QueryResults } from '../protocol/queries.ts';
 import type { Store } from '../store/store.ts';
+import type { Telemetry } from './observers/observers.ts';
 
 export interface Clock {
   /** Milliseconds since the Unix epoch. */
@@ -57,6 +58,7 @@ export interface Ports {
   stepSocket?: string;
   /** Delivers one notice, and rejects if it has to be sent again. */
   notify?: (body: string) => Promise<void>;
+  telemetry?: Telemetry;
   log(message: string, error?: unknown): void;
   /** The engine has lost its store to another coordinator. */
   fenced(): void;

@@ -74,6 +74,11 @@ export class Scheduler {
     this.#blocked.delete(live);
   }
 
+  free(): Record<SlotKind, number> {
+    const { agent, run, call } = this.#slots;
+    return { agent: agent.free, run: run.free, call: call.free };
+  }
+
   halt(): void {
     this.#halted = true;
   }

@@ -17,6 +17,7 @@ import { checked, readJson } from './body.ts';
 import type { Callers } from './callers.ts';
 import { sendEvents } from './event-stream.ts';
 import { negotiate } from './negotiation.ts';
+import { serveOperations } from './operations.ts';
 import { createRouter, read, refusalOf, type Call, type Router, type Served } from './router.ts';
 import type { SiteOf } from './sites.ts';
 
@@ -170,5 +171,6 @@ export function createApi(options: ApiOptions, siteOf: SiteOf): Router {
       return answer instanceof Response ? answer : reply(call, answer, caller?.principal.name ?? '');
     });
   }
+  serveOperations(api, options, siteOf);
   return api;
 }
