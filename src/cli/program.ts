@@ -16,6 +16,7 @@ import {
   type Action,
   type Define,
 } from './grammar.ts';
+import { defineImport } from './program-import.ts';
 import { defineTeam } from './program-team.ts';
 
 const SHIPPED_HELP = `
@@ -68,6 +69,7 @@ export function buildProgram(choose: (action: Action, command: BaseCommand) => v
   defineTeam(define, program);
   program.commandsGroup('Operate:');
   defineOperating(define);
+  defineImport(define, program);
   return program.helpCommand('help [command]', "show a command's flags");
 }
 
