@@ -2,12 +2,20 @@
 
 import { PraxisError } from '../protocol/errors.ts';
 import { emptyBatch, Fenced, isEmpty, type Batch } from '../store/store.ts';
-import type { Ports } from './ports.ts';
+import type { Clock, Ports } from './ports.ts';
 
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 2000;
 /** After this many failures in a row, callers are told and no longer kept waiting. */
-const PATIENCE = 6;
+export const PATIENCE = 6;
+export const MENDS_ITSELF =
+  'Work stands still and goes on by itself once that is mended; a command already sent may then apply.';
+
+export function pauseAfter(failures: number, clock: Clock): Promise<void> {
+  return new Promise((resume) =>
+    clock.after(Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), MAX_RETRY_MS), resume),
+  );
+}
 
 interface Round {
   batch: Batch;
@@ -99,9 +107,7 @@ export class CommitLoop {
           return false;
         }
         if (failures === PATIENCE) this.#announce(round, error as Error);
-        await new Promise<void>((resume) =>
-          clock.after(Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), MAX_RETRY_MS), resume),
-        );
+        await pauseAfter(failures, clock);
       }
     }
     if (this.#outage) this.#ports.telemetry?.inform?.('The store takes commits again.', {});
@@ -111,9 +117,10 @@ export class CommitLoop {
   }
 
   #announce(round: Round, cause: Error): void {
-    const next =
-      'Work stands still and goes on by itself once that is mended; a command already sent may then apply.';
-    this.#outage = new PraxisError('UNAVAILABLE', `The store takes no commits (${cause.message}). ${next}`);
+    this.#outage = new PraxisError(
+      'UNAVAILABLE',
+      `The store takes no commits (${cause.message}). ${MENDS_ITSELF}`,
+    );
     this.#ports.log(this.#outage.message);
     for (const reject of [...round.impatient, ...this.#building.impatient]) reject(this.#outage);
   }

@@ -23,6 +23,7 @@ import { History } from './history.ts';
 import { answerInsight } from './insights/index.ts';
 import { digestOf, keptMaterial } from './material.ts';
 import type { Observers } from './observers/observers.ts';
+import { PatientReads } from './patient-reads.ts';
 import type { Ports } from './ports.ts';
 import { Queries } from './queries.ts';
 import { Receipts } from './receipts.ts';
@@ -43,6 +44,7 @@ export class Engine {
   readonly access: Access;
   readonly observers: Observers;
   readonly #coordinator: Coordinator;
+  readonly #reads: PatientReads;
   readonly #authority: Authority;
   readonly #receipts: Receipts;
   readonly #commands: Commands;
@@ -51,8 +53,9 @@ export class Engine {
   readonly #queries: Queries;
   readonly #history: History;
 
-  private constructor(coordinator: Coordinator, access: Access) {
+  private constructor(coordinator: Coordinator, access: Access, reads: PatientReads) {
     this.access = access;
+    this.#reads = reads;
     this.observers = coordinator.observers;
     this.#coordinator = coordinator;
     this.#authority = new Authority(coordinator, access);
@@ -71,11 +74,19 @@ export class Engine {
       batch: () => coordinator.commits.batch,
     });
     const [restore] = await ports.store.settings('restored');
-    const coordinator: Coordinator = new Coordinator(ports, JSON.parse(restore ?? 'null') ?? undefined);
-    return new Engine(coordinator, access);
+    const reads = new PatientReads(ports);
+    const coordinator: Coordinator = new Coordinator(
+      { ...ports, store: reads.store },
+      JSON.parse(restore ?? 'null') ?? undefined,
+    );
+    return new Engine(coordinator, access, reads);
   }
 
-  async command({ principal }: Caller, request: EngineRequest): Promise<CommandResult> {
+  command(caller: Caller, request: EngineRequest): Promise<CommandResult> {
+    return this.#reads.unlessAway(() => this.#command(caller, request));
+  }
+
+  async #command({ principal }: Caller, request: EngineRequest): Promise<CommandResult> {
     this.#assertRunning();
     const { command, proof, expectedRevision } = request;
     if (expectedRevision !== undefined && orderIn(command) === undefined)
@@ -99,7 +110,11 @@ export class Engine {
       .catch(coded);
   }
 
-  async challenge({ principal }: Caller, command: Command): Promise<Challenge> {
+  challenge(caller: Caller, command: Command): Promise<Challenge> {
+    return this.#reads.unlessAway(() => this.#challenge(caller, command));
+  }
+
+  async #challenge({ principal }: Caller, command: Command): Promise<Challenge> {
     this.#assertRunning();
     await this.#authority.permitRelay(principal, command);
     const material =
@@ -122,7 +137,8 @@ export class Engine {
   async query(caller: Caller, query: Query, signal: () => AbortSignal): Promise<QueryResults[Query['type']]> {
     const isOfAudit = query.type === 'material' && query.workOrderId === undefined;
     await this.permit(caller, isOfAudit ? 'audit' : query.type, orderIn(query));
-    return this.#answer(caller, query, signal)
+    const answer = (): Promise<QueryResults[Query['type']]> => this.#answer(caller, query, signal);
+    return (query.type === 'wait' ? answer() : this.#reads.unlessAway(answer))
       .catch(coded)
       .finally(() => this.access.confirm(caller.principal, undefined));
   }
@@ -148,7 +164,9 @@ export class Engine {
 
   async permit({ principal }: Caller, action: Action, workOrderId?: string): Promise<void> {
     if (action !== 'stop') this.#assertRunning();
-    return this.#authority.permit(principal, action, workOrderId);
+    const permit = (): Promise<void> => this.#authority.permit(principal, action, workOrderId);
+    // Only a work order's row is read.
+    return workOrderId === undefined ? permit() : this.#reads.unlessAway(permit);
   }
 
   async signIn(site: Site, credential: Credential): Promise<SignedIn> {
@@ -247,7 +265,7 @@ export class Engine {
 
   /** Steps with `stop: finish` are waited for, until `force` resolves. */
   stop(force: Promise<void>): Promise<void> {
-    return this.#coordinator.stop(force);
+    return this.#coordinator.stop(force).finally(() => this.#reads.close());
   }
 
   #assertRunning(): void {

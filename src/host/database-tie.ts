@@ -1,8 +1,8 @@
-// A home and its database share a mark, which changes whenever a coordinator starts or stops. So a database
-// that is another home's, or a copy of either from another time, is noticed before anything is done twice.
+// A home and its database share a mark, which changes whenever a coordinator starts or stops, and the home notes
+// each commit. So another home's database, or an older copy of either, is noticed before anything is done twice.
 
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, renameSync, writeFileSync, writeSync } from 'node:fs';
 import type { HomeLayout } from '../protocol/home.ts';
 import type { Tie } from '../store/postgres-tenure.ts';
 import { kept } from './system.ts';
@@ -10,16 +10,25 @@ import { kept } from './system.ts';
 /** Stands for a database that has no store yet. */
 const UNMARKED = 'new';
 const SYNCED = { mode: 0o600, flush: true };
+const COUNT_WIDTH = 16;
 
-/** There are several only if a coordinator died while it changed the mark. */
-function marksOf(home: HomeLayout): string[] {
-  return kept(home.databaseMark).match(/\S+/g) ?? [UNMARKED];
+/** Each with the commits that it has had at least. There are several only if a coordinator died while changing it. */
+function marksOf(home: HomeLayout): Map<string, number> {
+  const lines = [...kept(home.databaseMark).matchAll(/(\S+) *(\d*)/g)];
+  return new Map(
+    lines.length > 0 ? lines.map(([, mark, commits]) => [mark!, Number(commits)]) : [[UNMARKED, 0]],
+  );
 }
 
 /** The home has kept its records in PostgreSQL. */
 export function isTied(home: HomeLayout): boolean {
-  return marksOf(home).some((mark) => mark !== UNMARKED);
+  return marksOf(home)
+    .keys()
+    .some((mark) => mark !== UNMARKED);
 }
+
+const wayOut = (mark: string): string =>
+  `To go on from a copy or a lost home, see "PostgreSQL" in docs/operations.md; this database's mark is ${mark}`;
 
 function mismatch(home: HomeLayout, mark: string | undefined): string {
   if (mark === undefined)
@@ -27,23 +36,46 @@ function mismatch(home: HomeLayout, mark: string | undefined): string {
   const cause = isTied(home)
     ? "it is not as this home left it: it is another home's, or one of the two is an older copy"
     : 'it belongs to another home';
-  return `${cause}. Give each home its own database. For a lost home or a copy, see "PostgreSQL" in docs/operations.md; this database's mark is ${mark}`;
+  return `${cause}. Give each home its own database. ${wayOut(mark)}`;
 }
 
-export function tieOf(home: HomeLayout): Tie {
+const line = (mark: string, commits: number): string =>
+  `${mark} ${String(commits).padStart(COUNT_WIDTH, '0')}\n`;
+
+/** `released` is called when the store closes. */
+export function tieOf(home: HomeLayout, released?: () => void): Tie {
   const file = home.databaseMark;
+  // A reader has no lock, so a coordinator may commit, start or stop between this and its check.
   const earlier = marksOf(home);
+  let present = '';
+  let descriptor: number | undefined;
+  function closeFile(): void {
+    if (descriptor !== undefined) closeSync(descriptor);
+    descriptor = undefined;
+  }
   return {
-    check(mark) {
-      // A reader does not have the lock, so a coordinator may have started or stopped meanwhile.
-      if (![...earlier, ...marksOf(home)].includes(mark ?? UNMARKED)) throw new Error(mismatch(home, mark));
+    check(mark, commits = Infinity) {
+      const key = mark ?? UNMARKED;
+      if (!earlier.has(key) && !marksOf(home).has(key)) throw new Error(mismatch(home, mark));
+      const lacking = (earlier.get(key) ?? 0) - commits;
+      if (lacking > 0)
+        throw new Error(`it is an older copy, which lacks ${lacking} of this home's commits. ${wayOut(key)}`);
     },
     async renew(write) {
       const mark = randomUUID();
+      closeFile();
       appendFileSync(file, `\n${isTied(home) ? '' : `${UNMARKED}\n`}${mark}\n`, SYNCED);
       await write(mark);
-      writeFileSync(`${file}.new`, `${mark}\n`, SYNCED);
+      writeFileSync(`${file}.new`, line((present = mark), 0), SYNCED);
       renameSync(`${file}.new`, file);
+    },
+    // Not synced: a count that a power cut has left too low refuses nothing.
+    counted(commits) {
+      writeSync((descriptor ??= openSync(file, 'r+')), line(present, commits), 0);
+    },
+    release() {
+      closeFile();
+      released?.();
     },
   };
 }

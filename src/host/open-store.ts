@@ -64,7 +64,10 @@ async function openPostgres(home: HomeLayout, { url, name }: DatabaseAddress): P
   const lock = takeLock(home.lock);
   try {
     const { PostgresStore } = await import('../store/postgres.ts');
-    return await PostgresStore.open(url, { ...tieOf(home), release: () => lock.close() });
+    return await PostgresStore.open(
+      url,
+      tieOf(home, () => lock.close()),
+    );
   } catch (error) {
     if (lock.isOpen) lock.close();
     throw cannotOpen(name, error);

@@ -157,7 +157,8 @@ function lastResults(writes: ResultWrite[]): Result[] {
 }
 
 function hasPrefixIn(prefixes: Set<string>, key: string): boolean {
-  for (let end = 0; end <= key.length; end++) if (prefixes.has(key.slice(0, end))) return true;
+  for (let end = 0; end <= key.length; end++)
+    if (key[end] !== KEY_END && prefixes.has(key.slice(0, end))) return true;
   return false;
 }
 

@@ -23,12 +23,16 @@ function failure(error: unknown): Error {
   // A name with several addresses fails once for each.
   const cause = (error instanceof AggregateError ? error.errors.at(-1) : error) as Error;
   if (cause instanceof pg.DatabaseError && LASTING.test(cause.code ?? '')) return new Error(cause.message);
-  return new Unreachable(cause.message);
+  return new Unreachable(cause.message, { cause: (cause as pg.DatabaseError).code });
 }
 
 export class Session {
   /** It has ended, and with it any lock that it held. */
   lost = false;
+  /** It was given up because the server did not answer. */
+  silent = false;
+  /** Called once it is lost. */
+  onLost: (() => void) | undefined;
   readonly #client: pg.Client;
   readonly #names = new Map<string, string>();
   readonly #silenceMs: number | undefined;
@@ -46,7 +50,7 @@ export class Session {
       keepAliveInitialDelayMillis: KEEP_ALIVE_AFTER_MS,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     });
-    this.#client.on('error', () => this.drop()).on('end', () => (this.lost = true));
+    this.#client.on('error', () => this.drop()).on('end', () => this.drop());
   }
 
   /** If the server owes an answer and gives none for `silenceMs`, the connection counts as lost. */
@@ -78,12 +82,18 @@ export class Session {
   async #answer<Result>(asked: Promise<Result>): Promise<Result> {
     if (this.#waiting++ === 0 && this.#silenceMs !== undefined) {
       const cause = `no answer in ${this.#silenceMs / 1000} s`;
-      this.#watchdog = setTimeout(() => this.drop(new Error(cause)), this.#silenceMs);
+      this.#watchdog = setTimeout(() => {
+        this.silent = true;
+        this.drop(new Error(cause));
+      }, this.#silenceMs);
     }
     try {
       return await asked;
     } catch (error) {
-      throw failure(error);
+      const failed = failure(error);
+      // What is queued behind it would fail too, each after its own wait. A new connection may also reach a new primary.
+      if (failed instanceof Unreachable) this.drop(failed);
+      throw failed;
     } finally {
       if (--this.#waiting === 0) clearTimeout(this.#watchdog);
       else this.#watchdog?.refresh();
@@ -91,12 +101,15 @@ export class Session {
   }
 
   drop(cause?: Error): void {
+    if (this.lost) return;
     this.lost = true;
     this.#client.connection.stream.destroy(cause);
+    this.onLost?.();
   }
 
   /** Resolves once the server has closed its end, and so has let go of the session's locks. */
   async end(): Promise<void> {
+    this.onLost = undefined;
     if (!this.lost) await this.#answer(this.#client.end());
   }
 }

@@ -29,7 +29,7 @@ const FILTERS: Record<OrderFilter, string> = {
   schedules: 'AND schedule',
 };
 
-type Hold = Pick<Tenure, 'epoch' | 'commits' | 'session' | 'end'>;
+type Hold = Pick<Tenure, 'epoch' | 'counted' | 'session' | 'end'>;
 
 export class PostgresStore implements Store {
   readonly epoch: number;
@@ -56,7 +56,7 @@ export class PostgresStore implements Store {
 
   /** As the coordinator: it takes the lock, makes the tables if there are none, and raises the epoch. */
   static async open(url: string, tie: Tie, silenceMs = SILENCE_MS): Promise<PostgresStore> {
-    return PostgresStore.#over(await Tenure.begin(() => Session.open(url, silenceMs), tie));
+    return PostgresStore.#over(await Tenure.begin(url, tie, silenceMs));
   }
 
   /** It only reads, and sees the store as it was at one moment, beside any coordinator. Undefined if there is none. */
@@ -66,8 +66,13 @@ export class PostgresStore implements Store {
     try {
       await session.script('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
       const standing = await standingOf(session);
-      tie.check(standing?.mark);
-      hold = standing && { ...standing, session: () => session, end: () => session.end() };
+      tie.check(standing?.mark, standing?.commits);
+      hold = standing && {
+        epoch: standing.epoch,
+        counted() {},
+        session: () => session,
+        end: () => session.end(),
+      };
     } finally {
       if (!hold) await session.end();
     }
@@ -87,7 +92,7 @@ export class PostgresStore implements Store {
     const { sql, values } = commitStatement(batch, this.epoch);
     const done = await this.#row<{ commits: number }>(sql, ...values);
     if (!done) throw new Fenced();
-    this.#hold.commits = done.commits;
+    this.#hold.counted(done.commits);
   }
 
   root(id: string): Promise<RootRow | undefined> {

@@ -2,6 +2,7 @@
 
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { isBelow } from '../../src/core/names.ts';
 import { emptyBatch, Fenced, type Batch, type OrderRow, type ResultWrite } from '../../src/store/store.ts';
 import { KINDS, place } from './place.ts';
 
@@ -152,7 +153,7 @@ describe.for(KINDS)('%s', (kind) => {
 
   test('results and stale marks apply in order, within a batch and across batches', async (context) => {
     const store = await (await place(context, kind)).open();
-    const key = fc.string({ unit: fc.constantFrom('a', 'B', '.'), minLength: 1, maxLength: 3 });
+    const key = fc.stringMatching(/^[aB][aB~]{0,2}$/);
     const write = fc.record({
       root: fc.nat(1),
       key,
@@ -165,7 +166,7 @@ describe.for(KINDS)('%s', (kind) => {
       for (const writes of batches) {
         for (const { root: no, key: at, body } of writes) {
           if (body !== undefined) model[no]!.set(at, { key: at, stale: false, body });
-          else for (const row of model[no]!.values()) row.stale ||= row.key.startsWith(at);
+          else for (const row of model[no]!.values()) row.stale ||= isBelow(row.key, at);
         }
         const batch = batchOf({
           results: writes.map((one): ResultWrite => ({ ...one, root: base + one.root })),
