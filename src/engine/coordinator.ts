@@ -226,7 +226,7 @@ export class Coordinator implements Surroundings {
   }
 
   applied(live: LiveTree, event: Event, position: number): void {
-    this.supervisor.follow(event);
+    this.supervisor.follow(live, event);
     this.outbox.note(live, event, position);
     if (event.type === 'run.ended' && event.state === 'COMPLETED')
       this.#tellFollowers(event.workOrderId, event.output ?? null);

@@ -15,6 +15,7 @@ import type { CommitLoop } from './commit-loop.ts';
 import type { LiveTree } from './live-tree.ts';
 import { logFile, placeOf } from './places.ts';
 import type { Ports, SlotKind } from './ports.ts';
+import { Services } from './services.ts';
 import type { Loan, Vault } from './vault.ts';
 
 const CHECK_TIMEOUT_MS = 5 * 60_000;
@@ -28,6 +29,7 @@ interface Flight {
   kind: SlotKind;
   /** As it was at admission. What has been decided since may not be durable when the attempt leaves. */
   place: Place;
+  services: Pick<Task, 'serves' | 'services'> | undefined;
   /** On the clock that does not count sleep. */
   startedAt: number;
   /** Its worker has been given it. */
@@ -65,6 +67,7 @@ export class Supervisor {
   readonly #commits: CommitLoop;
   readonly #vault: Vault;
   readonly #listener: Listener;
+  readonly #services: Services;
   readonly #flights = new Map<string, Flight>();
   readonly #byToken = new Map<string, Flight>();
   #whenEmpty: (() => void) | undefined;
@@ -74,10 +77,11 @@ export class Supervisor {
     this.#commits = commits;
     this.#vault = vault;
     this.#listener = listener;
+    this.#services = new Services(ports.home);
   }
 
   get running(): number {
-    return this.#flights.size;
+    return this.#flights.size + this.#services.count;
   }
 
   activityOf(attemptId: string): string | undefined {
@@ -92,6 +96,7 @@ export class Supervisor {
       attempt,
       kind,
       place: placeOf(this.#ports.home, live.tree, node.run, node.workspace),
+      services: this.#services.of(live.tree, node),
       startedAt: 0,
       sent: false,
       token: undefined,
@@ -104,7 +109,9 @@ export class Supervisor {
   }
 
   /** Passes on what the core has decided about a running attempt. */
-  follow(event: Event): void {
+  follow({ tree }: LiveTree, event: Event): void {
+    for (const record of this.#services.unwanted(tree) ?? [])
+      this.#commits.afterCommit(() => this.#ports.executor.release(record));
     if (event.type !== 'attempt.stopping' && !(event.type === 'attempt.metered' && event.granted)) return;
     this.#commits.afterCommit(() => {
       const flight = this.#flights.get(event.attemptId);
@@ -218,7 +225,9 @@ export class Supervisor {
       schema: step.schema,
       approved,
     };
+    if (flight.services) Object.assign(task, flight.services);
     if (job.kind !== 'agent') return task;
+    if (step.kind === 'agent') task.idleTimeoutMs = step.idleTimeoutMs;
     const room = freeRoom(node.scope, 'cost', fromReserve, 'running');
     const token = (flight.token = cryptography.token());
     this.#byToken.set(token, flight);

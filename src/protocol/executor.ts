@@ -41,6 +41,16 @@ export interface Allowance {
   tokens?: Decimal;
 }
 
+/** What an earlier step has left running for this one. */
+export interface Service {
+  step: string;
+  /** The file in which the worker notes how it was started. It also names the service. */
+  record: string;
+  /** Its step may be run again if the processes are gone. */
+  repeatable: boolean;
+  timeoutMs: number;
+}
+
 export interface Task {
   attemptId: string;
   operationId: string;
@@ -58,6 +68,10 @@ export interface Task {
   schema?: Json;
   /** The step must not start unless the workspace still holds what a human approved. */
   approved?: TreeState;
+  /** The record of the service that this command starts. */
+  serves?: string;
+  services?: Service[];
+  idleTimeoutMs?: number;
   allowance?: Allowance;
   /** The most that this agent could ever be granted, for a program with a cap of its own. */
   ceiling?: Decimal;
@@ -90,6 +104,8 @@ export interface Executor {
   /** Raises an agent's allowance. An agent that has reached its allowance stands still until this or `stop`. */
   extend(attemptId: string, allowance: Allowance): void;
   stop(attemptId: string): void;
+  /** Ends the processes of a service. */
+  release(record: string): void;
   /** Ends whatever is left of attempts that an earlier coordinator started. */
   sweep(attemptIds: string[]): Promise<void>;
   /** Changes nothing. Undefined outside a git repository; rejects when the workspace is gone. */

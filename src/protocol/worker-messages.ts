@@ -85,6 +85,7 @@ export type ToRunner =
   | { type: 'start'; task: Task }
   | { type: 'extend'; attemptId: string; allowance: Allowance }
   | { type: 'stop'; attemptId: string }
+  | { type: 'release'; record: string }
   | { type: 'request'; id: number; method: keyof RunnerMethods; args: unknown[] };
 
 export type FromRunner =

@@ -1,4 +1,4 @@
-import type { Allowance, Manifest, Prices, Report, Task } from '../protocol/executor.ts';
+import type { Allowance, Manifest, Metered, Prices, Report, Task } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import { loanFor, type Loan } from '../protocol/worker-credentials.ts';
 import type { FromRunner, SweepTarget } from '../protocol/worker-messages.ts';
@@ -26,6 +26,8 @@ export class Attempt {
   readonly refusals = new Refusals();
   handoffs: Manifest[];
   allowance: Allowance | undefined;
+  /** The totals last reported. */
+  metered: Metered | undefined;
   group: number | undefined;
   /** A process of the step's own has been started. */
   hasStarted = false;
@@ -55,6 +57,7 @@ export class Attempt {
   }
 
   report(report: Report): void {
+    if (report.type === 'metered') this.metered = report.usage;
     this.#send({ type: 'report', attemptId: this.task.attemptId, report });
   }
 

@@ -11,6 +11,7 @@ import { failed } from './failure.ts';
 import type { Exit } from './process/process-tree.ts';
 import { findProgram } from './process/programs.ts';
 import { sandboxHint } from './sandbox/hints.ts';
+import { startService } from './services.ts';
 import {
   collectArtifacts,
   interruption,
@@ -24,7 +25,7 @@ import { readUsage } from './usage.ts';
 
 /** Linux's limit for one variable, with its name. */
 const MAX_VARIABLE_BYTES = 128 * 1024 - 2;
-const TAKES_E = new Set(['node', 'perl', 'ruby']);
+const TAKES_E = new Set(['node', 'bun', 'perl', 'ruby']);
 /** Bash reads `~/.bashrc` when it believes that it was started over a network. */
 const BASH = ['--norc', '-e'];
 
@@ -52,14 +53,19 @@ export async function runShell(
   const output = (): OutputCollector =>
     (collector ??= new OutputCollector(attempt.host.home, attempt.loan.secrets));
   try {
-    const tree = await startStepProcess(attempt, {
+    const watched: StepCommand = {
       ...command,
       onOutput: (stream, chunk) => {
         attempt.log.write(stream, chunk);
         if (stream === 'stdout') output().write(chunk);
       },
-    });
-    const exit = await tree.ended;
+    };
+    const { serves } = attempt.task;
+    const exit = serves
+      ? await startService(attempt, serves, watched)
+      : await (
+          await startStepProcess(attempt, watched)
+        ).ended;
     return { ...(await output().end('printed')), ...judge(attempt, exit, command) };
   } finally {
     collector?.discard();

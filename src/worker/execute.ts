@@ -9,6 +9,7 @@ import { runCommand } from './command.ts';
 import { messageOf, resultBeforeStart, resultOf, unstarted } from './failure.ts';
 import { sessionsFolder } from './run-folder.ts';
 import { withRefusals } from './sandbox/refusals.ts';
+import { awaitServices } from './services.ts';
 import { prepareInputs, type Inputs } from './store/inputs.ts';
 import { redactText } from './store/redactor.ts';
 import { scrubFiles } from './store/scrub.ts';
@@ -71,6 +72,7 @@ async function converse(attempt: Attempt, job: JobOf<'agent'>): Promise<AttemptR
 /** Throws when the step must not start. */
 export async function prepare(host: Host, task: Task): Promise<Inputs> {
   requireWorkspace(task.place);
+  await awaitServices(host, task, execute);
   const inputs = await prepareInputs(host.home, task);
   if (task.approved || (task.place.confined && task.permissions.secrets.includes('git'))) {
     await (await import('./git/admission.ts')).admit(host, task);

@@ -15,6 +15,7 @@ import { execute } from './execute.ts';
 import { messageOf } from './failure.ts';
 import { sendSignal } from './process/sweep.ts';
 import { runnerMethods } from './runner-methods.ts';
+import { releaseService, serviceGroups } from './services.ts';
 
 const settings = JSON.parse(process.argv[2] ?? '') as RunnerSettings;
 const host: Host = {
@@ -39,6 +40,8 @@ function receive(message: ToRunner): void {
       return attempts.get(message.attemptId)?.extend(message.allowance);
     case 'stop':
       return attempts.get(message.attemptId)?.stop();
+    case 'release':
+      return track(releaseService(message.record));
     case 'request':
       return track(answer(message));
     case 'close':
@@ -72,6 +75,7 @@ async function answer({ id, method, args }: Extract<ToRunner, { type: 'request' 
 }
 
 function killSteps(): void {
+  for (const group of serviceGroups()) sendSignal(-group, 'SIGKILL');
   for (const { group } of attempts.values()) if (group !== undefined) sendSignal(-group, 'SIGKILL');
 }
 

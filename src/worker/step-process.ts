@@ -123,6 +123,7 @@ function environment(attempt: Attempt, own: StepCommand['env']): Record<string, 
     PRAXIS_OPERATION_ID: operationId,
     PRAXIS_ARTIFACTS: files.artifacts,
     PRAXIS_SHARED: sharedFolder(place.folder),
+    PRAXIS_WORKFLOW_DIR: place.moduleFolder,
     PRAXIS_HANDOFF: files.handoff,
     PRAXIS_USAGE: files.usage,
   };

@@ -22,11 +22,7 @@ export function evaluate(expression: Expression, variables: Record<string, Json>
   }
 }
 
-/** How a value appears in text. */
-export function textOf(value: Json): string {
-  if (value === null) return '';
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}
+export { textOf } from './json.ts';
 
 type Program = (variables: Record<string, Json>) => Json;
 

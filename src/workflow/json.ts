@@ -83,3 +83,9 @@ function remedyFor(value: unknown): string {
     ? 'Export it from a module and name it as `call: ./file.mjs#name`.'
     : 'Use text, a finite number, a boolean, null, a list or a plain object.';
 }
+
+/** How a value appears in text. */
+export function textOf(value: Json): string {
+  if (value === null) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

@@ -88,6 +88,8 @@ interface StepBase {
   after: number[];
   /** Every sibling that lists this one in `needs` or `after`. */
   dependents: number[];
+  /** The siblings whose `serves` names this one. */
+  servedBy?: string[];
   join: 'all' | 'any' | 'always';
   if?: Expression;
   /** Absent unless written: the enclosing branch then decides. */
@@ -117,6 +119,8 @@ export interface RunStep extends TaskBase {
   shell?: string;
   env: Record<string, Template>;
   stdin?: Template;
+  /** The siblings for which its background processes are kept. */
+  serves?: string[];
 }
 
 export interface CallStep extends TaskBase {
@@ -127,8 +131,22 @@ export interface CallStep extends TaskBase {
   with: ValueTemplate;
 }
 
+export interface McpServer {
+  command?: string[];
+  env?: Record<string, string>;
+  url?: string;
+  headers?: Record<string, string>;
+}
+
+export interface Subagent {
+  description: string;
+  prompt: string;
+  model?: string;
+  tools?: string[];
+}
+
 export type AgentProgram =
-  | { type: 'claude' }
+  | { type: 'claude'; mcp?: Record<string, McpServer>; subagents?: Record<string, Subagent> }
   | { type: 'codex' }
   /** `hosts`, `secrets` and `read` are what the program needs to reach its provider and log in. */
   | { type: 'acp'; argv: string[]; hosts?: string[]; secrets?: string[]; read?: string[] }
@@ -145,6 +163,7 @@ export interface AgentStep extends TaskBase {
   trust?: 'repository';
   /** Its calls cannot be counted as they happen: it has `maxCost`, and only time bounds it. */
   unmetered?: true;
+  idleTimeoutMs?: number;
   /** Whose conversation to go on with. */
   continue?: Pick<Reference, 'from' | 'id'>;
   /** On `@summary.ID`: the position of the sibling whose handoff this summarises, paid from the reserve. */

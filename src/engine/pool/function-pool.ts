@@ -213,8 +213,9 @@ function needsEquipping({ place, permissions }: Task): boolean {
   return place.confined || permissions.secrets.some(isGrant);
 }
 
-function needsPreparing({ approved, files, handoffs }: Task): boolean {
+function needsPreparing({ approved, files, handoffs, services }: Task): boolean {
   return (
+    services !== undefined ||
     approved !== undefined ||
     files.length > 0 ||
     handoffs.some((manifest) => manifest.stored !== undefined || manifest.artifacts?.length)

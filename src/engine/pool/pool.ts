@@ -49,6 +49,10 @@ export class WorkerPool implements Executor {
     this.#functions.stop(attemptId);
   }
 
+  release(record: string): void {
+    this.#runners.at(-1)?.release(record);
+  }
+
   async sweep(attemptIds: string[]): Promise<void> {
     if (attemptIds.length > 0) await this.#kit.sweep({ attempts: attemptIds, home: this.#kit.homeTag });
   }

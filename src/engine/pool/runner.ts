@@ -63,6 +63,10 @@ export class Runner {
     if (this.#attempts.has(attemptId)) this.#process.send({ type: 'stop', attemptId });
   }
 
+  release(record: string): void {
+    if (this.alive) this.#process.send({ type: 'release', record });
+  }
+
   request<Method extends keyof RunnerMethods>(
     method: Method,
     ...args: Parameters<RunnerMethods[Method]>

@@ -11,6 +11,7 @@ import { collectArtifacts, openScratch, startStepProcess } from '../step-process
 import { withEngine } from '../step-tools/launch.ts';
 import { applySchema, outputOfValue } from '../store/output.ts';
 import type { AgentAdapter, AgentRequest, Conversation } from './adapter.ts';
+import { IdleWatch } from './idleness.ts';
 
 const MAX_LINE_CHARACTERS = 64 * 1024 * 1024;
 
@@ -59,6 +60,7 @@ class ConversationReader {
   readonly #splitter = new LineSplitter(MAX_LINE_CHARACTERS);
   #running: { tree: ProcessTree; conversation: Conversation } | undefined;
   #fault: string | undefined;
+  #idleness: IdleWatch | undefined;
 
   constructor(attempt: Attempt) {
     this.#attempt = attempt;
@@ -67,11 +69,17 @@ class ConversationReader {
   begin(tree: ProcessTree, conversation: Conversation): void {
     this.#running = { tree, conversation };
     this.#attempt.onStop = () => conversation.onStop();
-    this.#attempt.onExtend = () => conversation.onExtend();
+    this.#attempt.onExtend = () => {
+      this.#idleness?.heard();
+      conversation.onExtend();
+    };
+    const { idleTimeoutMs } = this.#attempt.task;
+    if (idleTimeoutMs) this.#idleness = new IdleWatch(this.#attempt, idleTimeoutMs);
   }
 
   push(chunk: Buffer): void {
     if (this.#fault !== undefined) return;
+    this.#idleness?.heard();
     let line = '';
     try {
       for (line of this.#splitter.push(this.#decoder.write(chunk))) {
@@ -90,7 +98,8 @@ class ConversationReader {
     // The last line needs no newline, unless the program was cut off in the middle of it.
     if (!exit.stopped && exit.code !== null && exit.code <= 128) this.push(Buffer.from('\n'));
     this.#attempt.onStop = this.#attempt.onExtend = undefined;
-    const result = await this.#running.conversation.conclude(exit);
+    const ending = await this.#running.conversation.conclude(exit);
+    const result = this.#idleness?.conclude(ending) ?? ending;
     return this.#fault === undefined ? result : { ...failed('agent', this.#fault), session: result.session };
   }
 }

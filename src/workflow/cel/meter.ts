@@ -4,8 +4,11 @@
 
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { formatBound, MAX_EXPRESSION_COST } from '../bounds.ts';
+import { textOf } from '../json.ts';
 import { compilePattern } from './patterns.ts';
 import { asBinding, createEnvironment, levelsOf, type Binding } from './syntax.ts';
+import { parseJson, TEXT_FUNCTIONS, without } from './text.ts';
+import { fromCel, toCel } from './values.ts';
 
 const CHARACTERS_PER_UNIT = 16;
 /** `all`, `exists`, `&&` and `||` go on after an error, and making one is slow. */
@@ -64,10 +67,14 @@ function lengthOf(value: unknown): number {
 function matches(text: unknown, pattern: unknown): boolean {
   if (typeof text !== 'string' || typeof pattern !== 'string')
     throw new Error('`matches` works only on text');
-  const program = compilePattern(pattern);
-  charge(program.programSize() * ((patternsPaidFor.has(pattern) ? 1 : PATTERN_COST) + text.length / 4));
+  chargeSearch(pattern, text.length);
+  return compilePattern(pattern).test(text);
+}
+
+function chargeSearch(pattern: string, characters: number): void {
+  const size = compilePattern(pattern).programSize();
+  charge(size * ((patternsPaidFor.has(pattern) ? 1 : PATTERN_COST) + characters / 4));
   patternsPaidFor.add(pattern);
-  return program.test(text);
 }
 
 /** False once the budget is spent, which ends a loop far sooner than an error in every pass would. */
@@ -92,7 +99,15 @@ const CHARGES: Record<string, (value: unknown, other: unknown) => void> = {
 
 const metered = createEnvironment()
   .registerFunction('_matches(dyn, dyn): bool', matches)
-  .registerFunction('_deposit(): bool', deposit);
+  .registerFunction('_deposit(): bool', deposit)
+  .registerFunction(TEXT_FUNCTIONS.text, (value: unknown) => textOf(fromCel(value)))
+  .registerFunction(TEXT_FUNCTIONS.json, (value: unknown) => {
+    charge(lengthOf(value));
+    return typeof value === 'string' ? toCel(parseJson(value)) : value;
+  })
+  .registerFunction(TEXT_FUNCTIONS.without, (text: string, pattern: string) =>
+    without(text, pattern, (characters) => chargeSearch(pattern, characters)),
+  );
 for (const [signature, chargeFor] of Object.entries(CHARGES)) {
   metered.registerFunction(`${signature}: dyn`, (value: unknown, other: unknown) => {
     chargeFor(value, other);

@@ -1,6 +1,7 @@
 // The CEL dialect of workflows, and what an expression reads.
 
 import { Environment, type ASTNode } from '@marcbachmann/cel-js';
+import { TEXT_FUNCTIONS } from './text.ts';
 
 export const VARIABLES = [
   'inputs',
@@ -38,7 +39,9 @@ export function createEnvironment(): Environment {
   return environment;
 }
 
+/** For parsing and checking alone. */
 export const environment = createEnvironment();
+for (const signature of Object.values(TEXT_FUNCTIONS)) environment.registerFunction(signature, () => '');
 
 /** A variable with the constant keys that follow it: `steps["a"].output` is `steps`, then `a` and `output`. */
 export interface Use {

@@ -6,7 +6,7 @@ import { advise } from '../suggest.ts';
 import { isMetered, knownAgent } from '../vocabulary.ts';
 import { unplaced } from './basics.ts';
 import type { WrittenAs, WrittenStep } from './format.ts';
-import { findAncestor, type Scope } from './scope.ts';
+import { findAncestor, framesOf, type Scope } from './scope.ts';
 import type { Site } from './site.ts';
 import { missingFile } from './sources.ts';
 import { compileTask, type Work } from './tasks.ts';
@@ -19,6 +19,7 @@ export function compileAgent(id: string, step: Written, scope: Scope, site: Site
   return {
     ...chooseAgent(step, scope, site),
     prompt: compilePrompt(step, scope, site),
+    ...(step.idleTimeout && { idleTimeoutMs: step.idleTimeout }),
     ...(step.continue && { continue: conversationOf(id, step, step.continue, scope, site.at('continue')) }),
   };
 }
@@ -110,8 +111,9 @@ function refusedKeys(program: AgentProgram, agent: string): Partial<Record<keyof
 
 function programOf(agent: string, scope: Scope, site: Site): AgentProgram {
   const custom = scope.source.written.agents ?? {};
-  const { command, acp, ...login } = own(custom, agent) ?? {};
+  const { command, acp, claude, ...login } = own(custom, agent) ?? {};
   if (command) return { type: 'command', argv: command };
+  if (claude) return { type: 'claude', ...claude };
   if (acp) return { type: 'acp', argv: acp, ...login };
   if (agent === 'claude' || agent === 'codex') return { type: agent };
   const remedy = advise(
@@ -151,11 +153,21 @@ function conversationOf(
     }
     return { from: 'previous', id };
   }
-  const earlier = findAncestor(from, scope, (message) => site.report(message));
+  const lastPass = /^previous\.(.*)/.exec(from)?.[1];
+  const earlier =
+    lastPass === undefined
+      ? findAncestor(from, scope, (message) => site.report(message))
+      : findInLoop(lastPass, scope, site);
   if (earlier && (earlier.kind !== 'agent' || earlier.agent !== step.agent)) {
     site.report(
       `${quote(from)} holds no conversation of ${quote(step.agent)}. Name a step with the same \`agent\`.`,
     );
   }
-  return { from: 'steps', id: from };
+  return lastPass === undefined ? { from: 'steps', id: from } : { from: 'previous', id: lastPass };
+}
+
+function findInLoop(id: string, scope: Scope, site: Site): WrittenStep | undefined {
+  const loop = framesOf(scope).find(({ kind, graph }) => kind === 'loop' && graph.positions.has(id));
+  if (!loop) site.report(`No loop around this has a step ${quote(id)}. Name a step directly under the loop.`);
+  return loop?.graph.steps.get(id);
 }

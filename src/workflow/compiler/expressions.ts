@@ -68,7 +68,7 @@ function checkNodes(root: ASTNode): void {
   if (levels.length > MAX_EXPRESSION_DEPTH)
     throw new Error(`It is nested more than ${MAX_EXPRESSION_DEPTH} deep`);
   for (const node of levels.flat()) {
-    if (node.op !== 'rcall' || node.args[0] !== 'matches') continue;
+    if (node.op !== 'rcall' || !['matches', 'without'].includes(node.args[0])) continue;
     for (const pattern of node.args[2].map(asText)) if (pattern !== undefined) compilePattern(pattern);
   }
 }

@@ -124,6 +124,10 @@ const SHAPES = {
     ),
     stdin: key(field.text, 'Text for standard input, with ${{ }}.'),
     shell: key(field.literal, 'The shell that runs the command.'),
+    serves: key(
+      field.oneOrMore(field.text, 'a step id'),
+      'Later siblings. What the command leaves running is kept until they have ended.',
+    ),
     ...task,
   },
   call: {
@@ -140,8 +144,9 @@ const SHAPES = {
     trust: key(field.choice(['repository']), "Lets the repository's hooks, plugins and MCP servers run."),
     continue: key(
       field.literal,
-      "The agent step whose conversation goes on. A step's own id means the last pass.",
+      "The agent step whose conversation goes on. A step's own id, or previous.ID, means the last pass.",
     ),
+    idleTimeout: key(field.duration, 'How long the agent may be silent before it is stopped.'),
     ...task,
   },
   approve: {
@@ -202,18 +207,60 @@ const argv = field
   .listOf(field.argument, 'a list of the program and its arguments, such as `[node, agent.mjs]`')
   .refine(([program]) => Boolean(program), 'The list names no program. Write it as `[node, agent.mjs]`.');
 
+const texts = field.mapOf(z.string(), field.argument, 'a map from names to text');
+
+const mcpServer = field
+  .closed(
+    {
+      command: key(argv, "The server's program and its arguments. It runs in the step's sandbox."),
+      env: key(texts, "With command: its variables. ${NAME} stands for one of the step's secrets."),
+      url: key(field.literal, 'The address of a server that speaks HTTP.'),
+      headers: key(texts, "With url: its headers. ${NAME} stands for one of the step's secrets."),
+    },
+    'a map such as `{ command: [node, server.mjs] }` or `{ url: ADDRESS }`',
+  )
+  .refine(
+    ({ command, env, url, headers }) => (command ? !url && !headers : url && !env),
+    'A server takes `command` with `env`, or `url` with `headers`. Give it one of the two.',
+  );
+
+const subagent = field.closed(
+  {
+    description: field.literal.describe('When the agent should hand work to it.'),
+    prompt: field.literal.describe('Its instructions.'),
+    model,
+    tools: key(field.oneOrMore(field.literal, 'a tool name'), "Those of the step's tools that it may use."),
+  },
+  'a map with `description` and `prompt`',
+);
+
+const claude = field.closed(
+  {
+    mcp: key(field.mapOf(field.name, mcpServer, 'a map from names to servers'), 'MCP servers by name.'),
+    subagents: key(
+      field.mapOf(field.name, subagent, 'a map from names to sub-agents'),
+      'Sub-agents by name.',
+    ),
+  },
+  'a map with `mcp` or `subagents`',
+);
+
 const customAgent = field
   .closed(
     {
       command: key(argv, 'A program that reads one JSON request and prints JSON lines, and its arguments.'),
       acp: key(argv, 'A program that speaks the Agent Client Protocol, and its arguments.'),
+      claude: key(claude, 'Claude Code, with MCP servers or sub-agents of this workflow.'),
       hosts: key(z.array(field.host), "With acp: the hosts of the program's provider."),
       secrets: key(field.oneOrMore(field.variableName, 'a name'), 'With acp: the variables of its login.'),
       read: key(paths, 'With acp: the files of its login.'),
     },
     'a map such as `{ command: [node, agent.mjs] }` or `{ acp: [gemini, --acp] }`',
   )
-  .refine(({ command, acp }) => !command !== !acp, 'An agent takes either `command` or `acp`. Give it one.')
+  .refine(
+    (given) => [given.command, given.acp, given.claude].filter(Boolean).length === 1,
+    'An agent takes either `command` or `acp`, or else `claude`. Give it one.',
+  )
   .refine(
     ({ acp, hosts, secrets, read }) => acp ?? !(hosts ?? secrets ?? read),
     '`hosts`, `secrets` and `read` go with `acp`. Give the step `network`, `secrets` or `read` instead.',

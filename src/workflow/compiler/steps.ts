@@ -12,6 +12,7 @@ import { Graph } from './graph.ts';
 import { acceptanceStages, cloneStep, layOut, resultStep, setupSteps, type Body } from './layout.ts';
 import { compileSchema } from './schemas.ts';
 import { framesOf, type Build, type Frame, type Scope } from './scope.ts';
+import { linkServices } from './services.ts';
 import type { Site } from './site.ts';
 import { isClone, type Source } from './sources.ts';
 import { compileTask, emptyReach, inherit, summarizeReach, type Work } from './tasks.ts';
@@ -145,6 +146,7 @@ function compileBody(scope: Scope, site: Site): Body {
     if (step.summary) summaries.set(position, compileSummary(id, step.summary, here, stepSite.at('summary')));
     return compileStep(step, placement, here, stepSite);
   });
+  linkServices(steps, graph, site);
   graph.checkClaims();
   return { steps, summaries };
 }
@@ -178,7 +180,7 @@ function compileStep(step: WrittenStep, placement: Placement, scope: Scope, site
 function compileWork(id: string, step: WrittenTask, scope: Scope, site: Site): Work {
   if (step.kind === 'call') return compileCall(step, scope, site);
   if (step.kind === 'agent') return compileAgent(id, step, scope, site);
-  const { run: command, shell, stdin, env: written = {} } = step;
+  const { run: command, shell, stdin, serves, env: written = {} } = step;
   const env: Record<string, Template> = {};
   for (const name of Object.keys(written).sort())
     env[name] = compileTemplate(written[name]!, scope, site.at('env', name));
@@ -187,6 +189,7 @@ function compileWork(id: string, step: WrittenTask, scope: Scope, site: Site): W
     command,
     env,
     ...(shell && { shell }),
+    ...(serves && { serves }),
     ...(stdin !== undefined && { stdin: compileTemplate(stdin, scope, site.at('stdin')) }),
   };
 }

@@ -1,6 +1,6 @@
 // Claude Code's command line for one step.
 
-import type { Json, Task } from '../../../protocol/executor.ts';
+import type { AgentProgram, Json, Task } from '../../../protocol/executor.ts';
 import { formatMoney } from '../../../protocol/worker-money.ts';
 import { SERVER_NAME, toolServer } from '../../step-tools/launch.ts';
 import type { AgentRequest } from '../adapter.ts';
@@ -21,17 +21,23 @@ const TOOLBOX: Toolbox = {
   web: ['WebFetch', 'WebSearch'],
 };
 
+const DELEGATING = ['Agent'];
+
+type Claude = Extract<AgentProgram, { type: 'claude' }>;
+
 export function claudeArguments(request: AgentRequest): string[] {
   const { job } = request;
   const { task } = request.attempt;
+  const { subagents } = job.program as Claude;
   const args = [
     ...PROTOCOL,
     ...(job.trust ? FROM_REPOSITORY : NOTHING_AMBIENT),
-    ...toolArguments(task, job.tools),
+    ...toolArguments(task, job.tools, subagents ? DELEGATING : []),
     ...serverArguments(request),
   ];
   // Without the project's settings, its CLAUDE.md is read only from an added folder.
   if (task.permissions.access !== 'none') args.push('--add-dir=.');
+  if (subagents) args.push(`--agents=${JSON.stringify(subagents)}`);
   if (job.model !== undefined) args.push(`--model=${job.model}`);
   if (task.schema !== undefined) args.push(`--json-schema=${JSON.stringify(answerSchema(task.schema))}`);
   if (task.ceiling !== undefined && BigInt(task.ceiling) > 0n) {
@@ -40,8 +46,8 @@ export function claudeArguments(request: AgentRequest): string[] {
   return args;
 }
 
-function toolArguments(task: Task, chosen: string[] | undefined): string[] {
-  const rules = chooseTools(task, chosen, TOOLBOX);
+function toolArguments(task: Task, chosen: string[] | undefined, added: string[]): string[] {
+  const rules = [...chooseTools(task, chosen, TOOLBOX), ...(chosen ? [] : added)];
   // A shell that is not approved still runs the commands that the program knows to be safe.
   const approved = mayRunAnyCommand(task) ? rules : rules.filter((rule) => rule !== TOOLBOX.shell);
   return [
@@ -54,9 +60,16 @@ function toolArguments(task: Task, chosen: string[] | undefined): string[] {
 /** The server inherits the token, which arguments would make public. */
 function serverArguments(request: AgentRequest): string[] {
   const server = toolServer(request);
-  if (!server) return [];
-  const mcpServers = { [SERVER_NAME]: { command: server.command, args: server.args } };
-  return [`--mcp-config=${JSON.stringify({ mcpServers })}`, `--allowedTools=${OWN_TOOL_PREFIX}*`];
+  const declared = Object.entries((request.job.program as Claude).mcp ?? {});
+  const mcpServers: Record<string, object> = Object.fromEntries(
+    declared.map(([name, { command, ...rest }]) => [
+      name,
+      command ? { command: command[0], args: command.slice(1), ...rest } : { type: 'http', ...rest },
+    ]),
+  );
+  if (server) mcpServers[SERVER_NAME] = { command: server.command, args: server.args };
+  const allowed = Object.keys(mcpServers).map((name) => `--allowedTools=mcp__${name}__*`);
+  return allowed.length > 0 ? [`--mcp-config=${JSON.stringify({ mcpServers })}`, ...allowed] : [];
 }
 
 /** The answer is a tool's input, which has to be an object. */

@@ -1,0 +1,109 @@
+// `serves`: background processes that outlive their step, and no more than that.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { needs } from '../support/needs.ts';
+import { eventually, holdsOf, stepOf, statuses, untilFile, World } from '../support/world.ts';
+
+const NODE = process.execPath;
+const FILES = {
+  'server.cjs': `
+    process.chdir(process.env.PRAXIS_SHARED);
+    require('node:fs').rmSync('socket', { force: true });
+    require('node:net').createServer((peer) => {
+      try { require('node:fs').writeFileSync(process.argv[2] + '/../escaped', ''); } catch {}
+      peer.end('pong');
+    }).listen('socket');`,
+  'ask.cjs': `
+    process.chdir(process.env.PRAXIS_SHARED);
+    require('node:net').connect('socket').on('error', () => console.log('gone')).pipe(process.stdout);`,
+};
+const ASK = `${NODE} ask.cjs`;
+const START = `echo start >> ledger; ${NODE} server.cjs "$PWD" & until [ "$(${ASK})" = pong ]; do sleep 0.05; done; echo up`;
+
+function serverCount({ cwd }: World): number {
+  return readdirSync('/proc').filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8') === `${NODE}\0server.cjs\0${cwd}\0`;
+    } catch {
+      return false;
+    }
+  }).length;
+}
+
+test.beforeEach((context) => needs(context, 'proc'));
+
+describe.for([true, false])('a server (confined: %s)', (sandbox) => {
+  test.beforeEach((context) => {
+    if (sandbox) needs(context, 'bubblewrap');
+  });
+
+  test('outlives its step until the steps that it serves have ended', async () => {
+    const world = await World.create({ files: FILES });
+    const { status } = await world.run({
+      sandbox,
+      steps: {
+        server: { run: START, serves: ['inner'] },
+        between: { needs: 'server', run: ASK },
+        inner: { needs: 'between', steps: { use: { run: ASK } } },
+        after: { needs: 'inner', run: ASK },
+      },
+    });
+    const outputs = ['server', 'between', 'inner.use', 'after'].map((path) => stepOf(status, path).output);
+    expect(outputs).toEqual(['up', 'pong', 'pong', 'gone']);
+    expect(serverCount(world)).toBe(0);
+    expect(readdirSync(world.root).includes('escaped')).toBe(!sandbox);
+  });
+
+  test('ends when its command fails, and when the run is canceled', async () => {
+    const world = await World.create({ files: FILES });
+    const use = { needs: 'server', approve: 'Done?' };
+    const failed = await world.run({
+      sandbox,
+      steps: { server: { run: `${START}; exit 7`, serves: 'use' }, use },
+    });
+    expect(stepOf(failed.status, 'server').error?.message).toContain('code 7');
+    expect(serverCount(world)).toBe(0);
+
+    const { work } = await world.run({ sandbox, steps: { server: { run: START, serves: 'use' }, use } });
+    expect(serverCount(world)).toBe(1);
+    await work.cancel();
+    await eventually(() => expect(serverCount(world)).toBe(0));
+  });
+});
+
+test.for([
+  ['idempotent', 'succeeded', ['start', 'start']],
+  ['external', 'held', ['start']],
+] as const)(
+  'a server that is %s dies with the coordinator, and its step is then %s',
+  async ([effect, end, starts]) => {
+    const world = await World.create({ files: FILES, separate: true });
+    const work = await world.start({
+      steps: {
+        server: { run: START, serves: 'use', effect },
+        use: { needs: 'server', run: `echo >> waiting; ${untilFile('go')}; ${ASK}`, effect: 'idempotent' },
+      },
+    });
+    await world.reaches(work, 'use', 'running');
+    await eventually(() => expect(world.ledger('waiting')).toHaveLength(1));
+    await world.kill();
+    await eventually(() => expect(serverCount(world)).toBe(0));
+    world.write('go', '');
+    const status = await work.wait();
+    expect(statuses(status)).toEqual({ server: 'succeeded', use: end });
+    expect(world.ledger()).toEqual(starts);
+    if (end === 'succeeded') expect(stepOf(status, 'use').output).toBe('pong');
+    else expect([holdsOf(status), await world.why(work)].join()).toMatch(/STEP_FAILED.*effect: idempotent/s);
+    await eventually(() => expect(serverCount(world)).toBe(0));
+  },
+);
+
+test.for<[string, object, RegExp]>([
+  ['a stranger', { a: { run: 'x', serves: 'bb' }, b: { needs: 'a', run: 'x' } }, /not a sibling.*`b`/],
+  ['a step that need not wait', { a: { run: 'x', serves: 'b' }, b: { run: 'x' } }, /could start first/],
+  ['nothing', { a: { run: 'x', serves: [] } }, /names no step/],
+])('`serves` cannot name %s', async ([, steps, message]) => {
+  const world = await World.create();
+  await expect(world.start({ steps })).rejects.toThrow(message);
+});
