@@ -21,7 +21,7 @@ export interface Context {
 
 /** A home that nothing has used holds no work, and looking at it must not create it. */
 export function isUnused({ home, url, isInStep }: Praxis): boolean {
-  return !url && !isInStep && !existsSync(home.database) && !existsSync(home.config);
+  return !url && !isInStep && ![home.database, home.config, home.restoring].some(existsSync);
 }
 
 export function existingWork({ praxis }: Context, id: string): Work {

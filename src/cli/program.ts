@@ -81,6 +81,7 @@ const demo = () => import('./demo/demo.ts');
 const init = () => import('./commands/init.ts');
 const doctor = () => import('./commands/doctor.ts');
 const verify = () => import('./commands/verify.ts');
+const backup = () => import('./commands/backup.ts');
 const validate = () => import('./commands/validate.ts');
 const start = () => import('./commands/start.ts');
 const steer = () => import('./commands/steer.ts');
@@ -253,6 +254,15 @@ function defineOperating(define: Define): void {
     'do not wait for steps that should finish',
   );
   define('verify [id]', 'check the journal and the stored files', from(verify, 'verify'));
+  define('backup <folder>', 'copy the home, while it runs', from(backup, 'backup'));
+  define('restore <folder>', 'fill an empty home from a backup', from(backup, 'restore')).option(
+    '--digest <sha256>',
+    'refuse any backup but the one that printed this',
+  );
+  define('migrate', "bring an older release's store up to date", from(backup, 'migrate')).option(
+    '--backup <folder>',
+    'where its backup goes (default: backups/ in the home)',
+  );
   define('mcp', 'serve your own assistant over stdio; it can never decide', from(mcp, 'mcp')).addOption(
     cwdOption(),
   );

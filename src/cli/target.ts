@@ -28,6 +28,7 @@ export interface Target {
 
 /** These have no use for `$PRAXIS_URL`, and must not fail for it. */
 const HOMELESS = ['demo', 'init', 'validate'];
+const ON_FILES = ['serve', 'verify', 'backup', 'restore', 'migrate'];
 
 export function targetOf(command: string, flags: GlobalFlags): Target {
   const { home, as } = flags;
@@ -39,7 +40,7 @@ export function targetOf(command: string, flags: GlobalFlags): Target {
     throw badUsage('The demo makes a coordinator of its own. Leave out --url.');
   const given =
     flags.url ?? (home || HOMELESS.includes(command) ? undefined : process.env.PRAXIS_URL || undefined);
-  if (given !== undefined && (command === 'serve' || command === 'verify'))
+  if (given !== undefined && ON_FILES.includes(command))
     throw badUsage(
       `"${command}" works on a home's own files, so it cannot go through a URL. Run it on that machine, with --home and without --url.`,
     );

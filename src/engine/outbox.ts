@@ -50,7 +50,8 @@ export class Outbox {
     const details = this.#ports.notify && detailsOf(live, event);
     if (!details) return;
     const { tree, journal } = live;
-    const id = `${tree.id}.n${journal.nextSeq}.${position}`;
+    // A restored journal has the same row numbers again, but never the same epoch.
+    const id = `${tree.id}.n${this.#ports.store.epoch}.${journal.nextSeq}.${position}`;
     const { name } = currentRun(rootOrder(tree)).workflow;
     const notice = {
       id,

@@ -10,6 +10,12 @@ import { verifyHome } from './verify.ts';
 
 async function perform(chore: Chore): Promise<object> {
   if (chore.type === 'verify') return verifyHome(homeLayout(chore.home), chore.workOrderId);
+  if (chore.type === 'backup')
+    return (await import('./backup/backup.ts')).backUp(homeLayout(chore.home), chore.folder);
+  if (chore.type === 'restore')
+    return (await import('./backup/restore.ts')).restore(homeLayout(chore.home), chore.folder, chore.digest);
+  if (chore.type === 'migrate')
+    return (await import('./backup/migrate.ts')).migrate(homeLayout(chore.home), chore.folder);
   return dryRun(chore, Date.now());
 }
 

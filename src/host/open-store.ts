@@ -25,7 +25,10 @@ async function holdsRecords(file: string): Promise<boolean> {
 }
 
 /** Undefined for SQLite. A home never changes its kind of store, or its work would seem to vanish. */
-async function addressOf(home: HomeLayout, { database }: Config): Promise<DatabaseAddress | undefined> {
+export async function addressOf(
+  home: HomeLayout,
+  { database }: Config,
+): Promise<DatabaseAddress | undefined> {
   const refusal = (cause: string): PraxisError =>
     new PraxisError('INVALID_CONFIG', `${home.config}: ${cause} ${MOVING}`);
   if (database === undefined) {
@@ -37,7 +40,7 @@ async function addressOf(home: HomeLayout, { database }: Config): Promise<Databa
   return databaseAddress(database, home);
 }
 
-function cannotOpen(name: string, error: unknown): PraxisError {
+export function cannotOpen(name: string, error: unknown): PraxisError {
   if (error instanceof PraxisError) return error;
   return new PraxisError('UNAVAILABLE', `Cannot open ${name}: ${(error as Error).message}.`);
 }
@@ -49,6 +52,14 @@ function alreadyRunning(home: HomeLayout): PraxisError {
   return new PraxisError(
     'ALREADY_RUNNING',
     `The coordinator of ${home.root} already runs, as ${who}. Use it, or end it with "praxis stop".`,
+  );
+}
+
+function requireRestored(home: HomeLayout): void {
+  if (!existsSync(home.restoring)) return;
+  throw new PraxisError(
+    'WRONG_STATE',
+    `A restore into ${home.root} has not finished. If it was cut short, run it again: praxis restore FOLDER`,
   );
 }
 
@@ -76,6 +87,7 @@ async function openPostgres(home: HomeLayout, { url, name }: DatabaseAddress): P
 
 /** Takes the locks, makes the store if there is none, and raises its epoch. */
 export async function openStore(home: HomeLayout, config: Config): Promise<OpenedStore> {
+  requireRestored(home);
   try {
     const address = await addressOf(home, config);
     mkdirSync(home.root, { recursive: true, mode: 0o700 });
@@ -87,6 +99,7 @@ export async function openStore(home: HomeLayout, config: Config): Promise<Opene
 
 /** It takes no lock and changes nothing, so a coordinator may be running. Undefined if the home has no store yet. */
 export async function readStore(home: HomeLayout, config: Config): Promise<OpenedStore | undefined> {
+  requireRestored(home);
   const address = await addressOf(home, config);
   if (!address) return existsSync(home.database) ? new SqliteStore({ database: home.database }) : undefined;
   const { PostgresStore } = await import('../store/postgres.ts');

@@ -21,7 +21,7 @@ async function fileProblem(home: HomeLayout, digest: string): Promise<string | u
   return sum.digest('hex') === digest ? undefined : `is altered (${file})`;
 }
 
-async function verifyStore(
+export async function verifyStore(
   store: OpenedStore,
   home: HomeLayout,
   only: string | undefined,

@@ -13,6 +13,9 @@ export interface StandIn {
 
 export type Chore =
   | { type: 'verify'; home: string; workOrderId?: string }
+  | { type: 'backup'; home: string; folder: string }
+  | { type: 'restore'; home: string; folder: string; digest?: string }
+  | { type: 'migrate'; home: string; folder?: string }
   | {
       type: 'dry-run';
       definition: Definition;
@@ -26,6 +29,41 @@ export type Chore =
 export interface Verification {
   checked: { workOrders: number; journalRows: number; files: number };
   problems: { workOrderId?: string; text: string }[];
+}
+
+export interface BackupNotes {
+  /** What was wrong with the home already. */
+  problems: Verification['problems'];
+  /** The files that could not be read. */
+  leftOut: string[];
+  /** Steps that started after the backup's moment, but before their work order's files were copied. */
+  ahead: { workOrderId: string; steps: string[] }[];
+}
+
+interface OfBackup extends BackupNotes, Pick<Verification, 'checked'> {
+  /** Of the manifest, and so of all that it names. */
+  digest: string;
+  takenAt: number;
+}
+
+export interface Backup extends OfBackup {
+  folder: string;
+  bytes: number;
+}
+
+export interface Restoration extends OfBackup {
+  epoch: number;
+  held: { workOrderId: string; name: string }[];
+  users: { name: string; role: string }[];
+  /** Those that open work was started in. */
+  missingFolders: string[];
+}
+
+export interface Migrated {
+  from: number;
+  to: number;
+  /** Absent if there was nothing to do. */
+  backup?: Backup;
 }
 
 export interface WalkedStep {
@@ -56,5 +94,8 @@ export interface DryRun {
 
 export interface ChoreResults {
   verify: Verification;
+  backup: Backup;
+  restore: Restoration;
+  migrate: Migrated;
   'dry-run': DryRun;
 }

@@ -21,6 +21,8 @@ export interface HomeLayout {
   workspaces: string;
   /** For each private clone, the record of which step wrote what. */
   writes: string;
+  /** Exists from the start of a restore to its end. */
+  restoring: string;
 }
 
 export interface CoordinatorAddress {
@@ -47,6 +49,7 @@ export function homeLayout(root: string): HomeLayout {
     runs: join(root, 'runs'),
     workspaces: join(root, 'workspaces'),
     writes: join(root, 'writes'),
+    restoring: join(root, 'restoring'),
   };
 }
 

@@ -1,8 +1,8 @@
 // One coordinator's hold on a database: the lock, the epoch, and the way back after a lost connection.
 
+import { requirePresent } from './format.ts';
 import { SCHEMA } from './postgres-schema.ts';
 import { Session } from './postgres-session.ts';
-import { FORMAT_VERSION } from './sqlite-schema.ts';
 import { Fenced, Locked, Unreachable } from './store.ts';
 
 /** "praxis" in ASCII. Advisory locks are per database. */
@@ -47,11 +47,7 @@ export async function storedStanding(session: Session): Promise<Standing | undef
 
 export async function standingOf(session: Session): Promise<Standing | undefined> {
   const standing = await storedStanding(session);
-  if (!standing) return undefined;
-  if (standing.format > FORMAT_VERSION)
-    throw new Error(
-      `it has format ${standing.format}, and this Praxis reads ${FORMAT_VERSION}; upgrade Praxis`,
-    );
+  if (standing) requirePresent(standing.format);
   return standing;
 }
 

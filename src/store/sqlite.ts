@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-import { FORMAT_VERSION, SCHEMA } from './sqlite-schema.ts';
+import { requirePresent } from './format.ts';
+import { SCHEMA } from './sqlite-schema.ts';
 import {
   Fenced,
   Locked,
@@ -54,17 +56,29 @@ export function takeLock(file: string): DatabaseSync {
   }
 }
 
+export const DURABILITY = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON';
+
+/** Undefined if it has no tables yet. */
+export function formatOf(database: DatabaseSync): number | undefined {
+  const format = database.prepare('PRAGMA user_version').get()!.user_version as number;
+  return format > 0 || database.prepare('SELECT 1 FROM sqlite_schema').get() ? format : undefined;
+}
+
 function openDatabase(file: string, readOnly: boolean): DatabaseSync {
+  // A writer that refused the format would still, on closing, fold a log that it found into the file.
+  if (!readOnly && existsSync(file) && existsSync(`${file}-wal`)) openDatabase(file, true).close();
   const database = new DatabaseSync(file, { timeout: 5000, readOnly });
-  const version = database.prepare('PRAGMA user_version').get()!.user_version as number;
-  if (version > FORMAT_VERSION) {
+  try {
+    const format = formatOf(database);
+    if (format !== undefined) requirePresent(format);
+    if (readOnly) return database;
+    database.exec(DURABILITY);
+    if (format === undefined) database.exec(`BEGIN; ${SCHEMA} COMMIT`);
+    return database;
+  } catch (error) {
     database.close();
-    throw new Error(`it has format ${version}, and this Praxis reads ${FORMAT_VERSION}; upgrade Praxis`);
+    throw error;
   }
-  if (readOnly) return database;
-  database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
-  if (version === 0) database.exec(`BEGIN; ${SCHEMA} COMMIT`);
-  return database;
 }
 
 export class SqliteStore implements Store {
