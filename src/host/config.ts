@@ -47,6 +47,19 @@ const gateway = z.strictObject({
   key: file,
 });
 
+const traces = z.strictObject({
+  url: z
+    .url({
+      protocol: /^https?$/,
+      error: "Expected the collector's OTLP/HTTP address, such as http://localhost:4318",
+    })
+    .regex(
+      /^\w+:\/\/[^/@]+(\/|$)/,
+      'A password does not belong here; give an authorization header under headers',
+    ),
+  headers: z.record(z.string().regex(/^[\w-]+$/, 'Expected the name of a header'), secretSource).default({}),
+});
+
 const fields = z.strictObject({
   /** On loopback. */
   port: port.optional(),
@@ -66,6 +79,7 @@ const fields = z.strictObject({
       }),
     })
     .optional(),
+  traces: traces.optional(),
   policy: z.strictObject({ cedar: file }).optional(),
   concurrency: z.strictObject({ agent: slots(4), run: slots(16), call: slots(256) }).prefault({}),
   secrets: z

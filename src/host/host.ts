@@ -1,14 +1,14 @@
 // Puts a coordinator together for one home, and takes it apart again.
 
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { RequestListener, Server } from 'node:http';
-import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { systemCryptography } from '../access/cryptography.ts';
 import { Engine } from '../engine/engine.ts';
+import type { Telemetry } from '../engine/observers/observers.ts';
 import type { Clock } from '../engine/ports.ts';
-import { homeLayout, type CoordinatorAddress, type HomeLayout } from '../protocol/home.ts';
+import { homeLayout, type CoordinatorAddress } from '../protocol/home.ts';
 import { createApi, type ApiOptions } from '../server/api.ts';
 import { Callers } from '../server/callers.ts';
 import { serveConsole } from '../server/console.ts';
@@ -23,13 +23,11 @@ import { answerWith, guarded, listenAsGateway, listenOnLoopback, listenPrivately
 import { notifier } from './notify.ts';
 import { openStore } from './open-store.ts';
 import { secretFiles, secretSources } from './secrets.ts';
+import { socketsOf } from './sockets.ts';
 import { homeFiles, kept, newId, systemClock, writePrivately } from './system.ts';
+import { log } from './telemetry/log.ts';
 import { workflowFiles } from './workflow-files.ts';
 
-/** macOS allows 104 bytes and Linux 108. */
-const MAX_SOCKET_PATH_BYTES = 100;
-/** Alone in its folder, which is bound into agents' sandboxes. */
-const STEP_SOCKET = 'steps/socket';
 const SNAPSHOT_AFTER_BYTES = 256 * 1024;
 /** Time for the last replies to leave. */
 const FAREWELL_MS = 50;
@@ -44,22 +42,12 @@ export interface Host {
   ended: Promise<void>;
 }
 
-export function log(message: string, error?: unknown): void {
-  console.error(new Date().toISOString(), message, ...(error === undefined ? [] : [error]));
-}
-
 function tokenIn(file: string): string {
   const known = kept(file);
   if (known) return known;
   const token = randomBytes(32).toString('base64url');
   writePrivately(file, token);
   return token;
-}
-
-/** The home, or a private folder with a shorter path. */
-function socketFolderOf(home: HomeLayout): string {
-  const fits = Buffer.byteLength(join(home.root, STEP_SOCKET)) <= MAX_SOCKET_PATH_BYTES;
-  return fits ? home.root : mkdtempSync('/tmp/praxis-');
 }
 
 function listenerOf(router: Router): RequestListener {
@@ -73,18 +61,17 @@ export interface HostParts {
   executor?: typeof createExecutor;
   /** Stands between the engine and its store. */
   store?: (opened: Store) => Store;
+  inform?: Telemetry['inform'];
 }
 
 export async function startHost(folder: string, parts: HostParts = {}): Promise<Host> {
   const { clock = systemClock, executor = createExecutor, store: wrap = (opened) => opened } = parts;
   const home = homeLayout(folder);
   const config = await readConfig(home.config);
-  const { concurrency, notify, secrets, prices, gateway } = config;
+  const { concurrency, notify, secrets, prices, gateway, traces } = config;
   const access = await accessPorts(config, home);
   const store = wrap(await openStore(home, config));
-  const socketFolder = socketFolderOf(home);
-  const socket = join(socketFolder, 'socket');
-  const stepSocket = join(socketFolder, STEP_SOCKET);
+  const { socketFolder, socket, stepSocket } = socketsOf(home.root);
   const served = Promise.withResolvers<ApiOptions>();
   const servers: Server[] = [];
   let requests = 0;
@@ -128,6 +115,8 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
   const ended = Promise.withResolvers<void>();
   const forced = Promise.withResolvers<void>();
   const hidden = [socketFolder, ...secretFiles(secrets, home.root), ...accessFiles(config, home)];
+  hidden.push(...secretFiles(traces?.headers ?? {}, home.root));
+  const spans = traces && (await import('./telemetry/traces.ts')).openTraces(traces, home.root);
   const engine = await Engine.open({
     ...access,
     store,
@@ -144,6 +133,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     secrets: secretSources(secrets, home.root),
     stepSocket,
     notify: notify && notifier(notify, home.root),
+    telemetry: { spans, inform: parts.inform },
     log,
     fenced: () => ended.reject(new Error(`Another coordinator has taken over the store of ${home.root}.`)),
   });
@@ -160,12 +150,14 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
   }
 
   async function shutDown(): Promise<void> {
+    parts.inform?.('The coordinator is stopping.', {});
     await engine.stop(forced.promise);
     rmSync(home.address, { force: true });
     await close();
     setTimeout(() => {
       for (const server of servers) server.closeAllConnections();
-      ended.resolve();
+      // The store is free by now, so the last spans keep no caller and no successor waiting.
+      ended.resolve(spans?.close());
     }, FAREWELL_MS);
   }
 

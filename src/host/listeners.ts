@@ -11,6 +11,7 @@ import { PraxisError } from '../protocol/errors.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import type { Config } from './config.ts';
 import { pathOf } from './secrets.ts';
+import { isNamedPipe } from './sockets.ts';
 import { kept, writePrivately } from './system.ts';
 
 const MAX_CONNECTIONS = 4096;
@@ -24,6 +25,7 @@ const PATIENCE = {
 
 export async function listenPrivately(socket: string): Promise<Server> {
   const server = createServer({ keepAliveTimeout: 0 });
+  if (isNamedPipe(socket)) return once(server.listen(socket), 'listening').then(() => server);
   mkdirSync(dirname(socket), { recursive: true, mode: 0o700 });
   rmSync(socket, { force: true });
   await once(server.listen(socket), 'listening');

@@ -1,14 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { get, type RequestOptions } from 'node:http';
 import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { startHost } from '../../src/host/host.ts';
-import type { CoordinatorAddress } from '../../src/protocol/home.ts';
 import { eventually, untilFile, World } from '../support/world.ts';
-
-const addressOf = ({ praxis }: World) =>
-  JSON.parse(readFileSync(praxis.home.address, 'utf8')) as CoordinatorAddress;
+import { addressOf } from './telemetry-rig.ts';
 
 function ask(world: World, path: string, options: RequestOptions = {}): Promise<string> {
   return new Promise((resolve, reject) => {

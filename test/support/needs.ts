@@ -55,6 +55,15 @@ const requirements = {
     },
     reason: "PostgreSQL's server is not installed, or its pg_config is not on the PATH",
   },
+  prometheus: {
+    isMet: (): boolean =>
+      ['prometheus', 'promtool'].every((name) => spawnSync(name, ['--version']).status === 0),
+    reason: 'prometheus and promtool are not installed',
+  },
+  systemd: {
+    isMet: (): boolean => spawnSync('systemd-analyze', ['--version']).status === 0,
+    reason: 'systemd-analyze is not installed',
+  },
   ssh: {
     isMet: (): boolean => spawnSync('ssh', ['-V']).status === 0,
     reason: 'ssh is not installed',
