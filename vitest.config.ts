@@ -6,6 +6,9 @@ if (Number.parseInt(process.versions.node, 10) < 24) {
   );
 }
 
+const store = process.env.PRAXIS_TEST_STORE ?? 'sqlite';
+if (!['sqlite', 'postgres'].includes(store)) throw new Error('PRAXIS_TEST_STORE is sqlite or postgres.');
+
 export default defineConfig({
   test: {
     projects: [
@@ -20,6 +23,7 @@ export default defineConfig({
         },
       },
     ],
+    globalSetup: store === 'postgres' ? ['test/support/postgres-setup.ts'] : [],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // Most tests wait for other processes, so even a small machine has room for two at once.

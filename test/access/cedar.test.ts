@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { startHost } from '../../src/host/host.ts';
 import { open, send } from '../api/http.ts';
+import { configure } from '../support/stores.ts';
 import { gatesOf, PASSPHRASE, stepOf, World } from '../support/world.ts';
 import { approval, decide, GATE, refused, Team } from './team.ts';
 
@@ -14,7 +15,7 @@ const [ROLES, NARROWING] = Array.from(guide.matchAll(/```cedar\n(.*?)```/gs), ([
 
 function setPolicy({ home }: World, text: string | Uint8Array): void {
   writeFileSync(join(home, 'policy.cedar'), text);
-  writeFileSync(join(home, 'config.yaml'), 'policy: { cedar: policy.cedar }');
+  configure(home, 'policy: { cedar: policy.cedar }');
 }
 
 async function enforce({ world }: Team, text: string): Promise<void> {
@@ -153,6 +154,6 @@ test('a bad policy file is named with its line, and nothing starts', async () =>
   }
   setPolicy(world, Buffer.from(`${ROLES} // Gehälter`, 'latin1'));
   await refused(startHost(world.home), 'INVALID_CONFIG', 'utf-8');
-  writeFileSync(world.praxis.home.config, 'policy: { cedar: absent.cedar }');
+  configure(world.home, 'policy: { cedar: absent.cedar }');
   await refused(startHost(world.home), 'INVALID_CONFIG', 'absent.cedar');
 });

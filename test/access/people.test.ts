@@ -281,7 +281,7 @@ test('any one of the approvers decides, and the record says who, how, through wh
 });
 
 test('no passphrase, token, code or session is in any file of the home, its log included', async () => {
-  const team = await Team.create({ separate: true });
+  const team = await Team.create({ separate: true, database: false });
   const { owner, nobody, world } = team;
   const invitation = await team.invitation('reviewer', 'approver');
   const joined = await nobody.signIn({

@@ -1,14 +1,14 @@
 // Plays rows of expected outcomes against every kind of caller, on a real coordinator.
 
 import { randomUUID } from 'node:crypto';
-import { DatabaseSync } from 'node:sqlite';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import type { Command, Query } from '../../src/index.ts';
 import type { ROUTES } from '../../src/protocol/routes.ts';
 import { send, type Sending } from '../api/http.ts';
 import { misfits } from '../api/openapi.ts';
 import { freePort, startProvider } from '../support/oidc.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
+import { query } from '../support/stores.ts';
 import { eventually, PASSPHRASE } from '../support/world.ts';
 import { GATE, MINUTE, Team, whoIs, type Person } from './team.ts';
 
@@ -112,14 +112,14 @@ async function columnsOf(team: Team, step: { socket: string; token: string }): P
 }
 
 /** All that is stored, but for the record of an agent's refusals. */
-function storedState(database: DatabaseSync, stepOrderId: string): unknown {
+function storedState(home: string, stepOrderId: string): unknown {
   const sql = `SELECT
-    (SELECT count(*) FROM journal WHERE root != (SELECT no FROM roots WHERE id = ?)) AS journal,
+    (SELECT count(*) FROM journal WHERE root != (SELECT no FROM roots WHERE id = '${stepOrderId}')) AS journal,
     (SELECT count(*) FROM receipts) AS receipts,
     (SELECT count(*) FROM documents) AS documents,
     (SELECT count(*) FROM audit WHERE body NOT LIKE '% may not use %') AS audit,
-    (SELECT group_concat(value) FROM settings) AS settings`;
-  return database.prepare(sql).get(stepOrderId);
+    (SELECT string_agg(value, ',' ORDER BY name) FROM settings) AS settings`;
+  return query(home, sql);
 }
 
 async function messageOf(team: Team, caller: Caller, request: Request) {
@@ -142,8 +142,7 @@ export async function play(rows: Record<string, Row>): Promise<Record<string, st
   const team = await Team.create({ git: true, config: `port: ${port}\n${config}` });
   const step = await runningStep(team);
   const columns = await columnsOf(team, step);
-  const database = new DatabaseSync(team.world.praxis.home.database, { readOnly: true });
-  onTestFinished(() => database.close());
+  const { home } = team.world;
   const callers = new Map<Column, { caller: Caller; since: number; workOrderId?: string }>();
 
   async function callerOf(column: Column, { workOrderId }: Scene): Promise<Caller> {
@@ -165,7 +164,7 @@ export async function play(rows: Record<string, Row>): Promise<Record<string, st
       const caller = await callerOf(column, scene);
       const request = await scene.request(caller);
       const { route, path, body } = await messageOf(team, caller, request);
-      const before = storedState(database, step.workOrderId);
+      const before = storedState(home, step.workOrderId);
       const { status, json, code, message } = await send(caller, path, body);
       const context = `${name}, caller ${letters.size + 1}`;
       expect(
@@ -173,10 +172,10 @@ export async function play(rows: Record<string, Row>): Promise<Record<string, st
         context,
       ).toEqual([]);
       letters.set(column, status! < 400 ? 'Y' : (LETTERS[code!] ?? `(${code}: ${message})`));
-      if (code) expect(storedState(database, step.workOrderId), context).toEqual(before);
+      if (code) expect(storedState(home, step.workOrderId), context).toEqual(before);
       if (code || row.reads) continue;
       if (name === 'stop') await team.world.restart();
-      else expect(storedState(database, step.workOrderId), context).not.toEqual(before);
+      else expect(storedState(home, step.workOrderId), context).not.toEqual(before);
       const workOrderId = json.workOrderId ?? scene.workOrderId;
       if (workOrderId && name !== 'schedule') await team.world.praxis.work(workOrderId).wait();
       scene = undefined;

@@ -7,6 +7,7 @@ import { readConfig } from '../../src/host/config.ts';
 import { startHost } from '../../src/host/host.ts';
 import { approval, clientAt, decide, GATE, refused, Team, whoIs } from '../access/team.ts';
 import { freePort, logIn, startProvider } from '../support/oidc.ts';
+import { configure } from '../support/stores.ts';
 import { PASSPHRASE, World } from '../support/world.ts';
 import { certificate } from './certificate.ts';
 import { send } from './http.ts';
@@ -88,7 +89,7 @@ test('through a gateway, people sign in by OIDC alone and decide over TLS', asyn
   world.write('cert.pem', cert);
   world.write('key.pem', key);
   const gateway = { url, address: '127.0.0.1', cert: '../project/cert.pem', key: join(world.cwd, 'key.pem') };
-  writeFileSync(world.praxis.home.config, `${provider.config}gateway: ${JSON.stringify(gateway)}`);
+  configure(world.home, `${provider.config}gateway: ${JSON.stringify(gateway)}`);
   await world.restart();
   const as = (token?: string) => clientAt(url, token, cert);
   const nobody = as();
@@ -152,7 +153,7 @@ test('a gateway that is unsafe or cannot be used is named, and nothing starts', 
     [varied({ port: taken }), /gateway.*EADDRINUSE/],
     [{ port: taken }, /port.*EADDRINUSE/],
   ] as const) {
-    writeFileSync(home.config, JSON.stringify(config));
+    configure(world.home, JSON.stringify(config));
     await refused(startHost(world.home), 'INVALID_CONFIG', message);
     expect([existsSync(home.address), existsSync(join(world.home, 'socket'))]).toEqual([false, false]);
   }

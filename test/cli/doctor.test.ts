@@ -1,12 +1,13 @@
 // What the machine has, as `doctor` and the start of a run find it.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Check } from '../../src/cli/render/checks.ts';
 import { pathWith } from '../shipped/support.ts';
 import { project, type CliResult } from '../support/cli.ts';
 import { agentsBin, needs } from '../support/needs.ts';
+import { configure as writeConfig } from '../support/stores.ts';
 import { errorCode, parsed, PASSPHRASE } from './fixtures.ts';
 
 const KEY = 'dummy-key-for-tests';
@@ -24,10 +25,7 @@ function machine(programs: string[], config?: string) {
   const PATH = pathWith(join(here.cwd, '..', 'bin'), [process.execPath, 'sh', 'bash', 'true', ...programs]);
   const HOME = join(here.cwd, '..', 'user');
   mkdirSync(HOME);
-  const configure = (text: string): void => {
-    mkdirSync(here.home, { recursive: true });
-    writeFileSync(join(here.home, 'config.yaml'), text);
-  };
+  const configure = (text: string): void => writeConfig(here.home, text);
   if (config) configure(config);
   const praxis = (args: string[], env: Record<string, string> = {}): Promise<CliResult> =>
     here.praxis(args, { env: { PATH, HOME, ...env }, stdin: `${PASSPHRASE}\n` });

@@ -14,7 +14,7 @@ const TWO_STEPS = {
 };
 
 async function midStep(workflow: object = TWO_STEPS) {
-  const world = await World.create({ separate: true });
+  const world = await World.create({ separate: true, database: false });
   const disk = await homeOnSmallDisk(world);
   const work = await world.start(workflow);
   await eventually(() => expect(world.ledger()).toEqual(['first']));
@@ -53,7 +53,7 @@ test('killed on a full disk, it says why it cannot start, and recovers once ther
 });
 
 test('a step that finds no room to start in has not failed, and starts by itself once there is', async () => {
-  const world = await World.create({ separate: true });
+  const world = await World.create({ separate: true, database: false });
   const disk = await homeOnSmallDisk(world);
   // After a checkpoint SQLite writes over its old log, so a home that has been in use commits on a full disk.
   for (let round = 0; round < 20; round++) await world.run({ steps: { nap: { wait: { for: '1ms' } } } });
@@ -109,7 +109,7 @@ describe('what does not fit on the disk', () => {
   });
 
   test('a log does not cut its step short, and says that it is incomplete', async () => {
-    const world = await World.create({ separate: true });
+    const world = await World.create({ separate: true, database: false });
     const disk = await homeOnSmallDisk(world);
     const big = { run: `echo big >> ledger; ${untilFile('go')}; seq 100000 >&2; echo done >> ledger` };
     const next = { needs: 'big', run: 'tail -n 3', stdin: '${{ steps.big.log }}' };

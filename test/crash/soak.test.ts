@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HOST_PROGRAM } from '../../src/client/coordinator.ts';
 import { needs } from '../support/needs.ts';
+import { configure, testDatabase } from '../support/stores.ts';
 import { soak } from './soak/soak.ts';
 
 test(
@@ -13,6 +14,7 @@ test(
     needs(context, 'proc');
     needs(context, 'bubblewrap');
     const folder = realpathSync(mkdtempSync(join(tmpdir(), 'praxis-soak-')));
+    configure(join(folder, 'home'), '', testDatabase());
     const { signal } = context;
     const report = await soak({ kills: 50, seed: 1, folder, program: HOST_PROGRAM, confined: true, signal });
     expect(report.problems, `The evidence is in ${folder}`).toEqual([]);

@@ -1,9 +1,9 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startHost } from '../../src/host/host.ts';
 import { artifactPath } from '../../src/protocol/home.ts';
 import type { Batch } from '../../src/store/store.ts';
+import { lockStore, query } from '../support/stores.ts';
 import { eventually, holdsOf, refusal, stepOf, untilFile, World } from '../support/world.ts';
 import { commandOnce, startRequest } from './support/rigged.ts';
 
@@ -13,12 +13,11 @@ const hear = { wait: { signal: 'go' } };
 describe('a database that another program has locked', () => {
   test('a command is not acknowledged or acted on, and sent again afterwards it applies once', async () => {
     const world = await World.create();
-    using other = new DatabaseSync(world.praxis.home.database);
-    other.exec('BEGIN IMMEDIATE');
+    const unlock = await lockStore(world.home);
     const request = await startRequest(world, { steps: { send: line('sent') } });
-    await expect(commandOnce(world, request)).rejects.toMatchObject(refusal('UNAVAILABLE', 'locked'));
+    await expect(commandOnce(world, request)).rejects.toMatchObject(refusal('UNAVAILABLE', 'lock'));
     expect(world.ledger()).toEqual([]);
-    other.exec('ROLLBACK');
+    await unlock();
     const answer = await eventually(() => commandOnce(world, request));
     expect((await world.praxis.work(answer!.workOrderId!).wait()).disposition).toBe('COMPLETED');
     expect((await world.praxis.query({ type: 'list', filter: 'all' })).workOrders).toHaveLength(1);
@@ -29,12 +28,11 @@ describe('a database that another program has locked', () => {
     const world = await World.create({ separate: true });
     const send = { run: `${untilFile('go')}; echo sent >> ledger` };
     const work = await world.start({ steps: { send, next: { ...line('next'), needs: 'send' } } });
-    using other = new DatabaseSync(world.praxis.home.database, { timeout: 10_000 });
-    other.exec('BEGIN IMMEDIATE');
+    const unlock = await lockStore(world.home);
     world.write('go', '');
     await eventually(() => expect(work.status()).rejects.toMatchObject(refusal('UNAVAILABLE')));
     await world.kill();
-    other.exec('ROLLBACK');
+    await unlock();
     expect(holdsOf(await work.wait())).toEqual(['UNKNOWN_EFFECT send']);
     expect(world.ledger()).toEqual(['sent']);
   });
@@ -100,8 +98,7 @@ describe('records that were damaged while no coordinator ran', () => {
     });
     await work.signal('go');
     await work.wait();
-    using database = new DatabaseSync(world.praxis.home.database, { timeout: 10_000 });
-    expect(database.prepare(damage!).run().changes).toBe(1);
+    expect(query(world.home, `${damage} RETURNING seq`)).toHaveLength(1);
     world.damaged = true;
     await world.restart();
     await expect(work.signal('go')).rejects.toMatchObject(refusal('INTERNAL', `journal of ${work.id}`));

@@ -1,8 +1,7 @@
-import { DatabaseSync } from 'node:sqlite';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { praxis } from '../support/cli.ts';
+import { execute, lockStore } from '../support/stores.ts';
 import {
   eventually,
   gatesOf,
@@ -267,12 +266,11 @@ describe('the coordinator', () => {
       steps: { first, second: { needs: 'first', run: 'echo second >> ledger' } },
     });
     await lines(world, 1);
-    using intruder = new DatabaseSync(join(world.home, 'praxis.db'));
-    intruder.exec('BEGIN IMMEDIATE');
+    const unlock = await lockStore(world.home);
     world.write('go', '');
-    await eventually(() => expect(work.status()).rejects.toMatchObject(refusal('UNAVAILABLE', 'locked')));
+    await eventually(() => expect(work.status()).rejects.toMatchObject(refusal('UNAVAILABLE', 'lock')));
     expect(world.ledger()).toEqual(['first']);
-    intruder.exec('ROLLBACK');
+    await unlock();
     expect((await eventually(() => work.wait())).disposition).toBe('COMPLETED');
     expect(world.ledger()).toEqual(['first', 'second']);
   });
@@ -280,9 +278,8 @@ describe('the coordinator', () => {
   test('an altered journal row is refused and named, and other work orders go on', async () => {
     const world = await World.create();
     const { work } = await world.run({ limits: { cost: 1 }, steps: { gate: { approve: '?' } } });
-    using database = new DatabaseSync(join(world.home, 'praxis.db'));
     world.damaged = true;
-    database.exec(`UPDATE journal SET body = replace(body, '"1000000"', '"9000000"')`);
+    execute(world.home, `UPDATE journal SET body = replace(body, '"1000000"', '"9000000"')`);
     await world.restart();
     await expect(work.status()).rejects.toMatchObject(
       refusal('INTERNAL', `Row 1 of the journal of ${work.id}`),

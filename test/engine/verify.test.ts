@@ -1,8 +1,8 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, test } from 'vitest';
 import { runChore } from '../../src/client/chores.ts';
 import { artifactPath } from '../../src/protocol/home.ts';
+import { execute } from '../support/stores.ts';
 import { stepOf, World } from '../support/world.ts';
 
 /** A home with a snapshot, an artifact, a stale result, a closed child, a timer and an open gate. */
@@ -40,7 +40,6 @@ describe('verify', () => {
     expect(await verify()).toMatchObject({ checked: { workOrders: 2, files: 1 }, problems: [] });
 
     world.damaged = true;
-    using database = new DatabaseSync(world.praxis.home.database);
     const damages: [table: string, sql: string, expected: RegExp][] = [
       [
         'journal',
@@ -75,15 +74,15 @@ describe('verify', () => {
         /^What owner was shown for "invalidate" in row \d+ is missing or altered/,
       ],
       ['documents', `DELETE FROM documents WHERE body LIKE '{"title":"?"%'`, /shown for "reject"/],
-      ['snapshots', `UPDATE snapshots SET body = x'00'`, /snapshot at row \d+ differs/],
+      ['snapshots', `UPDATE snapshots SET body = substr(body, 1, 1)`, /snapshot at row \d+ differs/],
       ['roots', 'UPDATE roots SET due_at = NULL', /timer of review/],
     ];
     for (const [table, sql, expected] of damages) {
-      database.exec(`CREATE TEMP TABLE kept AS SELECT * FROM ${table}; ${sql}`);
+      execute(world.home, `CREATE TABLE kept AS SELECT * FROM ${table}; ${sql}`);
       expect((await verify()).problems, sql).toEqual([
         { workOrderId: work.id, text: expect.stringMatching(expected) },
       ]);
-      database.exec(`DELETE FROM ${table}; INSERT INTO ${table} SELECT * FROM kept; DROP TABLE kept`);
+      execute(world.home, `DELETE FROM ${table}; INSERT INTO ${table} SELECT * FROM kept; DROP TABLE kept`);
     }
 
     chmodSync(file, 0o600);
@@ -100,8 +99,7 @@ describe('verify', () => {
     await world.enroll();
     await world.decide({ type: 'user.recoveryCode' });
     world.damaged = true;
-    using database = new DatabaseSync(world.praxis.home.database);
-    database.exec(`DELETE FROM audit WHERE no = 1; DELETE FROM documents`);
+    execute(world.home, `DELETE FROM audit WHERE no = 1; DELETE FROM documents`);
     expect((await runChore({ type: 'verify', home: world.home })).problems).toEqual([
       { text: expect.stringContaining('shown for "user.recoveryCode" in entry 2') },
       { text: 'Entry 1 of the audit log is missing.' },
@@ -109,7 +107,7 @@ describe('verify', () => {
   });
 
   test('says so when the store is not a database', async () => {
-    const world = await World.create({ separate: true });
+    const world = await World.create({ separate: true, database: false });
     world.damaged = true;
     writeFileSync(world.praxis.home.database, 'not a database, but long enough to have a header');
     expect((await runChore({ type: 'verify', home: world.home })).problems).toMatchObject([

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { createServer, request, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { Praxis } from '../../src/index.ts';
+import { configure } from '../support/stores.ts';
 import { eventually, refusal, World } from '../support/world.ts';
 
 async function post(
@@ -25,7 +26,7 @@ async function post(
 }
 
 test('the API wants the operator token, and the home keeps its secrets private', async () => {
-  const world = await World.create();
+  const world = await World.create({ database: false });
   expect(await post(world, '/queries', '{"type":"list","filter":"all"}', 'guess')).toMatchObject({
     status: 401,
     error: { code: 'UNAUTHENTICATED' },
@@ -101,7 +102,7 @@ test('a bad config is named with its line, and a mended one with a BOM and CRLF 
   await expect(world.start(workflow)).rejects.toMatchObject(
     refusal('INVALID_CONFIG', /config\.yaml:3: .*agents/),
   );
-  writeFileSync(world.praxis.home.config, '\uFEFFconcurrency:\r\n  run: 2\r\n');
+  configure(world.home, '\uFEFFconcurrency:\r\n  run: 2\r\n');
   expect((await world.run(workflow)).status.disposition).toBe('COMPLETED');
 });
 

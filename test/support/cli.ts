@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { configure, testDatabase } from './stores.ts';
 
 export const BIN = fileURLToPath(new URL('../../src/cli/bin.ts', import.meta.url));
 
@@ -67,7 +68,7 @@ export function startProgram(program: string, args: string[], options: CliOption
 }
 
 export interface Project {
-  /** It does not exist until a command creates it. */
+  /** On SQLite, it does not exist until a command creates it. */
   home: string;
   cwd: string;
   praxis(args: string[], options?: Partial<CliOptions>): Promise<CliResult>;
@@ -78,6 +79,7 @@ export function project(files: Record<string, string> = {}): Project {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'praxis-cli-')));
   const place = { home: join(root, 'home'), cwd: join(root, 'project') };
   mkdirSync(place.cwd);
+  configure(place.home, '', testDatabase());
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(place.cwd, name)), { recursive: true });
     writeFileSync(join(place.cwd, name), content);

@@ -25,12 +25,15 @@ import {
   type StepView,
   type Work,
 } from '../../src/index.ts';
+import { configure, testDatabase } from './stores.ts';
 
 export const PASSPHRASE = 'a phrase for tests';
 
 export interface WorldOptions {
   files?: Record<string, string>;
   config?: string;
+  /** A PostgreSQL URL, or false for SQLite. By default, the store that the tests run on. */
+  database?: string | false;
   /** Runs the coordinator as a process of its own, which can be killed. In this process, its clock can be set. */
   separate?: boolean;
   git?: boolean;
@@ -72,12 +75,13 @@ export class World {
   #session: string | undefined;
 
   static async create(options: WorldOptions = {}): Promise<World> {
+    const database = (options.database ?? testDatabase()) || undefined;
     const world = new World();
     onTestFinished(() => world.#dispose());
     mkdirSync(world.cwd);
     mkdirSync(world.home);
     for (const [name, content] of Object.entries(options.files ?? {})) world.write(name, content);
-    if (options.config) writeFileSync(join(world.home, 'config.yaml'), options.config);
+    configure(world.home, options.config, database);
     if (options.git) {
       git(world.cwd, 'init', '-q', '-b', 'main');
       git(world.cwd, 'add', '-A');
@@ -206,7 +210,8 @@ export class World {
   async #dispose(): Promise<void> {
     await this.praxis.close();
     await (this.#host ? this.#host.stop(true) : this.praxis.stop({ force: true }));
-    const damaged = this.damaged || !existsSync(this.praxis.home.database);
+    const { database, databaseMark } = this.praxis.home;
+    const damaged = this.damaged || ![database, databaseMark].some((file) => existsSync(file));
     const problems = damaged ? [] : (await verifyHome(this.praxis.home, undefined)).problems;
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
     expect(problems).toEqual([]);

@@ -39,7 +39,7 @@ export async function soak(options: SoakOptions): Promise<Report> {
   const { folder, seed } = options;
   const home = homeLayout(join(folder, 'home'));
   const outside = join(folder, 'outside');
-  for (const made of [home.root, outside]) mkdirSync(made);
+  for (const made of [home.root, outside]) mkdirSync(made, { recursive: true });
   const ledger = new Ledger(join(outside, 'ledger'));
   const abort = new AbortController();
   options.signal?.addEventListener('abort', () => abort.abort(new Error('The soak was stopped.')));
