@@ -5,6 +5,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellArgv } from '../src/worker/command.ts';
 import {
   against,
   COMMAND,
@@ -28,8 +29,9 @@ export function shell(): Promise<Figure[]> {
   const perStep = async (work: () => Promise<void>): Promise<number> =>
     (await medianOf(work, 5, 1)) / SHELL_STEPS;
   return withPraxis(async (praxis) => {
+    const [shell, ...flags] = await shellArgv('true', undefined, { PATH: process.env.PATH! });
     const bare = await perStep(async () => {
-      for (let at = 0; at < SHELL_STEPS; at++) await once(spawn('/bin/sh', ['-c', 'true']), 'close');
+      for (let at = 0; at < SHELL_STEPS; at++) await once(spawn(shell!, flags), 'close');
     });
     const open = await perStep(async () => assert.equal(await outputOf(praxis, workflow), 0));
     const confined = await perStep(async () =>

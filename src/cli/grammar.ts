@@ -1,6 +1,6 @@
 // The pieces that the grammar of the command line is made of.
 
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { Command as BaseCommand, Option } from 'commander';
 import type { Context } from './context.ts';
 import type { Outcome } from './output.ts';
@@ -28,7 +28,8 @@ export class Command extends BaseCommand {
 }
 
 export function packageVersion(): string {
-  return (createRequire(import.meta.url)('../../package.json') as { version: string }).version;
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
 }
 
 export function from<Name extends string>(

@@ -1,7 +1,4 @@
-import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
-import { existingFolder } from '../pin/files.ts';
-import { check, pin } from '../pin/pin.ts';
 import type { Command, CommandOf, CommandRequest, CommandResult } from '../protocol/commands.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import type {
@@ -25,6 +22,12 @@ import { ConnectionLost, Transport } from './transport.ts';
 import { Work } from './work.ts';
 
 const MAX_REMEMBERED_DEFINITIONS = 64;
+
+/** Loaded by the first workflow, so that a command which only looks starts sooner. */
+let pinning: [typeof import('../pin/pin.ts'), typeof import('../pin/files.ts')] | undefined;
+
+/** Ids that rise keep the store's index of receipts compact. */
+const newRequestId = (): string => `${Date.now().toString(36)}-${crypto.randomUUID()}`;
 
 export interface RunOptions {
   inputs?: Record<string, Json>;
@@ -87,6 +90,8 @@ export class Praxis {
     inputs?: Record<string, Json>,
     serverCwd?: string,
   ): Promise<Prepared> {
+    pinning ??= await Promise.all([import('../pin/pin.ts'), import('../pin/files.ts')]);
+    const [{ pin, check }, { existingFolder }] = pinning;
     const folder = existingFolder(cwd);
     const pinned = await pin(workflow, folder, inputs);
     const key = JSON.stringify(pinned.definition);
@@ -126,7 +131,7 @@ export class Praxis {
   }
 
   command(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    return this.#ask('/commands', { ...options, requestId: options.requestId ?? randomUUID(), command });
+    return this.#ask('/commands', { ...options, requestId: options.requestId ?? newRequestId(), command });
   }
 
   query<Q extends Query>(query: Q, signal?: AbortSignal): Promise<QueryResults[Q['type']]> {
@@ -201,7 +206,7 @@ export class Praxis {
     const endpoint = running ? connection.credentialed(running.socket) : connection.fixed;
     if (!endpoint) return false;
     const transport = new Transport(endpoint);
-    const body = JSON.stringify({ requestId: randomUUID(), command: { type: 'stop', ...options } });
+    const body = JSON.stringify({ requestId: newRequestId(), command: { type: 'stop', ...options } });
     try {
       await transport.json('/commands', body);
       return true;

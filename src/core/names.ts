@@ -27,7 +27,7 @@ export function stepPath(parent: Node, id: string): string {
 }
 
 export function withoutIndices(path: string): string {
-  return path.replaceAll(/\[\d+\]/g, '');
+  return path.includes('[') ? path.replaceAll(/\[\d+\]/g, '') : path;
 }
 
 export function isWithin(path: string, outer: string): boolean {

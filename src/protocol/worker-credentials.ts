@@ -35,6 +35,7 @@ export function refuseWithoutSecrets({ permissions, credentials }: Task): Attemp
 
 export function loanFor(task: Task): Loan {
   const { job, permissions, credentials } = task;
+  if (Object.keys(credentials).length === 0) return { env: {}, secrets: [] };
   const lenders: (keyof typeof LENT_VARIABLES)[] = permissions.secrets.filter(isGrant);
   const isClaude = job.kind === 'agent' && job.program.type === 'claude';
   if (isClaude) lenders.push('claude');

@@ -9,6 +9,9 @@ import { bearerOf, type Call } from './router.ts';
 /** Each holds a connection, and a stream a little memory too. */
 const MAX_LONG_REQUESTS_EACH = 256;
 
+/** Without a reason, each abort makes an error with a stack. */
+const OVER = new Error('The request is over.');
+
 export interface HomeTokens {
   operator: string;
   agent: string;
@@ -58,7 +61,7 @@ export class Callers {
     outgoing.once('close', () => {
       this.#longRequests.set(name, this.#longRequests.get(name)! - 1);
       news.off('revoked', onRevoked);
-      ended.abort();
+      ended.abort(OVER);
     });
     return ended.signal;
   }

@@ -111,7 +111,7 @@ function leave(change: Change, node: Node): void {
 }
 
 function noteExternal(node: Node, name: string): void {
-  for (const at of lineage(node)) (at.externals ??= new Set()).add(name);
+  for (let at: Node | undefined = node; at; at = at.parent) (at.externals ??= new Set()).add(name);
 }
 
 function noteSuccess(tree: Tree, node: Node): void {

@@ -1,13 +1,13 @@
 // Which calls may share a function worker.
 
 import { statSync } from 'node:fs';
-import type { Permissions, Place, Task } from '../../protocol/executor.ts';
+import type { Place, Task } from '../../protocol/executor.ts';
 import { loanFor } from '../../protocol/worker-credentials.ts';
 
 interface PlaceKeys {
   place: string;
-  /** The whole key for the last task, which is nearly always right for the next one too. */
-  last?: { permissions: Permissions; credentials: Task['credentials']; folderId: number; key: string };
+  /** The last task's key is nearly always right for the next one, and a long string is slow to look up afresh. */
+  last?: { ending: string; key: string };
 }
 
 export class WorkerKeys {
@@ -16,20 +16,15 @@ export class WorkerKeys {
 
   /** Undefined when the workspace is gone. */
   of(task: Task): string | undefined {
-    const { place, permissions, credentials } = task;
+    const { place, permissions } = task;
     const folderId = this.#folderId(place.workspace.path);
     if (folderId === undefined) return undefined;
     let keys = this.#byPlace.get(place);
     if (!keys) this.#byPlace.set(place, (keys = { place: placeKey(place) }));
-
-    const { last } = keys;
-    if (last?.permissions === permissions && last.credentials === credentials && last.folderId === folderId) {
-      return last.key;
-    }
     const enforced = place.confined ? permissions : permissions.secrets;
-    const key = keys.place + JSON.stringify([folderId, enforced, loanFor(task).env]);
-    keys.last = { permissions, credentials, folderId, key };
-    return key;
+    const ending = JSON.stringify([folderId, enforced, loanFor(task).env]);
+    if (keys.last?.ending !== ending) keys.last = { ending, key: keys.place + ending };
+    return keys.last.key;
   }
 
   /** The inode tells a folder from one made later in its place. It is read once a tick. */
