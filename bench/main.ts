@@ -6,6 +6,8 @@ import { contention, fairness, gibibyte, long, wider } from './large-runs.ts';
 import { busy, timers, waiting } from './many-orders.ts';
 import { race } from './peers.ts';
 import { preflightOfChain } from './preflight.ts';
+import { shapes } from './shapes.ts';
+import { survey } from './survey.ts';
 import { library, medianOf, type Figure } from './support.ts';
 
 async function* preflight(): AsyncGenerator<Figure> {
@@ -31,6 +33,8 @@ const BENCHMARKS: Record<string, () => Iterable<Figure> | AsyncIterable<Figure> 
   timers,
   gibibyte,
   fairness,
+  shapes,
+  survey,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -14,3 +14,7 @@ export function stamp(before: number | string): { at: number; sinceMs: number } 
 export function linger(ms: number, { signal }: { signal: AbortSignal }): Promise<void> {
   return sleep(ms, undefined, { signal });
 }
+
+export function echo(input: string): string {
+  return input;
+}

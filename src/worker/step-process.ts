@@ -1,6 +1,7 @@
 // Starts a step's own process: a shell or an agent, with its environment, folders and sandbox.
 
-import { mkdirSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { rmdir, unlink } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { AttemptResult, Evidence } from '../protocol/executor.ts';
 import { isGrant } from '../protocol/worker-credentials.ts';
@@ -38,10 +39,10 @@ export function openScratch(attempt: Attempt): string {
 async function removeScratch(scratch: string): Promise<void> {
   const { artifacts, handoff } = scratchFiles(scratch);
   try {
-    // Most steps leave nothing, and three calls cost far less than a walk.
-    rmdirSync(artifacts);
-    unlinkSync(handoff);
-    rmdirSync(scratch);
+    // Most steps leave nothing, and three calls cost far less than a walk. Each may wait for the disk.
+    await rmdir(artifacts);
+    await unlink(handoff);
+    await rmdir(scratch);
   } catch {
     await removeTree(scratch);
   }
