@@ -97,6 +97,10 @@ export const ACTIONS: Record<Action, Rule> = {
   waive: { ...ADMINISTER, home: true },
   stop: { ...ADMINISTER, home: true },
   audit: { ...ADMINISTER, home: true },
+  gc: { ...ADMINISTER, home: true },
+  gcPreview: { ...ADMINISTER, home: true },
+  gcProgress: { ...ADMINISTER, home: true },
+  import: { ...ADMINISTER, home: true },
   /** Seeing every user and token, and revoking the tokens of others. */
   oversee: { ...ADMINISTER, home: true },
 };

@@ -17,6 +17,7 @@ import {
   type Define,
 } from './grammar.ts';
 import { defineImport } from './program-import.ts';
+import { defineRetention } from './program-retention.ts';
 import { defineTeam } from './program-team.ts';
 
 const SHIPPED_HELP = `
@@ -25,7 +26,16 @@ Shipped workflows, which run by name in any repository:
   praxis run review [-i base=REF]             review the current changes
   praxis run backlog -i 'tickets=["…"]'       one branch for each ticket`;
 
-const RUN_STATES = ['running', 'waiting', 'paused', 'canceling', 'completed', 'failed', 'canceled'];
+const RUN_STATES = [
+  'running',
+  'waiting',
+  'paused',
+  'canceling',
+  'completed',
+  'failed',
+  'canceled',
+  'imported',
+];
 
 const EPILOGUE = `
 New here? "praxis demo" shows a whole run, with no key and no set-up.
@@ -253,7 +263,11 @@ function defineOperating(define: Define): void {
     '--force',
     'do not wait for steps that should finish',
   );
-  define('verify [id]', 'check the journal and the stored files', from(verify, 'verify'));
+  define('verify [id]', 'check the journal and the stored files', from(verify, 'verify')).option(
+    '--file <export>',
+    'check an export or an archive instead, with no home',
+  );
+  defineRetention(define);
   define('backup <folder>', 'copy the home, while it runs', from(backup, 'backup'));
   define('restore <folder>', 'fill an empty home from a backup', from(backup, 'restore')).option(
     '--digest <sha256>',

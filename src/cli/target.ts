@@ -14,6 +14,8 @@ export interface GlobalFlags {
   as?: string;
   lend?: string[];
   token?: unknown;
+  /** Of `verify`, which then needs no home. */
+  file?: string;
 }
 
 export interface Target {
@@ -28,7 +30,7 @@ export interface Target {
 
 /** These have no use for `$PRAXIS_URL`, and must not fail for it. */
 const HOMELESS = ['demo', 'init', 'validate'];
-const ON_FILES = ['serve', 'verify', 'backup', 'restore', 'migrate'];
+const ON_FILES = ['serve', 'verify', 'backup', 'restore', 'migrate', 'export'];
 
 export function targetOf(command: string, flags: GlobalFlags): Target {
   const { home, as } = flags;
@@ -39,7 +41,8 @@ export function targetOf(command: string, flags: GlobalFlags): Target {
   if (command === 'demo' && flags.url !== undefined)
     throw badUsage('The demo makes a coordinator of its own. Leave out --url.');
   const given =
-    flags.url ?? (home || HOMELESS.includes(command) ? undefined : process.env.PRAXIS_URL || undefined);
+    flags.url ??
+    (home || flags.file || HOMELESS.includes(command) ? undefined : process.env.PRAXIS_URL || undefined);
   if (given !== undefined && ON_FILES.includes(command))
     throw badUsage(
       `"${command}" works on a home's own files, so it cannot go through a URL. Run it on that machine, with --home and without --url.`,

@@ -159,7 +159,7 @@ export class Administration {
     }
     if (command.type === 'token.create' && command.onlyWorkOrder !== undefined) {
       const { id } = await this.#coordinator.row(command.onlyWorkOrder);
-      if (id !== rootIdOf(id))
+      if (id !== this.#coordinator.rootOf(id))
         throw new PraxisError('INVALID_INPUT', `${id} is a child. Name its root, ${rootIdOf(id)}.`);
     }
   }

@@ -3,7 +3,6 @@
 import type { Access, Verified } from '../access/access.ts';
 import type { About } from '../access/guard.ts';
 import { ACTIONS, type Action, type OrderFacts } from '../access/policy.ts';
-import { rootIdOf } from '../core/names.ts';
 import type { Command } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Principal } from '../protocol/identity.ts';
@@ -74,7 +73,7 @@ export class Authority {
 
   #about(workOrderId: string | undefined, view?: WorkOrderView): About {
     if (workOrderId === undefined) return {};
-    const id = rootIdOf(workOrderId);
+    const id = this.#coordinator.rootOf(workOrderId);
     const facts = async (): Promise<OrderFacts> =>
       factsOf(view ?? (JSON.parse((await this.#coordinator.row(id)).view) as WorkOrderView));
     return { workOrder: { id, facts } };

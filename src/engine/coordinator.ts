@@ -2,6 +2,7 @@
 
 import { EventEmitter } from 'node:events';
 import type { Event } from '../core/events.ts';
+import { rootIdOf } from '../core/names.ts';
 import type { Node } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { OrderRow, RootRow } from '../store/store.ts';
@@ -32,6 +33,8 @@ export class Coordinator implements Surroundings {
   readonly commits: CommitLoop;
   readonly restore: Surroundings['restore'];
   readonly observers: Observers;
+  /** Of the imported missions. They are anyone's text, and no child's or attempt's id is made from one. */
+  readonly missionIds: Set<string>;
   readonly plans: Plans;
   readonly vault: Vault;
   readonly scheduler: Scheduler;
@@ -55,7 +58,8 @@ export class Coordinator implements Surroundings {
   readonly #followers = new Map<string, Set<LiveTree>>();
   #lastRootNo: number;
 
-  constructor(ports: Ports, restore: Surroundings['restore']) {
+  constructor(ports: Ports, restore: Surroundings['restore'], missionIds: Set<string>) {
+    this.missionIds = missionIds;
     this.ports = ports;
     this.restore = restore;
     this.#lastRootNo = ports.store.lastRootNo;
@@ -138,9 +142,17 @@ export class Coordinator implements Surroundings {
   async draft(): Promise<LiveTree> {
     for (;;) {
       const id = this.ports.newId();
-      if (!(await this.ports.store.root(id)) && !this.#trees.has(id))
-        return new LiveTree(this, new Journal(++this.#lastRootNo, id));
+      if (!(await this.ports.store.root(id)) && !this.#trees.has(id) && !this.missionIds.has(id))
+        return new LiveTree(this, new Journal(this.newRootNo(), id));
     }
+  }
+
+  newRootNo(): number {
+    return ++this.#lastRootNo;
+  }
+
+  rootOf(workOrderId: string): string {
+    return this.missionIds.has(workOrderId) ? workOrderId : rootIdOf(workOrderId);
   }
 
   adopt(live: LiveTree): void {
@@ -158,7 +170,7 @@ export class Coordinator implements Surroundings {
 
   async #load(rootId: string): Promise<LiveTree> {
     const row = await this.ports.store.root(rootId);
-    if (!row) throw unknownOrder(rootId);
+    if (!row || this.missionIds.has(rootId)) throw unknownOrder(rootId);
     const live = new LiveTree(this, await Journal.load(this.ports.store, this.plans, row), row);
     await this.supervisor.sweep(live);
     this.adopt(live);

@@ -22,11 +22,15 @@ import { Coordinator } from './coordinator.ts';
 import { History } from './history.ts';
 import { answerInsight } from './insights/index.ts';
 import { digestOf, keptMaterial } from './material.ts';
+import { Missions } from './missions/missions.ts';
+import { missionIds } from './missions/rows.ts';
 import type { Observers } from './observers/observers.ts';
 import { PatientReads } from './patient-reads.ts';
 import type { Ports } from './ports.ts';
 import { Queries } from './queries.ts';
 import { Receipts } from './receipts.ts';
+import { Archives } from './retention/archives.ts';
+import { Retention } from './retention/retention.ts';
 import { waiverOf } from './waiver.ts';
 import { changedRoots } from './watch.ts';
 
@@ -52,8 +56,10 @@ export class Engine {
   readonly #administration: Administration;
   readonly #queries: Queries;
   readonly #history: History;
+  readonly #retention: Retention;
+  readonly #missions: Missions;
 
-  private constructor(coordinator: Coordinator, access: Access, reads: PatientReads) {
+  private constructor(coordinator: Coordinator, access: Access, reads: PatientReads, archives: Archives) {
     this.access = access;
     this.#reads = reads;
     this.observers = coordinator.observers;
@@ -65,6 +71,8 @@ export class Engine {
     this.#administration = new Administration(coordinator, access, this.#authority);
     this.#queries = new Queries(coordinator);
     this.#history = new History(coordinator);
+    this.#retention = new Retention(coordinator, archives, access.directory);
+    this.#missions = new Missions(coordinator, access.directory);
   }
 
   static async open(ports: Ports): Promise<Engine> {
@@ -75,18 +83,25 @@ export class Engine {
     });
     const [restore] = await ports.store.settings('restored');
     const reads = new PatientReads(ports);
+    const archives = new Archives(reads.store, ports.archives);
     const coordinator: Coordinator = new Coordinator(
-      { ...ports, store: reads.store },
+      { ...ports, store: archives.store },
       JSON.parse(restore ?? 'null') ?? undefined,
+      await missionIds(ports.store),
     );
-    return new Engine(coordinator, access, reads);
+    return new Engine(coordinator, access, reads, archives);
   }
 
-  command(caller: Caller, request: EngineRequest): Promise<CommandResult> {
-    return this.#reads.unlessAway(() => this.#command(caller, request));
+  /** `signal` is asked for only by a command that takes long. */
+  command(caller: Caller, request: EngineRequest, signal?: () => AbortSignal): Promise<CommandResult> {
+    return this.#reads.unlessAway(() => this.#command(caller, request, signal));
   }
 
-  async #command({ principal }: Caller, request: EngineRequest): Promise<CommandResult> {
+  async #command(
+    { principal }: Caller,
+    request: EngineRequest,
+    signal?: () => AbortSignal,
+  ): Promise<CommandResult> {
     this.#assertRunning();
     const { command, proof, expectedRevision } = request;
     if (expectedRevision !== undefined && orderIn(command) === undefined)
@@ -96,9 +111,16 @@ export class Engine {
       );
     return this.#receipts
       .once(principal, request, async (acknowledge) => {
+        if (command.type === 'gc' || command.type === 'import') {
+          await this.#authority.permit(principal, command.type);
+          return command.type === 'gc'
+            ? acknowledge(await this.#retention.collect(principal, command.olderThanMs, signal?.()))
+            : this.#missions.import(principal, command, acknowledge);
+        }
         await (proof
           ? this.#authority.permitRelay(principal, command)
           : this.#authority.permitAlone(principal, command));
+        this.#missions.refuseCommandsTo(orderIn(command));
         if (isForInstallation(command))
           return this.#administration.execute(principal, command, request, acknowledge);
         const execute = (): Promise<CommandResult> =>
@@ -117,8 +139,11 @@ export class Engine {
   async #challenge({ principal }: Caller, command: Command): Promise<Challenge> {
     this.#assertRunning();
     await this.#authority.permitRelay(principal, command);
+    this.#missions.refuseCommandsTo(orderIn(command));
     const material =
       command.type !== 'stop' &&
+      command.type !== 'gc' &&
+      command.type !== 'import' &&
       (await (isForInstallation(command)
         ? this.#administration.material(principal, command)
         : this.#commands.material(principal, command).catch(coded)));
@@ -151,6 +176,7 @@ export class Engine {
     signal: AbortSignal,
   ): Promise<{ cursor: string; messages: AsyncGenerator<StreamMessage> }> {
     await this.permit(caller, 'events', workOrderId);
+    if (this.#missions.has(workOrderId)) return this.#missions.events(workOrderId, from, signal);
     const row = await this.#coordinator.row(workOrderId);
     const cursor = await this.#history.beginning(row, from);
     return { cursor, messages: this.#history.stream(row, cursor, signal) };
@@ -199,15 +225,18 @@ export class Engine {
     const { principal } = caller;
     const coordinator = this.#coordinator;
     const queries = this.#queries;
+    const retention = this.#retention;
+    if (this.#missions.has(orderIn(query))) return this.#missions.answer(orderIn(query)!, query);
     switch (query.type) {
       case 'wait':
-        return queries.wait(query, signal());
+        return retention.marked(await queries.wait(query, signal()));
       case 'history':
         return this.#history.page(await coordinator.row(query.workOrderId), query.cursor, query.limit);
       case 'logs':
+        await retention.requireLogs(query.workOrderId);
         return { logs: await this.#history.logs(await coordinator.row(query.workOrderId), query.step) };
       case 'status':
-        return queries.status(query);
+        return retention.marked(await queries.status(query));
       case 'why':
         return queries.why(query);
       case 'inputs':
@@ -228,6 +257,10 @@ export class Engine {
         return this.#administration.tokens(principal, query);
       case 'audit':
         return this.#administration.audit(query);
+      case 'gcPreview':
+        return retention.preview(principal, query.olderThanMs, signal());
+      case 'gcProgress':
+        return { progress: retention.progress };
       case 'probe':
         return this.#probe(query);
       case 'workflows':

@@ -15,7 +15,7 @@ export const SNAPSHOT_VERSION = `1/${process.versions.v8.split('.')[0]}`;
 const SNAPSHOT_BYTES_PER_NODE = 500;
 const ROWS_PER_READ = 256;
 
-const UNWATCHED: Observer = { wake() {}, recorded() {}, stale() {}, touched() {} };
+export const UNWATCHED: Observer = { wake() {}, recorded() {}, stale() {}, touched() {} };
 
 export type Entry = [at: number, event: Event];
 

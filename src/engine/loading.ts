@@ -23,7 +23,7 @@ import type { LiveTree } from './live-tree.ts';
 import { pinPlan, type PinnedPlan } from './plans.ts';
 import { waiverInForce } from './waiver.ts';
 
-export type TreeCommand = Exclude<Command, AccessCommand | { type: 'waive' | 'stop' }>;
+export type TreeCommand = Exclude<Command, AccessCommand | { type: 'waive' | 'stop' | 'gc' | 'import' }>;
 /** Undefined while a command is only being shown. */
 type Credentials = Record<string, string> | undefined;
 

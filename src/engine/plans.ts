@@ -36,14 +36,14 @@ export function savePlan(pinned: PinnedPlan, batch: Batch): void {
 }
 
 export class Plans {
-  readonly #store: Store;
+  readonly #store: Pick<Store, 'document'>;
   /** By the digest of a definition or of a plan. */
   readonly #cache = new LRUCache<string, Pick<PinnedPlan, 'plan' | 'bytes'>>({
     maxSize: MAX_CACHED_BYTES,
     sizeCalculation: ({ bytes }) => bytes,
   });
 
-  constructor(store: Store) {
+  constructor(store: Pick<Store, 'document'>) {
     this.#store = store;
   }
 

@@ -5,6 +5,7 @@ import type { OidcSettings } from '../access/oidc.ts';
 import type { Policy } from '../access/policy.ts';
 import type { Executor } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
+import type { MissionRecord } from '../protocol/missions.ts';
 import type { QueryOf, QueryResults } from '../protocol/queries.ts';
 import type { Store } from '../store/store.ts';
 import type { Telemetry } from './observers/observers.ts';
@@ -27,6 +28,16 @@ export interface Files {
   size(path: string): Promise<number | undefined>;
 }
 
+/** One file for each archived root. */
+export interface ArchiveFiles {
+  path(rootId: string): string;
+  /** It is whole and durable when this resolves. */
+  write(rootId: string, lines: AsyncIterable<string>): Promise<void>;
+  read(rootId: string): AsyncIterable<string>;
+  /** Undefined while a backup, an export or a verification is reading the home. */
+  lock(): Disposable | undefined;
+}
+
 /** Reads workflow files for callers that cannot. */
 export interface WorkflowFiles {
   names(query: QueryOf<'workflows'>): Promise<QueryResults['workflows']>;
@@ -40,6 +51,9 @@ export interface Ports {
   executor: Executor;
   clock: Clock;
   files: Files;
+  archives: ArchiveFiles;
+  /** Checks the file of a finite-v1 mission. */
+  readMission(bytes: Buffer): Promise<MissionRecord>;
   home: HomeLayout;
   cryptography: Cryptography;
   /** Without it, the roles decide. */

@@ -16,6 +16,8 @@ async function perform(chore: Chore): Promise<object> {
     return (await import('./backup/restore.ts')).restore(homeLayout(chore.home), chore.folder, chore.digest);
   if (chore.type === 'migrate')
     return (await import('./backup/migrate.ts')).migrate(homeLayout(chore.home), chore.folder);
+  if (chore.type === 'export') return (await import('./export.ts')).exportOrder(chore);
+  if (chore.type === 'check-export') return (await import('./export.ts')).checkExport(chore.file);
   return dryRun(chore, Date.now());
 }
 

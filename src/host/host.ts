@@ -17,9 +17,11 @@ import { gatewaySite, loopbackSite, socketSite, type SiteOf } from '../server/si
 import { createStepApi } from '../server/step-api.ts';
 import type { Store } from '../store/store.ts';
 import { accessFiles, accessPorts } from './access.ts';
+import { archiveFiles } from './archive-files.ts';
 import { readConfig } from './config.ts';
 import { createExecutor } from './executor.ts';
 import { answerWith, guarded, listenAsGateway, listenOnLoopback, listenPrivately } from './listeners.ts';
+import { readMissionApart } from './missions.ts';
 import { notifier } from './notify.ts';
 import { openStore } from './open-store.ts';
 import { secretFiles, secretSources } from './secrets.ts';
@@ -123,6 +125,8 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     executor: executor(home, { hidden, prices }),
     clock,
     files: homeFiles(home),
+    archives: archiveFiles(home),
+    readMission: readMissionApart,
     workflows: workflowFiles,
     home,
     cryptography: systemCryptography,

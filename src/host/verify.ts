@@ -6,11 +6,16 @@ import { pipeline } from 'node:stream/promises';
 import { rootIdOf } from '../core/names.ts';
 import { auditProblems, verifyRoot } from '../engine/chores/verify.ts';
 import { unknownOrder } from '../engine/coordinator.ts';
+import { missionIds } from '../engine/missions/rows.ts';
 import { Plans } from '../engine/plans.ts';
+import { Archives } from '../engine/retention/archives.ts';
 import type { Verification } from '../protocol/chores.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
+import { archiveFiles } from './archive-files.ts';
 import { readConfig } from './config.ts';
+import { holdOffGc } from './gc-lock.ts';
+import { missionProblems } from './verify-mission.ts';
 import { readStore, type OpenedStore } from './open-store.ts';
 
 async function fileProblem(home: HomeLayout, digest: string): Promise<string | undefined> {
@@ -29,8 +34,11 @@ export async function verifyStore(
 ): Promise<void> {
   const { checked, problems } = found;
   const plans = new Plans(store);
+  const archives = new Archives(store, archiveFiles(home));
+  const missions = await missionIds(store);
+  const wanted = only === undefined || missions.has(only) ? only : rootIdOf(only);
   const files = new Map<string, string | undefined>();
-  const roots = (await store.everyRoot()).filter(({ id }) => only === undefined || id === rootIdOf(only));
+  const roots = (await store.everyRoot()).filter(({ id }) => wanted === undefined || id === wanted);
   if (only !== undefined && roots.length === 0) throw unknownOrder(only);
   for (const text of store.damage()) problems.push({ text: `SQLite reports: ${text}` });
   for (const text of only === undefined ? await auditProblems(store) : []) problems.push({ text });
@@ -39,11 +47,17 @@ export async function verifyStore(
       problems.push({ text: `Root ${no} has rows, but is missing from the table "roots".` });
       continue;
     }
-    const report = await verifyRoot(store, plans, home, (await store.root(workOrderId))!);
+    const root = (await store.root(workOrderId))!;
+    if (missions.has(workOrderId)) {
+      checked.workOrders++;
+      for (const text of await missionProblems(store, root)) problems.push({ workOrderId, text });
+      continue;
+    }
+    const report = await verifyRoot(archives.store, plans, home, root);
     checked.workOrders += report.workOrders;
     checked.journalRows += report.journalRows;
     for (const text of report.problems) problems.push({ workOrderId, text });
-    for (const [digest, what] of report.files) {
+    for (const [digest, what] of (await archives.marker(no)) ? [] : report.files) {
       if (!files.has(digest)) files.set(digest, await fileProblem(home, digest));
       if (files.get(digest))
         problems.push({ workOrderId, text: `The file of ${what} ${files.get(digest)}.` });
@@ -56,6 +70,7 @@ export async function verifyHome(home: HomeLayout, only: string | undefined): Pr
   const config = await readConfig(home.config);
   const found: Verification = { checked: { workOrders: 0, journalRows: 0, files: 0 }, problems: [] };
   try {
+    using _ = await holdOffGc(home);
     const store = await readStore(home, config);
     if (!store)
       throw new PraxisError('NOT_FOUND', `${home.root} has no store, so there is nothing to verify.`);

@@ -13,6 +13,8 @@ export interface StandIn {
 
 export type Chore =
   | { type: 'verify'; home: string; workOrderId?: string }
+  | { type: 'export'; home: string; workOrderId: string; cwd: string; out?: string }
+  | { type: 'check-export'; file: string }
   | { type: 'backup'; home: string; folder: string }
   | { type: 'restore'; home: string; folder: string; digest?: string }
   | { type: 'migrate'; home: string; folder?: string }
@@ -66,6 +68,21 @@ export interface Migrated {
   backup?: Backup;
 }
 
+export interface CheckedExport {
+  workOrderId: string;
+  name: string;
+  outcome: 'OPEN' | 'COMPLETED' | 'CANCELED' | 'INVALIDATED';
+  cost: Decimal;
+  journalRows: number;
+  /** The last row's hash, which stands for the whole record. */
+  head: string;
+  /** Of those that are absent, the journal still has the digests. */
+  files: { included: number; absent: number };
+}
+
+/** That of an imported mission is its original bytes. */
+export type Exported = { file: string } & (CheckedExport | { workOrderId: string; sha256: string });
+
 export interface WalkedStep {
   path: string;
   kind: string;
@@ -94,6 +111,8 @@ export interface DryRun {
 
 export interface ChoreResults {
   verify: Verification;
+  export: Exported;
+  'check-export': CheckedExport | { problem: string };
   backup: Backup;
   restore: Restoration;
   migrate: Migrated;

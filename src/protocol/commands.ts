@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { accessCommands, proof } from './identity.ts';
+import { reclaimed, retention } from './retention.ts';
 import { decimal, id, json, jsonMap as inputs, stepPath, variables } from './values.ts';
 
 const note = z.string().max(16_384);
@@ -119,6 +120,17 @@ export const command = z.discriminatedUnion('type', [
   ...accessCommands,
   /** Whether this installation's runs go without a sandbox when none is available. */
   z.strictObject({ type: z.literal('waive'), unconfined: z.boolean() }),
+  /** Archives closed work and reclaims its files. It answers when it is done, and stops if the caller leaves. */
+  z.strictObject({ type: z.literal('gc'), ...retention }),
+  z.strictObject({
+    type: z.literal('import'),
+    profile: z.literal('finite-v1'),
+    /** A mission's SQLite journal or audit export, in base64. */
+    content: z.string(),
+    /** Two names for one id. Each that is given must be the file's. */
+    missionId: id.optional(),
+    workOrderId: id.optional(),
+  }),
   /** Ends the coordinator. Without `force`, steps with `stop: finish` are waited for. */
   z.strictObject({ type: z.literal('stop'), force: z.boolean().optional() }),
 ]);
@@ -149,6 +161,7 @@ export const commandResult = z.strictObject({
   tokenId: id.optional(),
   /** A new token, invitation or recovery code. It is never stored, so a resend gives it for five minutes only. */
   secret: id.optional(),
+  reclaimed: reclaimed.optional(),
 });
 export type CommandResult = z.infer<typeof commandResult>;
 

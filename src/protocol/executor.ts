@@ -3,6 +3,7 @@
 import type { AttemptResult, InputFile, Job, Manifest, Metered } from '../workflow/job.ts';
 import type { Permissions } from '../workflow/plan.ts';
 import type { Decimal, Json, TreeState } from '../workflow/vocabulary.ts';
+import type { Housekeeping } from './housekeeping.ts';
 import type { Probe, ProbeRequest } from './probe.ts';
 
 export type * from '../workflow/job.ts';
@@ -116,6 +117,7 @@ export interface Executor {
     env: Record<string, string>,
   ): Promise<{ root: string; head?: string } | undefined>;
   probe(request: ProbeRequest): Promise<Probe>;
+  readonly housekeeping: Housekeeping;
   /** Ends every worker and all that they started. */
   close(): Promise<void>;
 }

@@ -21,6 +21,10 @@ export interface HomeLayout {
   workspaces: string;
   /** For each private clone, the record of which step wrote what. */
   writes: string;
+  archive: string;
+  /** What `gc` is about to remove. */
+  trash: string;
+  gcLock: string;
   /** Exists from the start of a restore to its end. */
   restoring: string;
 }
@@ -49,6 +53,9 @@ export function homeLayout(root: string): HomeLayout {
     runs: join(root, 'runs'),
     workspaces: join(root, 'workspaces'),
     writes: join(root, 'writes'),
+    archive: join(root, 'archive'),
+    trash: join(root, 'trash'),
+    gcLock: join(root, 'gc.lock'),
     restoring: join(root, 'restoring'),
   };
 }

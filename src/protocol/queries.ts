@@ -3,6 +3,7 @@ import { commandResult, definition, origin } from './commands.ts';
 import { auditEntry, principal, tokenView, userView, verificationMethod } from './identity.ts';
 import { insightQueries, insightResults } from './insights.ts';
 import { finding, probe, probeRequest } from './probe.ts';
+import { gcProgress, reclaimed, retention } from './retention.ts';
 import { id, jsonMap, page, stepPath } from './values.ts';
 import {
   diffView,
@@ -49,6 +50,9 @@ export const query = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('tokens'), ...page }),
   /** Newest first. */
   z.strictObject({ type: z.literal('audit'), ...page }),
+  /** What `gc` would do. */
+  z.strictObject({ type: z.literal('gcPreview'), ...retention }),
+  z.strictObject({ type: z.literal('gcProgress') }),
   probeRequest.extend({ type: z.literal('probe') }),
   /** The names that `prepare` knows in a folder of the coordinator's machine. */
   z.strictObject({ type: z.literal('workflows'), cwd: folder }),
@@ -95,6 +99,9 @@ export const queryResults = {
   users: z.strictObject({ users: z.array(userView), nextCursor }),
   tokens: z.strictObject({ tokens: z.array(tokenView), nextCursor }),
   audit: z.strictObject({ entries: z.array(auditEntry), nextCursor }),
+  gcPreview: reclaimed,
+  /** Empty unless a `gc` or its preview is under way. */
+  gcProgress: z.strictObject({ progress: gcProgress.optional() }),
   probe: probe.extend({
     owner: z.string().optional(),
     /** Who let runs go without a sandbox where there is none. */

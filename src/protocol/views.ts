@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ERROR_KINDS, HOLD_REASONS, STEP_STATUSES } from '../workflow/vocabulary.ts';
 import { schedule } from './commands.ts';
 import { ERRORS, type ErrorCode } from './errors.ts';
+import { imported } from './missions.ts';
 import { decimal, id, json, time } from './values.ts';
 
 export const stepError = z.strictObject({ kind: z.enum(ERROR_KINDS), message: z.string() });
@@ -83,6 +84,10 @@ export type HoldView = z.infer<typeof holdView>;
 
 export const meter = z.strictObject({ spent: decimal, reserved: decimal, limit: decimal.optional() });
 
+/** An imported mission has `unavailable` for what its source does not say. */
+const figure = z.string().regex(/^(0|[1-9]\d{0,39}|unavailable)$/);
+const usage = meter.extend({ spent: figure, reserved: figure });
+
 export const runState = z.enum([
   'RUNNING',
   'WAITING',
@@ -91,6 +96,7 @@ export const runState = z.enum([
   'COMPLETED',
   'FAILED',
   'CANCELED',
+  'IMPORTED',
 ]);
 
 export const workOrderView = z.strictObject({
@@ -101,14 +107,14 @@ export const workOrderView = z.strictObject({
   startedBy: z.string(),
   state: z.enum(['OPEN', 'SUSPENDED', 'CLOSED']),
   disposition: z.enum(['COMPLETED', 'CANCELED']).nullable(),
-  contract: z.strictObject({ contractId: id, revision: z.int(), digest: z.string() }),
+  contract: z.strictObject({ contractId: id, revision: z.int().nullable(), digest: z.string() }),
   run: z.strictObject({
     runId: id,
     state: runState,
     segmentId: id,
     predecessorRunId: id.optional(),
     planDigest: z.string(),
-    revision: z.int(),
+    revision: z.int().nullable(),
     /** A change that is approved, and waits for the steps that it replaces to settle. */
     pendingChange: z.string().optional(),
     error: stepError.optional(),
@@ -118,11 +124,11 @@ export const workOrderView = z.strictObject({
   gates: z.array(gateView),
   holds: z.array(holdView),
   usage: z.strictObject({
-    cost: meter.extend({ reserve: decimal.optional() }),
-    tokens: meter,
-    attempts: meter,
-    active: meter,
-    elapsed: meter,
+    cost: usage.extend({ reserve: decimal.optional() }),
+    tokens: usage,
+    attempts: usage,
+    active: usage,
+    elapsed: usage,
   }),
   output: json,
   /** The folder that it was started in. */
@@ -144,6 +150,8 @@ export const workOrderView = z.strictObject({
   /** A pending cancellation, and who must see it through. */
   cancellation: z.strictObject({ requestedBy: z.string(), owner: z.string() }).optional(),
   schedule: schedule.extend({ nextAt: time.nullable(), ticks: z.int() }).optional(),
+  /** Set for a finite-v1 mission, which is read-only. Its revisions are null. */
+  imported: imported.optional(),
   createdAt: time,
   closedAt: time.optional(),
 });
@@ -152,6 +160,8 @@ export type WorkOrderView = z.infer<typeof workOrderView>;
 export const status = workOrderView.extend({
   /** For a command's `expectedRevision`. It moves with all that happens in the tree, and is absent once closed. */
   revision: decimal.optional(),
+  /** When `gc` archived it. Its logs, files and workspaces are then gone. */
+  archivedAt: time.optional(),
   /** In tree order. */
   steps: z.array(stepView),
   /** Pass it as `cursor` for the next page of steps. */

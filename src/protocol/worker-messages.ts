@@ -12,6 +12,7 @@ import type {
   Report,
   Task,
 } from './executor.ts';
+import type { Housekeeping } from './housekeeping.ts';
 import type { Probe, ProbeRequest } from './probe.ts';
 
 /** Every process of a step carries these two, so that it can be found after it has left its process group. */
@@ -60,7 +61,7 @@ export interface Equipped {
   secrets: string[];
 }
 
-export interface RunnerMethods {
+export interface RunnerMethods extends Housekeeping {
   inspect(place: Place): Promise<Inspection | undefined>;
   findRepository(
     folder: string,

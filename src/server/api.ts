@@ -71,7 +71,8 @@ function handlersOf(options: ApiOptions): Handlers {
       const message = await readJson(call.env.incoming, allowanceOf(caller.principal));
       negotiate(message);
       const { command, ...request } = checked(commandRequest, message);
-      if (command.type !== 'stop') return engine.command(caller, { ...request, command });
+      if (command.type !== 'stop')
+        return engine.command(caller, { ...request, command }, () => callers.hold(call, caller));
       await engine.permit(caller, 'stop');
       await options.stop(command.force ?? false);
       return { message: 'Stopped the coordinator.' };

@@ -133,6 +133,18 @@ const audit = insert<RowOf<'audit'>>('audit', {
 
 const delivered = remove('outbox', 'id');
 const unset = remove('settings', 'name');
+const archivedDocuments = remove('documents', 'key');
+
+const archivedRows = (table: string, condition = ''): ((rows: Batch['archived']) => Part) =>
+  part<RowOf<'archived'>>(
+    { gone: ['bigint', (row) => row.root], last: ['bigint', (row) => row.seq] },
+    (rows) => `DELETE FROM ${table} USING ${rows} WHERE root = gone ${condition}`,
+  );
+const archived = [
+  archivedRows('journal', 'AND seq <= last'),
+  archivedRows('results'),
+  archivedRows('snapshots'),
+];
 
 // The parts of one statement do not see each other's rows, and no two may write the same one. So whatever a
 // batch does to a row twice is settled here.
@@ -180,11 +192,12 @@ function partsOf(batch: Batch): Part[] {
   const marks = batch.results.filter(({ body }) => body === undefined);
   const gone = new Set(batch.delivered);
   const values = [...batch.settings];
+  const isKept = ({ root }: { root: number }): boolean => !batch.archived.some((row) => row.root === root);
   return [
     documents([...batch.documents]),
     roots(lastOfEach(batch.roots, ({ no }) => no)),
     journal(batch.journal),
-    snapshots(lastOfEach(batch.snapshots, ({ root }) => root)),
+    snapshots(lastOfEach(batch.snapshots, ({ root }) => root).filter(isKept)),
     results(written),
     staleMarks(marks, written),
     orders([...batch.orders.values()]),
@@ -194,6 +207,8 @@ function partsOf(batch: Batch): Part[] {
     settings(values.filter(([, value]) => value !== null)),
     unset(values.filter(([, value]) => value === null).map(([name]) => name)),
     audit(batch.audit),
+    ...archived.map((drop) => drop(batch.archived)),
+    archivedDocuments(batch.archived.flatMap((row) => row.documents)),
   ];
 }
 

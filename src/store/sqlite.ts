@@ -5,6 +5,7 @@ import { SCHEMA } from './sqlite-schema.ts';
 import {
   Fenced,
   Locked,
+  type Archived,
   type AuditRow,
   type Batch,
   type JournalRow,
@@ -111,6 +112,7 @@ export class SqliteStore implements Store {
         throw new Fenced();
       this.#writeTruth(batch);
       this.#writeDerived(batch);
+      for (const archived of batch.archived) this.#drop(archived);
       this.#run('COMMIT');
     } catch (error) {
       if (this.#database.isTransaction) this.#run('ROLLBACK');
@@ -169,6 +171,13 @@ export class SqliteStore implements Store {
     for (const { id, body } of notices)
       this.#run('INSERT INTO outbox VALUES (?, ?) ON CONFLICT DO NOTHING', id, body);
     for (const id of delivered) this.#run('DELETE FROM outbox WHERE id = ?', id);
+  }
+
+  #drop({ root, seq, documents }: Archived): void {
+    this.#run('DELETE FROM journal WHERE root = ? AND seq <= ?', root, seq);
+    this.#run('DELETE FROM results WHERE root = ?', root);
+    this.#run('DELETE FROM snapshots WHERE root = ?', root);
+    for (const key of documents) this.#run('DELETE FROM documents WHERE key = ?', key);
   }
 
   async root(id: string): Promise<RootRow | undefined> {

@@ -69,6 +69,13 @@ export interface AuditRow {
   body: string;
 }
 
+/** A closed root's journal up to `seq`, its results, its snapshot and these documents leave the store. */
+export interface Archived {
+  root: number;
+  seq: number;
+  documents: string[];
+}
+
 export interface Batch {
   /** Texts that never change: plans, their files, and what humans were shown. */
   documents: Map<string, string>;
@@ -84,6 +91,7 @@ export interface Batch {
   /** Null deletes one. */
   settings: Map<string, string | null>;
   audit: AuditRow[];
+  archived: Archived[];
 }
 
 export function emptyBatch(): Batch {
@@ -99,6 +107,7 @@ export function emptyBatch(): Batch {
     delivered: [],
     settings: new Map(),
     audit: [],
+    archived: [],
   };
 }
 

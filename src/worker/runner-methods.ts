@@ -8,11 +8,13 @@ import { resultBeforeStart } from './failure.ts';
 import { equipWorker, type EquippedWorker } from './functions/equip-worker.ts';
 import { finishCall } from './functions/finish-call.ts';
 import { workerFolder } from './run-folder.ts';
+import { housekeeping } from './store/housekeeping.ts';
 import { removeTree } from './store/step-files.ts';
 
 export function runnerMethods(host: Host): RunnerMethods {
   const workers = new Map<string, EquippedWorker>();
   return {
+    ...housekeeping(host),
     async inspect(place) {
       requireWorkspace(place);
       return (await import('./git/inspect.ts')).inspect(host, place);

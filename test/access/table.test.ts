@@ -17,6 +17,7 @@ import { command } from '../../src/protocol/commands.ts';
 import { insightQueries } from '../../src/protocol/insights.ts';
 import { query } from '../../src/protocol/queries.ts';
 import { ROUTES } from '../../src/protocol/routes.ts';
+import { importing, Mission } from '../import/finite-mission.ts';
 import { logIn } from '../support/oidc.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { stepOf } from '../support/world.ts';
@@ -212,6 +213,8 @@ const ON_INSTALLATION: Record<string, Row> = {
   ),
   waive: plain(ADMINISTER, () => ({ type: 'waive', unconfined: true })),
   'waive no more': plain(END_WAIVER, () => ({ type: 'waive', unconfined: false })),
+  gc: plain(OVERSEE, () => ({ type: 'gc', olderThanMs: 0 })),
+  import: plain(OVERSEE, () => importing(new Mission(`mission-${++users}`))),
   stop: { ...plain(OVERSEE, () => ({ type: 'stop', force: true })), signsOut: true },
 };
 
@@ -279,6 +282,8 @@ const QUERIES: Record<string, Row> = {
   users: asking(READ_OWN, 'users'),
   tokens: asking(READ_OWN, 'tokens'),
   audit: asking(OVERSEE, 'audit'),
+  gcPreview: asking(OVERSEE, 'gcPreview', () => ({ olderThanMs: 0 })),
+  gcProgress: asking(OVERSEE, 'gcProgress'),
   probe: asking(USE_MACHINE, 'probe', () => ({ env: {}, credentials: {}, agents: [], thorough: false })),
   workflows: asking(USE_MACHINE, 'workflows', ({ cwd }) => ({ cwd })),
   prepare: asking(USE_MACHINE, 'prepare', ({ cwd }) => ({ cwd, document: GATE })),

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Praxis } from '../../src/index.ts';
+import { praxis as cli } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
 import { gatesOf, git, holdsOf, World } from '../support/world.ts';
 
@@ -10,13 +11,14 @@ describe.for([false, true])('with sandbox %s', (sandbox) => {
     if (sandbox) needs(context, 'bubblewrap');
   });
 
-  test('an untracked file, an edit and an unpushed commit all outlast the run and its clone', async () => {
+  test('an untracked file, an edit and an unpushed commit all outlast the run and praxis gc', async () => {
     const world = await World.create({ git: true, files: { 'a.txt': 'one\n' } });
     const run =
       'echo kept > b.txt; git add b.txt; git commit -m Unpushed; echo two > a.txt; echo loose > c.txt';
     const { status } = await world.run({ sandbox, workspace: { branch: 'work' }, steps: { edit: { run } } });
     expect(status.state).toBe('CLOSED');
-    rmSync(join(world.home, 'workspaces'), { recursive: true });
+    expect(await cli(['gc', '--older-than', '0s'], world)).toMatchObject({ code: 0 });
+    expect(readdirSync(join(world.home, 'workspaces'))).toEqual([]);
     git(world.cwd, 'gc', '--prune=now');
     const saved = ['a', 'b', 'c'].map((name) => git(world.cwd, 'show', `work:${name}.txt`));
     expect(saved).toEqual(['two', 'kept', 'loose']);

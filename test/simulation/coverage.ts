@@ -23,6 +23,9 @@ const REQUIRED = [
   'clock back',
   'clock forward',
   'snapshot',
+  'archived',
+  'artifact reclaimed',
+  'folder reclaimed',
 ];
 
 export class Coverage {

@@ -70,6 +70,6 @@ export async function simulate(seed: number, options: Options = {}): Promise<His
   process.off('unhandledRejection', faulted);
   if (!isOver && objections.length === 0)
     witness.tell('stuck', 'a request is never answered, or the engine never comes to rest');
-  const hashes = [...machine.disk.journals.values()].flatMap((rows) => rows.get(rows.size)?.hash ?? []);
+  const hashes = [...machine.disk.heads.values()];
   return { objections, coverage, hashes };
 }

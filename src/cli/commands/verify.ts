@@ -3,13 +3,21 @@ import { runChore } from '../../client/chores.ts';
 import type { Verification } from '../../protocol/chores.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import type { Context } from '../context.ts';
+import { badUsage } from '../failure.ts';
 import { EXIT, type Outcome } from '../output.ts';
 import { oneLine } from '../text/escape.ts';
 import { count } from '../text/format.ts';
 import { lines } from '../text/layout.ts';
 import { bold, green, red } from '../text/style.ts';
+import { verifyExport } from './export.ts';
 
-export async function verify({ praxis }: Context, workOrderId: string | undefined): Promise<Outcome> {
+export async function verify(
+  { praxis }: Context,
+  workOrderId: string | undefined,
+  { file }: { file?: string },
+): Promise<Outcome> {
+  if (file !== undefined && workOrderId !== undefined) throw badUsage('Give an id or --file, not both.');
+  if (file !== undefined) return verifyExport(file);
   const { root, database } = praxis.home;
   // A mistyped home must not pass for a sound one.
   if (!existsSync(database))

@@ -125,7 +125,6 @@ async function credentialsFor(
   praxis: Praxis,
   { command, credentials }: Decision,
 ): Promise<Record<string, string> | undefined> {
-  return (
-    credentials ?? ('workOrderId' in command ? praxis.work(command.workOrderId).credentials() : undefined)
-  );
+  const id = 'workOrderId' in command ? command.workOrderId : undefined;
+  return credentials ?? (id === undefined ? undefined : praxis.work(id).credentials());
 }

@@ -36,7 +36,7 @@ async function explained({ praxis, json }: Context, status: Status): Promise<Out
 
 function exitCodeOf({ disposition, run }: Status): number {
   if (disposition === 'COMPLETED') return EXIT.done;
-  return run.state === 'FAILED' || run.state === 'CANCELED' ? EXIT.refused : EXIT.waiting;
+  return ['FAILED', 'CANCELED', 'IMPORTED'].includes(run.state) ? EXIT.refused : EXIT.waiting;
 }
 
 async function pause(context: Context, work: Work): Promise<Outcome> {

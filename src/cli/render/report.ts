@@ -9,6 +9,7 @@ import { byteSize, limitAmount, localTime, span, valueText } from '../text/forma
 import { addressed } from '../text/hints.ts';
 import { clip, lines, paragraphs } from '../text/layout.ts';
 import { code, codeBlock, literal, markdownTable } from '../text/markdown.ts';
+import { missionMarkdown } from './mission.ts';
 import { stepTree, type StepNode } from './outline.ts';
 import { isTask, tally } from './steps.ts';
 import { acceptanceText, revisionText, stateOf, usedAmount } from './work-order.ts';
@@ -70,6 +71,8 @@ function summarised(member: StepNode): StepView {
 }
 
 export function renderReport(report: Report): string {
+  if (report.imported)
+    return paragraphs(`# ${literal(oneLine(report.name))}: imported`, missionMarkdown(report.imported));
   const section = (heading: string, ...parts: string[]): string | false =>
     parts.some(Boolean) && paragraphs(`## ${heading}`, ...parts);
   const summaries = report.summaries.map(({ step, summary }) =>

@@ -6,6 +6,7 @@ import { limitAmount, localTime, span, valueText } from '../text/format.ts';
 import { addressed } from '../text/hints.ts';
 import { clip, columns, indent, lines, paragraphs, phrases } from '../text/layout.ts';
 import { bold, cyan, dim, green, red, yellow } from '../text/style.ts';
+import { renderMission } from './mission.ts';
 import { excerpt, isTask, renderSteps, type Canvas } from './steps.ts';
 
 export function stateOf(order: WorkOrderView): string {
@@ -30,7 +31,7 @@ function starterOf({ startedBy }: WorkOrderView): string {
 }
 
 export function headline(order: WorkOrderView): string {
-  return `${bold(oneLine(order.name))}  ${dim(order.workOrderId)}  ${paintedState(order)}`;
+  return `${bold(oneLine(order.name))}  ${dim(oneLine(order.workOrderId))}  ${paintedState(order)}`;
 }
 
 export function usedAmount(dimension: Dimension, amount: string): string {
@@ -40,7 +41,8 @@ export function usedAmount(dimension: Dimension, amount: string): string {
 }
 
 /** Every figure that has a limit, and the cost and the time where they say anything. */
-export function usageLine({ usage }: WorkOrderView): string {
+export function usageLine({ usage, imported }: WorkOrderView): string {
+  if (imported) return '';
   const figures = DIMENSIONS.map((dimension) => {
     const { spent, reserved, limit } = usage[dimension];
     const telling = dimension === 'elapsed' || (['cost', 'tokens'].includes(dimension) && spent !== '0');
@@ -58,11 +60,12 @@ export function renderProgress(status: Status, canvas: Canvas): string {
   return lines(
     clip(headline(status), canvas.width),
     steps && indent(steps),
-    dim(clip(usageLine(status), canvas.width)),
+    !status.imported && dim(clip(usageLine(status), canvas.width)),
   );
 }
 
 export function renderStatus(status: Status, canvas: Canvas): string {
+  if (status.imported) return paragraphs(headline(status), renderMission(status.imported));
   return paragraphs(renderProgress(status, canvas), renderFacts(status), renderNeeds(status));
 }
 
@@ -81,7 +84,7 @@ export function renderLastOutput({ workOrderId, disposition, output, steps }: St
   return text.includes('\n') || text.length > width / 2 ? excerpt(text, workOrderId, last.path) : '';
 }
 
-function renderFacts(order: WorkOrderView): string {
+function renderFacts(order: Status): string {
   const { acceptance, cancellation, schedule, workspace } = order;
   const facts = {
     Starter: starterOf(order),
@@ -94,6 +97,7 @@ function renderFacts(order: WorkOrderView): string {
     Canceling:
       cancellation && `asked by ${cancellation.requestedBy}; ${cancellation.owner} must see it through`,
     Parent: order.parentWorkOrderId,
+    Archived: order.archivedAt && `${localTime(order.archivedAt)}; its logs and files are gone`,
   };
   const rows = Object.entries(facts).flatMap(([name, text]) =>
     text ? [[dim(name), clip(oneLine(text), 300)]] : [],
@@ -103,7 +107,7 @@ function renderFacts(order: WorkOrderView): string {
 
 /** Nothing for a run that has never been changed. */
 export function revisionText({ revision, pendingChange }: WorkOrderView['run']): string | undefined {
-  if (pendingChange === undefined) return revision > 1 ? String(revision) : undefined;
+  if (pendingChange === undefined) return revision !== null && revision > 1 ? String(revision) : undefined;
   return `${revision}; ${pendingChange} is approved, and waits for the steps that it replaces to settle`;
 }
 
@@ -146,10 +150,10 @@ export function commandLines(commands: string[]): string {
 
 export function renderList(orders: WorkOrderView[], now: number): string {
   const rows = orders.map((order) => [
-    order.workOrderId,
+    oneLine(order.workOrderId),
     clip(oneLine(order.name), 40),
     paintedState(order),
-    formatMoney(order.usage.cost.spent),
+    order.imported ? `${order.imported.spent} units` : formatMoney(order.usage.cost.spent),
     `${span(now - order.createdAt)} ago`,
     oneLine(starterOf(order)),
     clip(oneLine([...order.gates, ...order.holds].flatMap(({ step }) => step ?? []).join(', ')), 60),

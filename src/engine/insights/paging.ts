@@ -10,7 +10,7 @@ export interface Paged {
   skip?: number;
 }
 
-function positionOf(cursor: string): number {
+export function positionOf(cursor: string): number {
   if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
   throw new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
 }

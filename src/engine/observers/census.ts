@@ -11,10 +11,11 @@ import { zeroFor } from './tally.ts';
 /** Other work goes on between two pages. */
 const ROWS_PER_PAGE = 250;
 const RUN_STATES = ['RUNNING', 'WAITING', 'PAUSED', 'CANCELING', 'COMPLETED', 'FAILED', 'CANCELED'] as const;
-const GOING = new Set<RunState>(['RUNNING', 'WAITING', 'PAUSED']);
+const GOING = new Set(['RUNNING', 'WAITING', 'PAUSED']);
 const NO_HOLDS: Entry['holds'] = [];
 
-type RunState = WorkOrderView['run']['state'];
+/** An imported mission is never open. */
+type RunState = Exclude<WorkOrderView['run']['state'], 'IMPORTED'>;
 
 interface Entry {
   state: RunState;
@@ -110,7 +111,7 @@ export class Census {
     const { run, gates, holds, usage } = JSON.parse(view) as WorkOrderView;
     if (holds.length >= MAX_LISTED) this.#cutShort.add(id);
     this.#entries.set(id, {
-      state: run.state,
+      state: run.state as RunState,
       gateSince: Math.min(...gates.map(({ since }) => since)),
       holds: holds.length > 0 ? holds.map(({ reason, since }) => ({ reason, since })) : NO_HOLDS,
       cost: GOING.has(run.state) ? shareOf(usage.cost) : 0,

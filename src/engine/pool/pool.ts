@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import type { Allowance, Executor, Inspection, Place, Report, Task } from '../../protocol/executor.ts';
+import type { Housekeeping } from '../../protocol/housekeeping.ts';
 import type { Probe, ProbeRequest } from '../../protocol/probe.ts';
 import type { RunnerSettings } from '../../protocol/worker-messages.ts';
 import { FunctionPool } from './function-pool.ts';
@@ -11,6 +12,13 @@ import { Runner, withoutModules } from './runner.ts';
 const BEAT_MS = 500;
 
 export class WorkerPool implements Executor {
+  readonly housekeeping: Housekeeping = {
+    survey: () => this.#runner().request('survey'),
+    unsavedWork: (place) => this.#runner().request('unsavedWork', withoutModules(place)),
+    discard: (...what) => this.#runner().request('discard', ...what),
+    discardStored: (...what) => this.#runner().request('discardStored', ...what),
+    emptyTrash: () => this.#runner().request('emptyTrash'),
+  };
   readonly #kit: WorkerKit;
   readonly #settings: RunnerSettings;
   readonly #functions: FunctionPool;

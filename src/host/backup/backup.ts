@@ -11,6 +11,7 @@ import type { Store } from '../../store/store.ts';
 import { rowsOf, type Rows, type Tables } from '../../store/tables.ts';
 import { isWithin } from '../../worker/process/programs.ts';
 import { readConfig } from '../config.ts';
+import { holdOffGc } from '../gc-lock.ts';
 import { cannotOpen, readStore } from '../open-store.ts';
 import { lastingFiles, workingFolders } from './contents.ts';
 import { namesIn } from './disk.ts';
@@ -37,7 +38,8 @@ interface Moment extends Pick<Manifest, 'takenAt' | 'storeFormat' | 'epoch' | 'a
 
 export async function backUp(home: HomeLayout, folder: string): Promise<Backup> {
   await reading(home, async () => {});
-  return into(home, folder, async () => {
+  using _ = await holdOffGc(home);
+  return await into(home, folder, async () => {
     for (let tries = 1; ; tries++) {
       const moment = await withTables(home, 'beside', (tables) =>
         runningMoment(home, folder, tables, tries === TRIES),

@@ -1,8 +1,18 @@
 // The content-addressed files in the home.
 
 import { createHash, randomUUID } from 'node:crypto';
-import { closeSync, createReadStream, fsync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, open, rename } from 'node:fs/promises';
+import {
+  closeSync,
+  createReadStream,
+  fsync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { mkdir, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { StoredFile, Text } from '../../protocol/executor.ts';
@@ -38,7 +48,9 @@ export class IncomingFile {
       const digest = this.#hash.digest('hex');
       const target = artifactPath(this.#home, digest);
       await mkdir(dirname(target), { recursive: true });
-      await rename(this.#path, target);
+      // `gc` goes by this time, and runs in this process: it cannot come between these two lines.
+      futimesSync(this.#descriptor, new Date(), new Date());
+      renameSync(this.#path, target);
       await Promise.all([dirname(target), this.#home.artifacts, this.#home.root].map(syncFolder));
       return { digest, size: this.#size };
     } finally {
@@ -54,7 +66,7 @@ export class IncomingFile {
   }
 }
 
-async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string): Promise<void> {
   const folder = await open(path, 'r');
   await folder.sync().finally(() => folder.close());
 }

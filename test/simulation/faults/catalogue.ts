@@ -12,6 +12,18 @@ export interface Fault {
 }
 
 export const FAULTS: Record<string, Fault> = {
+  'gc takes a file that a running step has just stored': {
+    oracle: 'retention',
+    file: 'engine/retention/collection.ts',
+    anchor: 'Math.min(quietSince, this.#closedBy)',
+    replacement: 'Infinity',
+  },
+  'gc takes the files of open work': {
+    oracle: 'retention',
+    file: 'engine/retention/collection.ts',
+    anchor: ' && !references.digests.has(digest)',
+    replacement: '',
+  },
   'an external step is repeated after a crash': {
     oracle: 'effects',
     file: 'core/decide/reports.ts',

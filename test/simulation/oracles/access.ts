@@ -7,7 +7,7 @@ import type { Oracle } from './oracle.ts';
 import type { RootRecord } from './record.ts';
 
 const ABOUT_ONESELF = /^(enroll|user\.recoveryCode|passkey\.remove|token\.revoke)$/;
-const FOR_OWNERS = /^(user\.|token\.create|waive)/;
+const FOR_OWNERS = /^(user\.|token\.create|waive|gc|import)/;
 
 function whyNot(
   { kind, role, onlyWorkOrder, ended }: Member,

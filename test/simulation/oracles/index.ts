@@ -16,6 +16,7 @@ import { receipts } from './receipts.ts';
 import { replay } from './replay.ts';
 import { restores } from './restores.ts';
 import { results } from './results.ts';
+import { retention } from './retention.ts';
 import { ticks } from './ticks.ts';
 
 export const ORACLES = {
@@ -35,6 +36,7 @@ export const ORACLES = {
   proposals,
   activation,
   results,
+  retention,
   replay,
   health,
   liveness,

@@ -53,6 +53,10 @@ export interface Sightings {
   /** The engine has thrown something other than a refusal. */
   faulted(error: unknown): void;
   logged(message: string, error: unknown): void;
+  /** An archive's file has been written. */
+  shelved(rootId: string, lines: string[]): void;
+  /** `gc` has removed a stored file, named by its digest, or a folder. */
+  discarded(thing: string): void;
   notified(body: string): void;
   /** Humans have done all that they can, and a work order is still open. */
   stuck(why: string): void;

@@ -2,7 +2,7 @@
 
 import { Journal } from '../../../src/engine/journal.ts';
 import { Plans } from '../../../src/engine/plans.ts';
-import type { SnapshotRow } from '../../../src/store/store.ts';
+import type { JournalRow, SnapshotRow } from '../../../src/store/store.ts';
 import { Disk, MemoryStore } from '../world/memory-store.ts';
 import type { Oracle } from './oracle.ts';
 
@@ -29,10 +29,11 @@ function difference(a: unknown, b: unknown, compared: Compared): string | undefi
   return undefined;
 }
 
-/** The state that a coordinator would load if the journal ended at `lastSeq`. */
-async function stateOf(disk: Disk, root: number, lastSeq: number, snapshot?: SnapshotRow): Promise<object> {
+/** The state that a coordinator would load if the journal had these rows. */
+async function stateOf(disk: Disk, rows: JournalRow[], snapshot?: SnapshotRow): Promise<object> {
+  const { root } = rows[0]!;
   const copy = new Disk();
-  copy.journals.set(root, new Map(disk.journals.get(root)!.entries().take(lastSeq)));
+  copy.journals.set(root, new Map(rows.map((row) => [row.seq, row])));
   if (snapshot) copy.snapshots.set(root, snapshot);
   const plans = new Plans(new MemoryStore(disk, disk.epoch));
   return (
@@ -45,20 +46,23 @@ async function stateOf(disk: Disk, root: number, lastSeq: number, snapshot?: Sna
 
 export const replay: Oracle = (bench) => {
   const snapshots: SnapshotRow[] = [];
+  /** The disk loses those that are archived. */
+  const journal: JournalRow[] = [];
 
   async function compare(disk: Disk, snapshot: SnapshotRow): Promise<void> {
     const { root, seq } = snapshot;
     const lastSeq = seq + (seq % MAX_TAIL_ROWS);
-    const [resumed, replayed] = [
-      await stateOf(disk, root, lastSeq, snapshot),
-      await stateOf(disk, root, lastSeq),
-    ];
+    const rows = journal.filter((row) => row.root === root && row.seq <= lastSeq);
+    const [resumed, replayed] = [await stateOf(disk, rows, snapshot), await stateOf(disk, rows)];
     const found = difference(resumed, replayed, new Map());
     if (found) bench.object(`from the snapshot at row ${seq} to row ${lastSeq}, the tree${found}`);
   }
 
   return {
-    committed: (batch) => void snapshots.push(...batch.snapshots),
+    committed(batch) {
+      snapshots.push(...batch.snapshots);
+      journal.push(...batch.journal);
+    },
 
     finished(disk) {
       const middle = snapshots[snapshots.length >> 1];

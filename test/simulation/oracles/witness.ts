@@ -81,7 +81,11 @@ export class Witness {
     if (batch.journal.length > 0) this.commits++;
     for (const { root, seq } of batch.snapshots) this.note('snapshot', `of root ${root} at row ${seq}`);
     this.tell('committed', batch);
-    for (const { view } of batch.orders.values()) this.tell('shown', JSON.parse(view) as WorkOrderView);
+    for (const { root } of batch.archived) this.note('archived', `root ${root}`);
+    for (const row of batch.orders.values()) {
+      const view = JSON.parse(row.view) as WorkOrderView;
+      if (!view.imported) this.tell('shown', view);
+    }
   }
 
   #read(row: JournalRow): void {

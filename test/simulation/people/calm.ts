@@ -116,7 +116,7 @@ async function showAll({ scene, client, witness }: Simulation): Promise<void> {
   for (const { id: workOrderId } of scene.roots) {
     const answer = await client.query({ type: 'status', workOrderId });
     if ('refusal' in answer) throw new Stuck(answer.message);
-    const { steps: _steps, nextCursor: _cursor, ...view } = answer.result;
+    const { steps: _steps, nextCursor: _cursor, archivedAt: _at, ...view } = answer.result;
     witness.tell('shown', view);
     const { error } = status.safeParse(answer.result);
     if (error) witness.tell('faulted', error);

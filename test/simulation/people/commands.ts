@@ -2,6 +2,7 @@
 
 import type { Command, CommandOf } from '../../../src/protocol/commands.ts';
 import type { Limits } from '../../../src/workflow/vocabulary.ts';
+import { importing, Mission } from '../../import/finite-mission.ts';
 import type { Blueprint, Bounds } from '../workflows/blueprint.ts';
 import { drawBounds, OWNER, revise, SIGNALS } from '../workflows/generate.ts';
 import { drawChange, drawReplace } from './changes.ts';
@@ -107,6 +108,16 @@ function drawToken(scene: Scene): Fields<'token.create'> {
   };
 }
 
+/** Some ids are those of a work order, or of its child. */
+function drawImport(scene: Scene): Fields<'import'> {
+  const { random } = scene;
+  const id = scene.root()?.id ?? 'none';
+  const mission = new Mission(random.of('mission', 'mission-1', id, `${id}-1`), [], {
+    budget: random.of('1', '2'),
+  });
+  return { ...importing(mission), workOrderId: random.maybe(0.3, () => 'mission') };
+}
+
 export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
   start: { weight: 0.5, draw: drawStart },
   schedule: { weight: 0.15, draw: drawSchedule },
@@ -154,6 +165,8 @@ export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
     draw: ({ random, team }) => random.among(team.map(({ tokenId }) => ({ tokenId }))),
   },
   waive: { weight: 0.2, draw: ({ random }) => ({ unconfined: random.chance(0.7) }) },
+  gc: { weight: 0.2, draw: ({ random }) => ({ olderThanMs: random.of(0, 0, 0, 5000) }) },
+  import: { weight: 0.1, draw: drawImport },
   stop: { weight: 0.7, draw: ({ random }) => ({ force: random.chance(0.4) }) },
 };
 

@@ -38,6 +38,8 @@ const QUESTIONS: {
   users: () => ({}),
   tokens: () => ({ limit: 1 }),
   audit: () => ({ limit: 2 }),
+  gcPreview: () => ({ olderThanMs: 0 }),
+  gcProgress: () => ({}),
   ...insights,
   probe: () => ({ env: {}, credentials: {}, agents: [], thorough: true }),
 };

@@ -111,6 +111,10 @@ async function restore({ machine, scene, client, timeline, random }: Simulation)
   }
 }
 
+async function collect({ client }: Simulation): Promise<void> {
+  await client.give({ type: 'gc', olderThanMs: 0 });
+}
+
 const HAPPENINGS = {
   actOnWhim,
   actAsMember,
@@ -120,6 +124,7 @@ const HAPPENINGS = {
   ask,
   sendAgain,
   decideWithoutRight,
+  collect,
   jumpClock,
   crash: ({ machine }) => machine.crash(),
   crashOnCue: ({ machine, random }) => machine.crashAt(random.among(CRASH_POINTS)!),
@@ -141,6 +146,7 @@ export async function storm(simulation: Simulation): Promise<void> {
     ask: 1.5,
     sendAgain: 1,
     decideWithoutRight: 0.7,
+    collect: random.of(0, 0, 2),
     jumpClock: some(0.4),
     crash: some(0.4),
     crashOnCue: some(0.6),

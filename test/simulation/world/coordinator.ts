@@ -3,6 +3,7 @@
 import type { Cryptography } from '../../../src/access/cryptography.ts';
 import { Engine } from '../../../src/engine/engine.ts';
 import type { Clock, Files, Ports } from '../../../src/engine/ports.ts';
+import { readMission } from '../../../src/import/finite-v1/read.ts';
 import { PraxisError } from '../../../src/protocol/errors.ts';
 import { homeLayout } from '../../../src/protocol/home.ts';
 import type { StepRequest } from '../../../src/protocol/step-api.ts';
@@ -62,6 +63,8 @@ export class Coordinator implements Life {
       executor: this.#workers,
       clock: this.#clock(),
       files,
+      archives: this.#workers.housekeeping,
+      readMission: async (bytes) => readMission(bytes),
       workflows: { names: never, prepare: never },
       home: HOME,
       cryptography: this.#cryptography(),

@@ -41,6 +41,8 @@ export class Disk {
   epoch = 0;
   readonly roots = new Map<number, RootRow>();
   readonly journals = new Map<number, Map<number, JournalRow>>();
+  /** The last hash of each journal, archived or not. */
+  readonly heads = new Map<number, string>();
   readonly snapshots = new Map<number, SnapshotRow>();
   readonly documents = new Map<string, string>();
   readonly results = new Map<number, Map<string, ResultRow>>();
@@ -65,6 +67,13 @@ export class Disk {
     for (const row of batch.orders.values()) this.orders.set(row.id, row);
     for (const notice of batch.notices) keepFirst(this.notices, notice.id, notice);
     for (const id of batch.delivered) this.notices.delete(id);
+    for (const { root, hash } of batch.journal) this.heads.set(root, hash);
+    for (const { root, seq, documents } of batch.archived) {
+      for (let row = 1; row <= seq; row++) this.journals.get(root)?.delete(row);
+      this.results.delete(root);
+      this.snapshots.delete(root);
+      for (const key of documents) this.documents.delete(key);
+    }
   }
 
   markRestored(takenAt: number): void {

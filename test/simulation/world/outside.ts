@@ -3,7 +3,7 @@
 import type { Files } from '../../../src/engine/ports.ts';
 import type { Place, StoredFile, TreeState } from '../../../src/protocol/executor.ts';
 import type { Process } from './process.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { Life, Surroundings } from './surroundings.ts';
 
 export const REPOSITORIES = '/repositories/';
 export const SECRET_VALUE = 'a-borrowed-secret';
@@ -19,10 +19,16 @@ export class Outside implements Files {
   /** By attempt, also those whose coordinator is gone. */
   readonly processes = new Map<string, Process>();
   readonly conversations = new Map<string, Conversation>();
+  readonly stored = new Map<string, { text: string; storedAt: number }>();
+  /** The paths of the private clones. */
+  readonly clones = new Set<string>();
+  readonly archives = new Map<string, string[]>();
+  /** The coordinator whose `gc` has the lock. */
+  collector: Life | undefined;
   readonly #around: Surroundings;
   /** How often each workspace has changed, by its path. */
   readonly #versions = new Map<string, number>();
-  readonly #contents = new Map<string, string>();
+  #kept = 0;
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -34,6 +40,7 @@ export class Outside implements Files {
     if (type === 'directory' && !path.startsWith(REPOSITORIES)) return undefined;
     const version = this.#versions.get(path) ?? 0;
     this.#versions.set(path, version);
+    if (type === 'branch') this.clones.add(path);
     return { tree: `${path}@${version}`, commit: `commit${version}` };
   }
 
@@ -47,15 +54,15 @@ export class Outside implements Files {
   }
 
   keep(text: string): StoredFile {
-    const digest = `digest${this.#contents.size}`;
-    this.#contents.set(digest, text);
+    const digest = String(this.#kept++).padStart(64, '0');
+    this.stored.set(digest, { text, storedAt: this.#around.timeline.latest });
     return { digest, size: text.length };
   }
 
   async content(digest: string): Promise<string | null> {
     const { random, climate, timeline } = this.#around;
     await timeline.sleep(random.between(0, 20));
-    return random.chance(climate.troubles.obstacle) ? null : (this.#contents.get(digest) ?? null);
+    return random.chance(climate.troubles.obstacle) ? null : (this.stored.get(digest)?.text ?? null);
   }
 
   async size(path: string): Promise<number | undefined> {

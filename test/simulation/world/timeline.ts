@@ -20,6 +20,7 @@ export class Timeline {
   /** Milliseconds that the machine has been awake. */
   awake = 0;
   #wallOffset = FIRST_DAY;
+  #latestBeforeJump = 0;
   #entered = 0;
   readonly #entries = new FlatQueue<Entry>();
 
@@ -27,8 +28,14 @@ export class Timeline {
     return this.awake + this.#wallOffset;
   }
 
+  /** The latest time that the wall clock has shown. */
+  get latest(): number {
+    return Math.max(this.now, this.#latestBeforeJump);
+  }
+
   /** Moves the wall clock alone, as sleep or a correction does. */
   jump(ms: number): void {
+    this.#latestBeforeJump = this.latest;
     this.#wallOffset += ms;
   }
 

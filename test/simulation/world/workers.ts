@@ -3,11 +3,13 @@
 import type { Allowance, Executor, Inspection, Place, Report, Task } from '../../../src/protocol/executor.ts';
 import type { Finding, Probe, ProbeRequest } from '../../../src/protocol/probe.ts';
 import { behave } from './behaviour.ts';
+import { Cellar } from './cellar.ts';
 import { REPOSITORIES, type Outside } from './outside.ts';
 import { Process } from './process.ts';
 import { never, type Life, type Surroundings } from './surroundings.ts';
 
 export class Workers implements Executor {
+  readonly housekeeping: Cellar;
   readonly #around: Surroundings;
   readonly #outside: Outside;
   readonly #life: Life;
@@ -17,6 +19,7 @@ export class Workers implements Executor {
     this.#around = around;
     this.#outside = outside;
     this.#life = life;
+    this.housekeeping = new Cellar(around, outside, life);
   }
 
   start(task: Task, listener: (report: Report) => void): void {

@@ -63,7 +63,13 @@ function Entry({ workOrderId, entry }: { workOrderId: string; entry: HistoryEntr
   );
 }
 
-function Entries({ workOrderId, type }: { workOrderId: string; type: 'milestones' | 'history' }): ReactNode {
+export function Entries({
+  workOrderId,
+  type,
+}: {
+  workOrderId: string;
+  type: 'milestones' | 'history';
+}): ReactNode {
   const paging = usePaging();
   const asked = useApi(
     { type, workOrderId, cursor: paging.cursor, limit: ENTRIES_PER_PAGE },

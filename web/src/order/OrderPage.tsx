@@ -15,6 +15,7 @@ import { Controls } from './Controls.tsx';
 import { DetailsTab } from './DetailsTab.tsx';
 import { DiffTab } from './DiffTab.tsx';
 import { HistoryTab } from './HistoryTab.tsx';
+import { Mission } from './Mission.tsx';
 import classes from './OrderPage.module.css';
 import { RunsTab } from './RunsTab.tsx';
 import { StepsTab } from './steps/StepsTab.tsx';
@@ -51,7 +52,9 @@ function Lead({ order }: { order: WorkOrderView }): ReactNode {
   const { workOrderId, parentWorkOrderId: parent, startedBy, createdAt } = order;
   return (
     <Group gap="0 14px">
-      <span className="mono">{workOrderId}</span>
+      <span className="mono">
+        <Visible>{workOrderId}</Visible>
+      </span>
       <span>
         Started by <Visible>{startedBy}</Visible>, <Time at={createdAt} />
       </span>
@@ -68,6 +71,12 @@ function Order({ order, readAt }: { order: WorkOrderView; readAt: number }): Rea
   const asked = useParams().tab;
   const current = TABS.find(({ path }) => path === asked) ?? TABS[0]!;
   useLookAgain(order);
+  if (order.imported)
+    return (
+      <Page title={order.name} badge={<OrderState order={order} />} lead={<Lead order={order} />} wide>
+        <Mission mission={order.imported} />
+      </Page>
+    );
   return (
     <Page
       title={order.name}

@@ -1,6 +1,6 @@
 import { Paper, SimpleGrid, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { WorkOrderView } from '../../../src/protocol/views.ts';
+import type { Status, WorkOrderView } from '../../../src/protocol/views.ts';
 import { amountOf, sentenceCase } from '../ui/format.ts';
 import { Notice } from '../ui/Notice.tsx';
 import { Time } from '../ui/Time.tsx';
@@ -9,7 +9,13 @@ import { Duration } from './Duration.tsx';
 import { limitOf, MeterBar } from './spend/MeterBar.tsx';
 
 /** The work order's totals, and what is unusual about it. */
-export function Summary({ order, readAt }: { order: WorkOrderView; readAt: number }): ReactNode {
+export function Summary({
+  order,
+  readAt,
+}: {
+  order: WorkOrderView & Pick<Status, 'archivedAt'>;
+  readAt: number;
+}): ReactNode {
   const { usage, run, cancellation, acceptance, schedule } = order;
   return (
     <>
@@ -59,6 +65,11 @@ export function Summary({ order, readAt }: { order: WorkOrderView; readAt: numbe
       {acceptance?.state === 'INVALIDATED' && (
         <Notice tone="amber" title="Its acceptance was invalidated">
           <Visible>{acceptance.reason ?? ''}</Visible>
+        </Notice>
+      )}
+      {order.archivedAt && (
+        <Notice tone="gray">
+          It was archived <Time at={order.archivedAt} />. Its record is whole; its logs and files are gone.
         </Notice>
       )}
       {schedule?.nextAt && (

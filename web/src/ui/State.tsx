@@ -26,6 +26,7 @@ export const RUN_TONES: Record<WorkOrderView['run']['state'], Tone> = {
   COMPLETED: 'green',
   FAILED: 'red',
   CANCELED: 'gray',
+  IMPORTED: 'gray',
 };
 
 export function Tag({ tone, dot, children }: { tone: Tone; dot?: boolean; children: ReactNode }): ReactNode {

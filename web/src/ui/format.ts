@@ -60,6 +60,7 @@ export function workPath(workOrderId: string): string {
   return `/work/${encodeURIComponent(workOrderId)}`;
 }
 
-export function spendOf({ usage: { cost } }: WorkOrderView): string {
+export function spendOf({ usage: { cost }, imported }: WorkOrderView): string {
+  if (imported) return `${imported.spent} of ${imported.budget} units`;
   return cost.limit === undefined ? money(cost.spent) : `${money(cost.spent)} of ${money(cost.limit)}`;
 }

@@ -30,6 +30,8 @@ RESULTS: dict[str, type[Model]] = {
     "users": m.UsersResult,
     "tokens": m.TokensResult,
     "audit": m.AuditResult,
+    "gcPreview": m.GcPreviewResult,
+    "gcProgress": m.GcProgressResult,
     "probe": m.ProbeResult,
     "workflows": m.WorkflowsResult,
     "prepare": m.PrepareResult,
@@ -87,6 +89,10 @@ class TypedQueries(ABC):
     def query(self, query: m.TokensQuery) -> m.TokensResult: ...
     @overload
     def query(self, query: m.AuditQuery) -> m.AuditResult: ...
+    @overload
+    def query(self, query: m.GcPreviewQuery) -> m.GcPreviewResult: ...
+    @overload
+    def query(self, query: m.GcProgressQuery) -> m.GcProgressResult: ...
     @overload
     def query(self, query: m.ProbeQuery) -> m.ProbeResult: ...
     @overload

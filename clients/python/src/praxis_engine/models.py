@@ -43,13 +43,22 @@ WorkOrderDisposition = TypeAliasType("WorkOrderDisposition", Literal["COMPLETED"
 
 class WorkOrderContract(Model):
     contract_id: str
-    revision: int
+    revision: int | None
     digest: str
 
 
 RunState = TypeAliasType(
     "RunState",
-    Literal["RUNNING", "WAITING", "PAUSED", "CANCELING", "COMPLETED", "FAILED", "CANCELED"],
+    Literal[
+        "RUNNING",
+        "WAITING",
+        "PAUSED",
+        "CANCELING",
+        "COMPLETED",
+        "FAILED",
+        "CANCELED",
+        "IMPORTED",
+    ],
 )
 
 
@@ -86,7 +95,7 @@ class WorkOrderRun(Model):
     segment_id: str
     predecessor_run_id: str | None = None
     plan_digest: str
-    revision: int
+    revision: int | None
     pending_change: str | None = None
     error: StepError | None = None
 
@@ -159,7 +168,25 @@ class WorkOrderUsageCost(Model):
     reserve: str | None = None
 
 
-class Meter(Model):
+class WorkOrderUsageTokens(Model):
+    spent: str
+    reserved: str
+    limit: str | None = None
+
+
+class WorkOrderUsageAttempts(Model):
+    spent: str
+    reserved: str
+    limit: str | None = None
+
+
+class WorkOrderUsageActive(Model):
+    spent: str
+    reserved: str
+    limit: str | None = None
+
+
+class WorkOrderUsageElapsed(Model):
     spent: str
     reserved: str
     limit: str | None = None
@@ -167,10 +194,10 @@ class Meter(Model):
 
 class WorkOrderUsage(Model):
     cost: WorkOrderUsageCost
-    tokens: Meter
-    attempts: Meter
-    active: Meter
-    elapsed: Meter
+    tokens: WorkOrderUsageTokens
+    attempts: WorkOrderUsageAttempts
+    active: WorkOrderUsageActive
+    elapsed: WorkOrderUsageElapsed
 
 
 class WorkOrderWorkspace(Model):
@@ -202,6 +229,45 @@ class WorkOrderSchedule(Model):
     ticks: int
 
 
+class WorkOrderImportedRun(Model):
+    run_id: str
+    last_transition: str | None
+    acceptance: str | None
+    spent: str
+    reserved: str
+
+
+WorkOrderImportedOriginalForm = TypeAliasType("WorkOrderImportedOriginalForm", Literal["journal", "export"])
+
+
+class WorkOrderImportedOriginal(Model):
+    form: WorkOrderImportedOriginalForm
+    sha256: str
+    size: int
+
+
+class WorkOrderImported(Model):
+    mission_id: str
+    contract_id: str
+    contract_digest: str
+    state: WorkOrderState
+    budget: str
+    spent: str
+    reserved: str
+    deadline: str
+    attempts: int
+    unknown_effects: list[str]
+    runs: list[WorkOrderImportedRun]
+    events: int
+    rejected_commands: int
+    head: str
+    original: WorkOrderImportedOriginal
+    profile: Literal["finite-v1"] = "finite-v1"
+    imported_at: int
+    imported_by: str
+    unavailable: list[str]
+
+
 class WorkOrderView(Model):
     work_order_id: str
     parent_work_order_id: str | None = None
@@ -223,8 +289,53 @@ class WorkOrderView(Model):
     acceptance: WorkOrderAcceptance | None = None
     cancellation: WorkOrderCancellation | None = None
     schedule: WorkOrderSchedule | None = None
+    imported: WorkOrderImported | None = None
     created_at: int
     closed_at: int | None = None
+
+
+class GcPreviewResultArchived(Model):
+    count: int
+    ids: list[str]
+
+
+class GcPreviewResultLogs(Model):
+    count: int
+    bytes: int
+
+
+class GcPreviewResultArtifacts(Model):
+    count: int
+    bytes: int
+
+
+class GcPreviewResultWorkspaces(Model):
+    count: int
+    bytes: int
+
+
+class GcPreviewResultRunFolders(Model):
+    count: int
+    bytes: int
+
+
+class GcPreviewResultKeptReason(Model):
+    what: str
+    why: str
+
+
+class GcPreviewResultKept(Model):
+    count: int
+    reasons: list[GcPreviewResultKeptReason]
+
+
+class GcPreviewResult(Model):
+    archived: GcPreviewResultArchived
+    logs: GcPreviewResultLogs
+    artifacts: GcPreviewResultArtifacts
+    workspaces: GcPreviewResultWorkspaces
+    run_folders: GcPreviewResultRunFolders
+    kept: GcPreviewResultKept
 
 
 class CommandResult(Model):
@@ -233,6 +344,7 @@ class CommandResult(Model):
     session: SecretStr | None = None
     token_id: str | None = None
     secret: SecretStr | None = None
+    reclaimed: GcPreviewResult | None = None
 
 
 class PasskeyAnswer(Model):
@@ -597,6 +709,19 @@ class WaiveCommand(Model):
     unconfined: bool
 
 
+class GcCommand(Model):
+    type: Literal["gc"] = "gc"
+    older_than_ms: int
+
+
+class ImportCommand(Model):
+    type: Literal["import"] = "import"
+    profile: Literal["finite-v1"] = "finite-v1"
+    content: str
+    mission_id: str | None = None
+    work_order_id: str | None = None
+
+
 class StopCommand(Model):
     type: Literal["stop"] = "stop"
     force: bool | None = None
@@ -762,6 +887,15 @@ class AuditQuery(Model):
     limit: int | None = None
 
 
+class GcPreviewQuery(Model):
+    type: Literal["gcPreview"] = "gcPreview"
+    older_than_ms: int
+
+
+class GcProgressQuery(Model):
+    type: Literal["gcProgress"] = "gcProgress"
+
+
 ProbeQueryAgentType = TypeAliasType("ProbeQueryAgentType", Literal["claude", "codex", "acp", "command"])
 
 
@@ -866,9 +1000,11 @@ class Status(Model):
     acceptance: WorkOrderAcceptance | None = None
     cancellation: WorkOrderCancellation | None = None
     schedule: WorkOrderSchedule | None = None
+    imported: WorkOrderImported | None = None
     created_at: int
     closed_at: int | None = None
     revision: str | None = None
+    archived_at: int | None = None
     steps: list[StepView]
     next_cursor: str | None = None
 
@@ -1138,6 +1274,22 @@ class AuditResult(Model):
     next_cursor: str | None = None
 
 
+GcProgressResultProgressPhase = TypeAliasType(
+    "GcProgressResultProgressPhase",
+    Literal["waiting", "reading", "archiving", "folders", "references", "artifacts"],
+)
+
+
+class GcProgressResultProgress(Model):
+    phase: GcProgressResultProgressPhase
+    done: int
+    total: int
+
+
+class GcProgressResult(Model):
+    progress: GcProgressResultProgress | None = None
+
+
 class Finding(Model):
     ok: bool
     detail: str
@@ -1206,6 +1358,8 @@ Command = (
     | TokenCreateCommand
     | TokenRevokeCommand
     | WaiveCommand
+    | GcCommand
+    | ImportCommand
     | StopCommand
 )
 Query = (
@@ -1231,6 +1385,8 @@ Query = (
     | UsersQuery
     | TokensQuery
     | AuditQuery
+    | GcPreviewQuery
+    | GcProgressQuery
     | ProbeQuery
     | WorkflowsQuery
     | PrepareQuery

@@ -30,5 +30,7 @@ commands! {
     "token.create" TokenCreate(TokenCreateCommand),
     "token.revoke" TokenRevoke(TokenRevokeCommand),
     "waive" Waive(WaiveCommand),
+    "gc" Gc(GcCommand),
+    "import" Import(ImportCommand),
     "stop" Stop(StopCommand),
 }

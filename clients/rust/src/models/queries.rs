@@ -23,6 +23,8 @@ queries! {
     "users" Users(UsersQuery) -> UsersResult: Paged,
     "tokens" Tokens(TokensQuery) -> TokensResult: Paged,
     "audit" Audit(AuditQuery) -> AuditResult: Paged,
+    "gcPreview" GcPreview(GcPreviewQuery) -> GcPreviewResult,
+    "gcProgress" GcProgress(GcProgressQuery) -> GcProgressResult,
     "probe" Probe(ProbeQuery) -> ProbeResult,
     "workflows" Workflows(WorkflowsQuery) -> WorkflowsResult,
     "prepare" Prepare(PrepareQuery) -> PrepareResult,

@@ -281,6 +281,8 @@ pub struct ChangeGraph {
 pub struct CommandResult {
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reclaimed: Option<GcPreviewResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub secret: Option<Secret>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<Secret>,
@@ -575,6 +577,144 @@ pub struct GateView {
     pub wait_id: String,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcCommand {
+    #[serde(rename = "olderThanMs")]
+    pub older_than_ms: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewQuery {
+    #[serde(rename = "olderThanMs")]
+    pub older_than_ms: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResult {
+    pub archived: GcPreviewResultArchived,
+    pub artifacts: GcPreviewResultArtifacts,
+    pub kept: GcPreviewResultKept,
+    pub logs: GcPreviewResultLogs,
+    #[serde(rename = "runFolders")]
+    pub run_folders: GcPreviewResultRunFolders,
+    pub workspaces: GcPreviewResultWorkspaces,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultArchived {
+    pub count: i64,
+    pub ids: Vec<String>,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultArtifacts {
+    pub bytes: i64,
+    pub count: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultKept {
+    pub count: i64,
+    pub reasons: Vec<GcPreviewResultKeptReason>,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultKeptReason {
+    pub what: String,
+    pub why: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultLogs {
+    pub bytes: i64,
+    pub count: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultRunFolders {
+    pub bytes: i64,
+    pub count: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct GcPreviewResultWorkspaces {
+    pub bytes: i64,
+    pub count: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct GcProgressQuery {}
+impl Default for GcProgressQuery {
+    fn default() -> Self {
+        Self {}
+    }
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct GcProgressResult {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<GcProgressResultProgress>,
+}
+impl Default for GcProgressResult {
+    fn default() -> Self {
+        Self { progress: Default::default() }
+    }
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct GcProgressResultProgress {
+    pub done: i64,
+    pub phase: GcProgressResultProgressPhase,
+    pub total: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub enum GcProgressResultProgressPhase {
+    #[serde(rename = "waiting")]
+    Waiting,
+    #[serde(rename = "reading")]
+    Reading,
+    #[serde(rename = "archiving")]
+    Archiving,
+    #[serde(rename = "folders")]
+    Folders,
+    #[serde(rename = "references")]
+    References,
+    #[serde(rename = "artifacts")]
+    Artifacts,
+}
+impl ::std::fmt::Display for GcProgressResultProgressPhase {
+    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+        match *self {
+            Self::Waiting => f.write_str("waiting"),
+            Self::Reading => f.write_str("reading"),
+            Self::Archiving => f.write_str("archiving"),
+            Self::Folders => f.write_str("folders"),
+            Self::References => f.write_str("references"),
+            Self::Artifacts => f.write_str("artifacts"),
+        }
+    }
+}
+impl ::std::str::FromStr for GcProgressResultProgressPhase {
+    type Err = self::error::ConversionError;
+    fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
+        match value {
+            "waiting" => Ok(Self::Waiting),
+            "reading" => Ok(Self::Reading),
+            "archiving" => Ok(Self::Archiving),
+            "folders" => Ok(Self::Folders),
+            "references" => Ok(Self::References),
+            "artifacts" => Ok(Self::Artifacts),
+            _ => Err("invalid value".into()),
+        }
+    }
+}
+impl TryFrom<&str> for GcProgressResultProgressPhase {
+    type Error = self::error::ConversionError;
+    fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+impl TryFrom<&String> for GcProgressResultProgressPhase {
+    type Error = self::error::ConversionError;
+    fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+impl TryFrom<String> for GcProgressResultProgressPhase {
+    type Error = self::error::ConversionError;
+    fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct Handoff {
     #[serde(rename = "handoffId")]
     pub handoff_id: String,
@@ -812,6 +952,15 @@ pub struct HoldView {
     pub reason: HoldReason,
     pub since: i64,
     pub step: Option<String>,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct ImportCommand {
+    pub content: String,
+    #[serde(rename = "missionId", default, skip_serializing_if = "Option::is_none")]
+    pub mission_id: Option<String>,
+    pub profile: String,
+    #[serde(rename = "workOrderId", default, skip_serializing_if = "Option::is_none")]
+    pub work_order_id: Option<String>,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct InputsQuery {
@@ -1137,13 +1286,6 @@ pub struct Members {
 pub struct MembersTally {
     pub count: i64,
     pub status: StepsQueryStatus,
-}
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
-pub struct Meter {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub limit: Option<String>,
-    pub reserved: String,
-    pub spent: String,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct MilestonesQuery {
@@ -1554,6 +1696,8 @@ pub enum RunState {
     Failed,
     #[serde(rename = "CANCELED")]
     Canceled,
+    #[serde(rename = "IMPORTED")]
+    Imported,
 }
 impl ::std::fmt::Display for RunState {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
@@ -1565,6 +1709,7 @@ impl ::std::fmt::Display for RunState {
             Self::Completed => f.write_str("COMPLETED"),
             Self::Failed => f.write_str("FAILED"),
             Self::Canceled => f.write_str("CANCELED"),
+            Self::Imported => f.write_str("IMPORTED"),
         }
     }
 }
@@ -1579,6 +1724,7 @@ impl ::std::str::FromStr for RunState {
             "COMPLETED" => Ok(Self::Completed),
             "FAILED" => Ok(Self::Failed),
             "CANCELED" => Ok(Self::Canceled),
+            "IMPORTED" => Ok(Self::Imported),
             _ => Err("invalid value".into()),
         }
     }
@@ -1865,6 +2011,8 @@ pub struct StartCommand {
 pub struct Status {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub acceptance: Option<WorkOrderAcceptance>,
+    #[serde(rename = "archivedAt", default, skip_serializing_if = "Option::is_none")]
+    pub archived_at: Option<i64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cancellation: Option<WorkOrderCancellation>,
     #[serde(rename = "closedAt", default, skip_serializing_if = "Option::is_none")]
@@ -1877,6 +2025,8 @@ pub struct Status {
     pub disposition: Option<WorkOrderDisposition>,
     pub gates: Vec<GateView>,
     pub holds: Vec<HoldView>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported: Option<WorkOrderImported>,
     pub name: String,
     #[serde(rename = "nextCursor", default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
@@ -2601,12 +2751,12 @@ pub struct WorkOrderCancellation {
     #[serde(rename = "requestedBy")]
     pub requested_by: String,
 }
-#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
 pub struct WorkOrderContract {
     #[serde(rename = "contractId")]
     pub contract_id: String,
     pub digest: String,
-    pub revision: i64,
+    pub revision: Option<i64>,
 }
 #[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum WorkOrderDisposition {
@@ -2652,6 +2802,94 @@ impl TryFrom<String> for WorkOrderDisposition {
     }
 }
 #[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct WorkOrderImported {
+    pub attempts: i64,
+    pub budget: String,
+    #[serde(rename = "contractDigest")]
+    pub contract_digest: String,
+    #[serde(rename = "contractId")]
+    pub contract_id: String,
+    pub deadline: String,
+    pub events: i64,
+    pub head: String,
+    #[serde(rename = "importedAt")]
+    pub imported_at: i64,
+    #[serde(rename = "importedBy")]
+    pub imported_by: String,
+    #[serde(rename = "missionId")]
+    pub mission_id: String,
+    pub original: WorkOrderImportedOriginal,
+    pub profile: String,
+    #[serde(rename = "rejectedCommands")]
+    pub rejected_commands: i64,
+    pub reserved: String,
+    pub runs: Vec<WorkOrderImportedRun>,
+    pub spent: String,
+    pub state: WorkOrderState,
+    pub unavailable: Vec<String>,
+    #[serde(rename = "unknownEffects")]
+    pub unknown_effects: Vec<String>,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct WorkOrderImportedOriginal {
+    pub form: WorkOrderImportedOriginalForm,
+    pub sha256: String,
+    pub size: i64,
+}
+#[derive(Deserialize, Serialize, Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub enum WorkOrderImportedOriginalForm {
+    #[serde(rename = "journal")]
+    Journal,
+    #[serde(rename = "export")]
+    Export,
+}
+impl ::std::fmt::Display for WorkOrderImportedOriginalForm {
+    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+        match *self {
+            Self::Journal => f.write_str("journal"),
+            Self::Export => f.write_str("export"),
+        }
+    }
+}
+impl ::std::str::FromStr for WorkOrderImportedOriginalForm {
+    type Err = self::error::ConversionError;
+    fn from_str(value: &str) -> Result<Self, self::error::ConversionError> {
+        match value {
+            "journal" => Ok(Self::Journal),
+            "export" => Ok(Self::Export),
+            _ => Err("invalid value".into()),
+        }
+    }
+}
+impl TryFrom<&str> for WorkOrderImportedOriginalForm {
+    type Error = self::error::ConversionError;
+    fn try_from(value: &str) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+impl TryFrom<&String> for WorkOrderImportedOriginalForm {
+    type Error = self::error::ConversionError;
+    fn try_from(value: &String) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+impl TryFrom<String> for WorkOrderImportedOriginalForm {
+    type Error = self::error::ConversionError;
+    fn try_from(value: String) -> Result<Self, self::error::ConversionError> {
+        value.parse()
+    }
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+pub struct WorkOrderImportedRun {
+    pub acceptance: Option<String>,
+    #[serde(rename = "lastTransition")]
+    pub last_transition: Option<String>,
+    pub reserved: String,
+    #[serde(rename = "runId")]
+    pub run_id: String,
+    pub spent: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
 pub struct WorkOrderRun {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<StepError>,
@@ -2661,7 +2899,7 @@ pub struct WorkOrderRun {
     pub plan_digest: String,
     #[serde(rename = "predecessorRunId", default, skip_serializing_if = "Option::is_none")]
     pub predecessor_run_id: Option<String>,
-    pub revision: i64,
+    pub revision: Option<i64>,
     #[serde(rename = "runId")]
     pub run_id: String,
     #[serde(rename = "segmentId")]
@@ -2749,11 +2987,25 @@ impl TryFrom<String> for WorkOrderState {
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct WorkOrderUsage {
-    pub active: Meter,
-    pub attempts: Meter,
+    pub active: WorkOrderUsageActive,
+    pub attempts: WorkOrderUsageAttempts,
     pub cost: WorkOrderUsageCost,
-    pub elapsed: Meter,
-    pub tokens: Meter,
+    pub elapsed: WorkOrderUsageElapsed,
+    pub tokens: WorkOrderUsageTokens,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct WorkOrderUsageActive {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
+    pub reserved: String,
+    pub spent: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct WorkOrderUsageAttempts {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
+    pub reserved: String,
+    pub spent: String,
 }
 #[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
 pub struct WorkOrderUsageCost {
@@ -2761,6 +3013,20 @@ pub struct WorkOrderUsageCost {
     pub limit: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reserve: Option<String>,
+    pub reserved: String,
+    pub spent: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct WorkOrderUsageElapsed {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
+    pub reserved: String,
+    pub spent: String,
+}
+#[derive(Deserialize, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct WorkOrderUsageTokens {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
     pub reserved: String,
     pub spent: String,
 }
@@ -2780,6 +3046,8 @@ pub struct WorkOrderView {
     pub disposition: Option<WorkOrderDisposition>,
     pub gates: Vec<GateView>,
     pub holds: Vec<HoldView>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported: Option<WorkOrderImported>,
     pub name: String,
     pub output: Value,
     #[serde(rename = "parentWorkOrderId", default, skip_serializing_if = "Option::is_none")]
