@@ -19,6 +19,7 @@ const TARGETS: Record<Workload, Record<Peer, number>> = {
   Many: { Restate: 3, DBOS: 3, OpenWorkflow: 3 },
   Wide: { Restate: 4, DBOS: 4, OpenWorkflow: 4 },
 };
+const MANY_ON_POSTGRES = 2;
 
 function heat(module: string, workload: Workload): Result {
   const printed = execFileSync(
@@ -37,6 +38,16 @@ function described({ msPerStep, syncsPerStep }: Result): string {
   return `${msPerStep.toFixed(3)} ms a step, ${Math.round(1000 / msPerStep)} a second, ${syncs}`;
 }
 
+function onPostgres(dbos: Result): Figure {
+  const own = heat('./praxis-postgres.ts', 'Many');
+  const times = ratio(dbos.msPerStep / own.msPerStep, { least: MANY_ON_POSTGRES });
+  return {
+    ...times,
+    name: 'Many: Praxis on PostgreSQL',
+    measured: `${described(own)}; ${times.measured} DBOS`,
+  };
+}
+
 export function* race(workload: Workload): Generator<Figure> {
   const folder = join(import.meta.dirname, 'peers');
   if (!existsSync(join(folder, 'node_modules')))
@@ -51,5 +62,6 @@ export function* race(workload: Workload): Generator<Figure> {
       name: `${workload}: ${peer}`,
       measured: `${described(other)}; Praxis is ${times.measured}`,
     };
+    if (workload === 'Many' && peer === 'DBOS') yield onPostgres(other);
   }
 }

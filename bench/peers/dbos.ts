@@ -7,8 +7,8 @@ import { next } from '../steps.ts';
 
 const step = (input: number): Promise<number> => DBOS.runStep(async () => next(input), { name: 'next' });
 
-export async function start(folder: string): Promise<Contender> {
-  const postgres = await startPostgres(folder);
+export async function start(): Promise<Contender> {
+  const postgres = await startPostgres();
   const chain = DBOS.registerWorkflow(
     async (length: number) => {
       let value = 0;

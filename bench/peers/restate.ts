@@ -11,7 +11,8 @@ import { fileURLToPath } from 'node:url';
 import * as restate from '@restatedev/restate-sdk';
 import { countRight, upTo, type Contender } from '../contender.ts';
 import { next } from '../steps.ts';
-import { freePort, untilReady } from '../support.ts';
+import { untilReady } from '../support.ts';
+import { freePort } from '../../test/support/ports.ts';
 
 const SERVER = fileURLToPath(
   import.meta.resolve(`@restatedev/restate-server-${process.platform}-${process.arch}/bin/restate-server`),

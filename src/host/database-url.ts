@@ -8,6 +8,8 @@ import type { Config } from './config.ts';
 import { pathOf, secretFiles, valueOf } from './secrets.ts';
 
 const FORM = 'postgresql://USER:PASSWORD@HOST:PORT/DATABASE';
+/** A bare "/", "?" or "#" in a password ends the host early, and its rest would pass for a name. Or a bare "%". */
+const MISREAD = /\/\/.*[/?#].*@|%(?![0-9a-f]{2})/i;
 
 export interface DatabaseAddress {
   url: string;
@@ -17,14 +19,8 @@ export interface DatabaseAddress {
 
 function addressIn(text: string): DatabaseAddress {
   const url = URL.parse(text.trim());
-  // A bare "/", "?" or "#" in a password ends the host early, and parts of the password would pass for other things.
-  if (
-    !url ||
-    !/^postgres(ql)?:$/.test(url.protocol) ||
-    `${url.pathname}${url.hash}`.includes('@') ||
-    !url.username
-  )
-    throw new Error(`expected ${FORM}, with any of / ? # % in the password percent-encoded`);
+  if (!url?.username || !/^postgres(ql)?:$/.test(url.protocol) || MISREAD.test(text))
+    throw new Error(`expected ${FORM}, with any of / ? # % @ in the password percent-encoded`);
   if (!/^\/[^/]+$/.test(url.pathname)) throw new Error(`it names no database; expected ${FORM}`);
   // Otherwise PGPORT would choose the server, in whichever shell started the coordinator.
   url.port ||= '5432';

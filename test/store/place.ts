@@ -43,7 +43,7 @@ export function newHome(): HomeLayout {
 }
 
 export async function placeAt(database: string | undefined, home = newHome()): Promise<Place> {
-  const config = { ...(await readConfig(home.config)), database };
+  const config = { database, ...(await readConfig(home.config)) };
   return {
     home,
     database,

@@ -2,20 +2,13 @@
 
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { createServer as createSocket, type AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import Provider from 'oidc-provider';
 import { onTestFinished } from 'vitest';
 
-const CLIENT = { client_id: 'praxis', client_secret: 'a secret of the client' };
+export { freePort } from './ports.ts';
 
-export async function freePort(): Promise<number> {
-  const socket = createSocket();
-  await once(socket.listen(0, '127.0.0.1'), 'listening');
-  const { port } = socket.address() as AddressInfo;
-  await once(socket.close(), 'close');
-  return port;
-}
+const CLIENT = { client_id: 'praxis', client_secret: 'a secret of the client' };
 
 /** `origins` are those of the coordinator. An address with "unverified" in its name is not vouched for. */
 export async function startProvider(...origins: string[]) {

@@ -4,11 +4,11 @@ import { execFileSync, spawn, spawnSync, type ChildProcess } from 'node:child_pr
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { freePort } from './ports.ts';
 
 const NOBODY = 65_534;
 const START_TIMEOUT_MS = 60_000;
@@ -16,14 +16,6 @@ export const DATABASE_PASSWORD = 'open-sesame-4711';
 
 /** Stops the server, the way that the first line names, or at once when the pipe closes without one. */
 const KEEPER = '"$0" "$@" >>log 2>&1 & read -r signal; kill -"${signal:-QUIT}" $!; wait';
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Runs statements in a connection of their own, where the store's tables are at hand. Gives the last one's rows. */
 export async function sql<Row = Record<string, unknown>>(url: string, text: string): Promise<Row[]> {
@@ -48,14 +40,14 @@ export class Postgres {
     this.url = `postgresql://admin:${DATABASE_PASSWORD}@127.0.0.1:${port}/postgres`;
   }
 
-  /** Its databases sort text as English does, and not by bytes. Call `close` when done. */
-  static async start(): Promise<Postgres> {
+  /** By default its databases do not sort text by bytes, as most do not. Call `close` when done. */
+  static async start(order: 'English' | 'bytes' = 'English'): Promise<Postgres> {
     const server = new Postgres(await freePort());
     const folder = server.#folder;
     writeFileSync(join(folder, 'password'), DATABASE_PASSWORD);
     if (server.#user) chownSync(folder, NOBODY, NOBODY);
     const options = '-D data -U admin -A scram-sha-256 --pwfile password -E UTF8 --no-sync --locale C';
-    const collation = '--locale-provider icu --icu-locale en';
+    const collation = `--locale-provider ${order === 'English' ? 'icu --icu-locale en' : 'libc'}`;
     execFileSync(join(server.#programs, 'initdb'), `${options} ${collation}`.split(' '), {
       ...server.#user,
       cwd: folder,

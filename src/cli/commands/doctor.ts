@@ -16,6 +16,9 @@ import { done } from './send.ts';
 
 type Probed = QueryResults['probe'];
 
+/** The probe reads from the store. */
+const DATABASE_IS_FINE: Check = { name: 'database', state: 'ok', detail: 'PostgreSQL answers.' };
+
 interface DoctorFlags extends ProofFlags {
   unconfined?: boolean;
   confined?: boolean;
@@ -58,7 +61,7 @@ async function examine({ praxis }: Context): Promise<Check[]> {
     });
     const place: Check[] = url
       ? [{ name: 'server', state: 'ok', detail: url }]
-      : [homeIsFine, configCheck(home)];
+      : [homeIsFine, configCheck(home), ...(existsSync(home.databaseMark) ? [DATABASE_IS_FINE] : [])];
     const recoveries = (await recoveryWarnings(praxis)).map((detail): Check => ({
       name: 'recovery',
       state: 'warning',
@@ -69,17 +72,19 @@ async function examine({ praxis }: Context): Promise<Check[]> {
     if (!(error instanceof PraxisError) || praxis.isInStep) throw error;
     // The caller is at fault, and not the machine.
     if (error.code === 'UNAUTHENTICATED' || error.code === 'FORBIDDEN') throw error;
-    const isConfig = error.code === 'INVALID_CONFIG';
+    const name = url ? 'server' : culpritOf(error);
     return [
-      ...(isConfig ? [homeIsFine] : []),
-      {
-        name: url ? 'server' : isConfig ? 'config' : error.code === 'UNAVAILABLE' ? 'home' : 'coordinator',
-        state: 'broken',
-        detail: error.message,
-      },
+      ...(name === 'config' || name === 'database' ? [homeIsFine] : []),
+      { name, state: 'broken', detail: error.message },
       { name: 'the rest', state: 'absent', detail: 'Not checked, because that takes a working coordinator.' },
     ];
   }
+}
+
+function culpritOf({ code, message }: PraxisError): string {
+  if (code === 'INVALID_CONFIG') return 'config';
+  if (code !== 'UNAVAILABLE') return 'coordinator';
+  return /^(Cannot open postgresql:|The store )/.test(message) ? 'database' : 'home';
 }
 
 /** The coordinator that has just answered found the file valid, but read it only when it started. */

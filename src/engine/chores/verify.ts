@@ -10,7 +10,7 @@ import { dueAfter, isBraked, isLive } from '../../core/tree.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
 import type { AuditEntry } from '../../protocol/identity.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
-import type { RootRow, SnapshotRow, Store } from '../../store/store.ts';
+import { Unreachable, type RootRow, type SnapshotRow, type Store } from '../../store/store.ts';
 import { entriesOf, Journal, rowsAfter, SNAPSHOT_VERSION } from '../journal.ts';
 import { readMaterial } from '../material.ts';
 import { orderRow } from '../order-rows.ts';
@@ -79,6 +79,7 @@ export async function verifyRoot(
     problems.push(...(await resultProblems(store, root.no, expected)));
     problems.push(...(await orderProblems(store, home, journal, expected)), ...wakeProblems(root, journal));
   } catch (error) {
+    if (error instanceof Unreachable) throw error;
     // What follows a broken row cannot be compared with anything.
     problems.push((error as Error).message);
   }
