@@ -4,6 +4,7 @@ import { isAbsolute } from 'node:path';
 import { isOnPath, isProgram } from '../pin/agents.ts';
 import { hasUncommittedEdits } from '../pin/project.ts';
 import { PraxisError } from '../protocol/errors.ts';
+import { isPath } from '../protocol/platform.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
 import type { AgentStep } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
@@ -68,7 +69,7 @@ async function requireFolderThere({ praxis }: Context, { source }: LoadedWorkflo
 
 /** A program inside the workspace may be one that `setup` or an earlier step makes. */
 function isInWorkspace({ program }: AgentStep): boolean {
-  return 'argv' in program && program.argv[0]!.includes('/') && !isAbsolute(program.argv[0]!);
+  return 'argv' in program && isPath(program.argv[0]!) && !isAbsolute(program.argv[0]!);
 }
 
 function requireOwnProgram(step: AgentStep): void {

@@ -258,7 +258,9 @@ function defineScheduling(define: Define, parent: Command): void {
 }
 
 function defineOperating(define: Define): void {
-  define('serve', 'run the coordinator in the foreground', from(operate, 'serve'));
+  define('serve', 'run the coordinator in the foreground', from(operate, 'serve'))
+    .option('--install', 'make it a service of this user instead')
+    .addOption(new Option('--uninstall', 'stop and remove that service').conflicts('install'));
   define('stop', 'end the coordinator', from(operate, 'stop')).option(
     '--force',
     'do not wait for steps that should finish',

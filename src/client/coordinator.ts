@@ -32,6 +32,8 @@ export function stepEndpoint(): Endpoint | undefined {
 export async function findCoordinator(home: HomeLayout): Promise<CoordinatorAddress | undefined> {
   try {
     const address = JSON.parse(readFileSync(home.address, 'utf8')) as CoordinatorAddress;
+    // Once a coordinator is dead, another user can take its pipe's name, and would be sent the token.
+    if (process.platform === 'win32') process.kill(address.pid, 0);
     const probe = connect(address.socket);
     await once(probe, 'connect');
     probe.destroy();

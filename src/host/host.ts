@@ -109,6 +109,8 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     await store.close();
   }
 
+  if (process.platform === 'win32' && !kept(home.operatorToken))
+    (await import('./private-home.ts')).makePrivate(home.root);
   const tokens = { operator: tokenIn(home.operatorToken), agent: tokenIn(home.agentToken) };
   const url = await listen().catch(async (error: unknown) => {
     await close();

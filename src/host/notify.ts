@@ -26,6 +26,7 @@ export function notifier(
   return async (body) => {
     const child = spawn(target.command, {
       shell: true,
+      windowsHide: true,
       cwd: folder,
       stdio: ['pipe', 'ignore', 'inherit'],
       timeout: TIMEOUT_MS,

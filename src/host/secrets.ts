@@ -11,14 +11,17 @@ const COMMAND_TIMEOUT_MS = 60_000;
 type Sources = Config['secrets'];
 
 export const pathOf = (file: string, home: string): string =>
-  resolve(home, file.replace(/^~(?=\/)/, homedir()));
+  resolve(
+    home,
+    file.replace(/^~(?=[\\/])/, () => homedir()),
+  );
 
 /** What the command printed stays out of the error, since that is journaled. */
 function outputOf(command: string, cwd: string): Promise<string> {
   return new Promise((give, reject) => {
     const child = exec(
       command,
-      { cwd, timeout: COMMAND_TIMEOUT_MS, killSignal: 'SIGKILL' },
+      { cwd, timeout: COMMAND_TIMEOUT_MS, killSignal: 'SIGKILL', windowsHide: true },
       (error, stdout) => {
         if (error)
           reject(

@@ -1,10 +1,11 @@
 // The real clock, files and ids.
 
 import { hash, randomInt } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import type { Clock, Files } from '../engine/ports.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
+import { renameOver } from '../protocol/platform.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** Thirty-two characters that are hard to misread. */
@@ -39,7 +40,7 @@ export function homeFiles(home: HomeLayout): Files {
 
 export function writePrivately(file: string, text: string): void {
   writeFileSync(`${file}.new`, text, { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  renameOver(`${file}.new`, file);
 }
 
 /** Empty if there is no such file. */

@@ -1,7 +1,7 @@
 // The coding agents that a workflow can be filled in with, and which of them this machine has.
 
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
+import { isExecutable, pathFolders, programFiles } from '../protocol/platform.ts';
 import type { KnownAgent } from '../workflow/vocabulary.ts';
 
 export type KnownProgram = { type: 'claude' | 'codex' } | { type: 'acp'; argv: string[] };
@@ -21,14 +21,9 @@ export function installedAgents(): KnownAgent[] {
 }
 
 export function isOnPath(program: string): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => isProgram(join(folder, program)));
+  return pathFolders({ PATH: process.env.PATH }).some((folder) => isProgram(join(folder, program)));
 }
 
 export function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return programFiles(path).some(isExecutable);
 }

@@ -48,6 +48,11 @@ function namesOnDisk(root: string): string[] {
 }
 
 function git(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8', maxBuffer: Infinity });
+  const { status, stdout } = spawnSync('git', args, {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+    windowsHide: true,
+  });
   return status === 0 ? stdout : undefined;
 }

@@ -16,13 +16,13 @@ export interface Files {
 
 export const TEST_FOLDERS = ['tests', 'test'];
 
-type Toolchain = (files: Files) => Commands | undefined;
+type Toolchain = (files: Files, platform: NodeJS.Platform) => Commands | undefined;
 
 const TOOLCHAINS: Toolchain[] = [node, python, cargo, go, maven, gradle];
 
 /** Of several toolchains, the first that has tests wins, since a `package.json` often serves only a formatter. */
-export function detectCommands(files: Files): Commands {
-  const found = TOOLCHAINS.flatMap((toolchain) => toolchain(files) ?? []);
+export function detectCommands(files: Files, platform = process.platform): Commands {
+  const found = TOOLCHAINS.flatMap((toolchain) => toolchain(files, platform) ?? []);
   return found.find(({ test }) => test) ?? { install: found[0]?.install, test: makeTest(files) };
 }
 
@@ -74,9 +74,9 @@ const REQUIREMENTS = /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requiremen
 const PYTHON_SETTINGS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini'];
 const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/;
 /** The second command keeps the environment out of the agent's commits, whatever the project ignores. */
-const VENV = "python3 -m venv .venv && echo '*' > .venv/.gitignore";
+const VENV = "-m venv .venv && echo '*' > .venv/.gitignore";
 
-function python(files: Files): Commands | undefined {
+function python(files: Files, platform: NodeJS.Platform): Commands | undefined {
   const requirements = files.names.filter((name) => REQUIREMENTS.test(name));
   const settings = [...PYTHON_SETTINGS.filter((name) => files.has(name)), ...requirements];
   const testFiles = files.names.filter((name) => PYTHON_TEST.test(name));
@@ -97,10 +97,11 @@ function python(files: Files): Commands | undefined {
     ...(isPackage ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
     ...(runner === 'pytest' ? ['pytest'] : []),
   ];
-  if (packages.length === 0) return { test: tested('python3') };
+  const [interpreter, bin] = platform === 'win32' ? ['python', '.venv/Scripts'] : ['python3', '.venv/bin'];
+  if (packages.length === 0) return { test: tested(interpreter) };
   return {
-    install: `${VENV} && .venv/bin/pip install ${packages.join(' ')}`,
-    test: tested('.venv/bin/python'),
+    install: `${interpreter} ${VENV} && ${bin}/pip install ${packages.join(' ')}`,
+    test: tested(`${bin}/python`),
   };
 }
 

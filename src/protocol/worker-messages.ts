@@ -31,6 +31,8 @@ export interface SweepTarget {
   attempts?: string[];
   worker?: string;
   groups?: number[];
+  /** When the groups' leaders ran. Windows has no other way to tell what they started. */
+  lived?: { from: number; to: number };
   /** The start of the ids of this home's workers. Another home may use the same attempt ids. */
   home?: string;
 }

@@ -108,7 +108,9 @@ export async function shellArgv(
 ): Promise<string[]> {
   if (shell === undefined) return [...defaultShell(env), '-c', command];
   const [program = '', ...flags] = (await import('shlex')).split(shell);
-  const name = basename(program);
+  const name = basename(program).replace(/\.exe$/i, '');
+  if (name === 'cmd')
+    throw new Error('cmd cannot be given a script safely. Use `shell: pwsh` or the default shell.');
   if (flags.length === 0 && name === 'bash') flags.push(...BASH, '-o', 'pipefail');
   if (flags.length === 0 && name === 'sh') flags.push('-e');
   return [program, ...flags, TAKES_E.has(name) ? '-e' : '-c', command];
@@ -117,7 +119,7 @@ export async function shellArgv(
 function defaultShell(env: Record<string, string>): string[] {
   let shell = defaultShells.get(env.PATH);
   if (!shell) {
-    const bash = findProgram('bash', env);
+    const bash = process.platform === 'win32' ? 'bash' : findProgram('bash', env);
     defaultShells.set(env.PATH, (shell = bash ? [bash, ...BASH] : ['/bin/sh', '-e']));
   }
   return shell;

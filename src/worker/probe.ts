@@ -25,5 +25,5 @@ function finding(check: Promise<string>): Promise<Finding> {
 async function gitVersion(env: Record<string, string>): Promise<string> {
   const git = findProgram('git', env);
   if (git === undefined) throw new Error('Git is not in your PATH. Install it.');
-  return (await promisify(execFile)(git, ['--version'], { env })).stdout.trim();
+  return (await promisify(execFile)(git, ['--version'], { env, windowsHide: true })).stdout.trim();
 }

@@ -7,6 +7,7 @@ import type { AttemptResult, Service, Task } from '../protocol/executor.ts';
 import { Attempt, type Host } from './attempt.ts';
 import { AttemptEnd, failed } from './failure.ts';
 import type { Exit, ProcessTree } from './process/process-tree.ts';
+import { isWithin } from './process/programs.ts';
 import { startStepProcess, STOP_GRACE_MS, type StepCommand } from './step-process.ts';
 import { AttemptLog } from './store/log.ts';
 
@@ -89,7 +90,7 @@ export async function awaitServices(
   task: Task,
   run: (attempt: Attempt) => Promise<AttemptResult>,
 ): Promise<void> {
-  for (const [record, gone] of ending) if (record.startsWith(`${task.place.folder}/`)) await gone;
+  for (const [record, gone] of ending) if (isWithin(record, task.place.folder)) await gone;
   for (const service of task.services ?? []) {
     const { record } = service;
     if (!running.has(record) && !reviving.has(record)) {

@@ -128,7 +128,7 @@ export const LENT_VARIABLES: Record<'git' | 'gh' | 'network' | KnownAgent, reado
 /** An ACP agent is known by the name of its program. */
 export function knownAgent({ type, argv }: { type: string; argv?: string[] }): KnownAgent | undefined {
   if (type === 'claude' || type === 'codex') return type;
-  const name = type === 'acp' ? argv?.[0]?.split('/').at(-1) : undefined;
+  const name = type === 'acp' ? argv?.[0]?.replace(/^.*[\\/]|\.(exe|cmd)$/gi, '') : undefined;
   return name === 'gemini' || name === 'opencode' ? name : undefined;
 }
 

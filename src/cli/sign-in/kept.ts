@@ -1,7 +1,8 @@
 // The sign-in of each server, in a file of its own in the home. Its token names a user, and decides nothing.
 
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { renameOver } from '../../protocol/platform.ts';
 
 export interface KeptSignIn {
   user: string;
@@ -29,7 +30,7 @@ export function keepSignIn(home: string, url: string, { user, token, expiresAt }
   const draft = `${file}.${process.pid}`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(draft, JSON.stringify({ user, token, expiresAt }), { mode: 0o600 });
-  renameSync(draft, file);
+  renameOver(draft, file);
 }
 
 export function forgetSignIn(home: string, url: string): void {

@@ -53,7 +53,9 @@ export class WorkerProcess<Message> {
       cwd: launch.cwd,
       env: { ...launch.env, [WORKER_MARKER]: id },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
-      detached: true,
+      // Windows ends a child that is not detached with its parent, but the runner must get to end its steps.
+      detached: process.platform !== 'win32' || options.groups !== undefined,
+      windowsHide: true,
     });
     const input = this.#child.stdio[WORKER_INPUT_FD] as Writable;
     // A broken pipe is followed by the exit, which is what gets reported.
@@ -96,7 +98,9 @@ export class WorkerProcess<Message> {
   async #supervise(): Promise<void> {
     const { id, kit } = this.#options;
     const own = this.#child.pid === undefined ? [] : [this.#child.pid];
-    const dismissReaper = startReaper(kit, { worker: id, groups: own });
+    const from = Date.now();
+    const dismissReaper =
+      process.platform === 'win32' ? undefined : startReaper(kit, { worker: id, groups: own });
     const ending = await new Promise<string>((resolve) => {
       this.#child.once('error', (error) => resolve(`could not start (${error.message})`));
       this.#child.once('exit', (code, signal) =>
@@ -107,8 +111,9 @@ export class WorkerProcess<Message> {
     this.#options.onExit();
     // Results that the worker sent before it died are still in the pipe, and they count.
     await drained(this.#child.stdio[WORKER_OUTPUT_FD] as Readable);
-    await kit.sweep({ worker: id, groups: [...own, ...(this.#options.groups?.() ?? [])] });
-    dismissReaper();
+    const groups = [...own, ...(this.#options.groups?.() ?? [])];
+    await kit.sweep({ worker: id, groups, lived: { from, to: Date.now() } });
+    dismissReaper?.();
     for (const stream of this.#child.stdio) stream?.destroy();
     this.#options.onGone(this.#reason ?? ending);
   }

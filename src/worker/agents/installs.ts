@@ -2,6 +2,7 @@
 
 import { resolve } from 'node:path';
 import { knownAgent, type KnownAgent } from '../../protocol/executor.ts';
+import { isPath } from '../../protocol/platform.ts';
 import { findProgram } from '../process/programs.ts';
 
 const PRODUCTS: Record<KnownAgent, { title: string; npm: string }> = {
@@ -24,7 +25,7 @@ export function titleOf(program: Program): string {
 /** Throws, with the fix, when it is not installed. A path is left for the start to find wrong. */
 export function requireProgram(program: Program, env: Record<string, string>): string {
   const name = program.argv?.[0] ?? program.type;
-  const path = name.includes('/') ? name : findProgram(name, env);
+  const path = isPath(name) ? name : findProgram(name, env);
   if (path !== undefined) return path;
   const known = knownAgent(program);
   const fix = known ? `Install it: \`npm install -g ${PRODUCTS[known].npm}\`.` : 'Install it.';

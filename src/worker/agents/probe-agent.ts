@@ -7,8 +7,10 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 import { knownAgent } from '../../protocol/executor.ts';
+import { isPath } from '../../protocol/platform.ts';
 import type { Finding, Probe, ProbeRequest } from '../../protocol/probe.ts';
 import { messageOf } from '../failure.ts';
+import { startable } from '../process/windows-launch.ts';
 import { requireProgram, titleOf } from './installs.ts';
 import { findLogin, LOGIN_REMEDIES } from './logins.ts';
 
@@ -28,11 +30,16 @@ async function describeProgram(agent: Agent, { env, thorough }: ProbeRequest): P
   const path = requireProgram(agent, env);
   if (isAbsolute(path) && !existsSync(path)) throw new Error(`${path} does not exist. Mend the path.`);
   // A probe has no sandbox, so it runs nothing that a workflow file could have chosen.
-  if (!thorough || !knownAgent(agent) || agent.argv?.[0]?.includes('/')) return path;
+  if (!thorough || !knownAgent(agent) || isPath(agent.argv?.[0] ?? '')) return path;
   const home = await mkdtemp(join(tmpdir(), 'praxis-probe-'));
   try {
-    const options = { env: { PATH: env.PATH, HOME: home }, cwd: home, timeout: VERSION_TIMEOUT_MS };
-    const { stdout } = await promisify(execFile)(path, ['--version'], options);
+    const bare = { PATH: env.PATH ?? '', HOME: home, USERPROFILE: home };
+    const { file, args, ...place } = startable({ file: path, args: ['--version'], env: bare, cwd: home });
+    const { stdout } = await promisify(execFile)(file, args, {
+      ...place,
+      timeout: VERSION_TIMEOUT_MS,
+      windowsHide: true,
+    });
     return `${stdout.trim()} at ${path}`;
   } catch (error) {
     throw new Error(`${path} does not run (${messageOf(error).trim()}). Install it again.`, { cause: error });

@@ -1,8 +1,9 @@
 // Makes a run's private clone, and the fresh checkouts in which acceptance checks run.
 
-import { appendFileSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { AttemptResult, Place } from '../../protocol/executor.ts';
+import { renameOver } from '../../protocol/platform.ts';
 import type { JobOf } from '../../protocol/worker-messages.ts';
 import type { Attempt } from '../attempt.ts';
 import { requireWorkspace } from '../execute.ts';
@@ -56,7 +57,7 @@ async function build(source: Repository, place: Place, clone: Clone, from: strin
   await git.text(['update-ref', refOf(clone), base]);
   await git.text(['symbolic-ref', 'HEAD', refOf(clone)]);
   await git.text(['config', BASE_KEY, base]);
-  renameSync(draft, clone.path);
+  renameOver(draft, clone.path);
   return base;
 }
 

@@ -14,6 +14,7 @@ const SETTINGS = [
   'core.fsmonitor=false',
   'core.useReplaceRefs=false',
   'core.quotePath=false',
+  'core.longpaths=true',
   'core.fsync=committed,reference',
   'core.filesRefLockTimeout=5000',
   'core.packedRefsTimeout=5000',
@@ -77,6 +78,7 @@ export class Git {
       cwd: launch.cwd,
       env: launch.env,
       stdio: [stdin, stdout, 'pipe'],
+      windowsHide: true,
     });
     for (const file of [stdin, stdout]) if (typeof file === 'number') closeSync(file);
     const timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_MS);

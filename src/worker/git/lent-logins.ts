@@ -52,7 +52,7 @@ async function tokenFromKeyring({ place, credentials }: Task): Promise<Record<st
   const name = /^github\.com$|\.ghe\.com$/.test(host) ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN';
   const gh = findProgram('gh', place.env, [place.workspace.path]);
   if (gh === undefined || credentials[name] || (name === 'GH_TOKEN' && credentials.GITHUB_TOKEN)) return {};
-  const options = { env: place.env, cwd: '/', timeout: KEYRING_TIMEOUT_MS };
+  const options = { env: place.env, cwd: '/', timeout: KEYRING_TIMEOUT_MS, windowsHide: true };
   return promisify(execFile)(gh, ['auth', 'token', '--hostname', host], options).then(
     ({ stdout }) => (stdout.trim() === '' ? {} : { [name]: stdout.trim() }),
     // The step's own gh then says that nobody is logged in.

@@ -70,7 +70,7 @@ async function openRepository(
     ([, scope = '', key = '', value = 'true']) => ({ scope, key, value }),
   );
   return {
-    root,
+    root: resolve(root),
     commonFolder: realpathSync(resolve(cwd, common)),
     objectFormat,
     settings,

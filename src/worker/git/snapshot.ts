@@ -2,7 +2,7 @@
 // believed: the files are hashed afresh, and the clone's commits are taken as a pack that is checked.
 
 import { randomUUID } from 'node:crypto';
-import { join, relative } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import type { Place } from '../../protocol/executor.ts';
 import type { Host } from '../attempt.ts';
 import { isWithin } from '../process/programs.ts';
@@ -115,5 +115,5 @@ function praxisFoldersIn({ home, hidden }: Host, root: string): string[] {
   return [home.root, ...hidden]
     .flatMap((folder) => realPath(folder) ?? [])
     .filter((folder) => isWithin(folder, root))
-    .map((folder) => relative(root, folder) || '.');
+    .map((folder) => relative(root, folder).replaceAll(sep, '/') || '.');
 }

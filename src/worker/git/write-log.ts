@@ -1,9 +1,10 @@
 // The record of who wrote what in one private clone. It lies in the bare repository that has the trees.
 // Nothing is ever pruned there, and no step can see it.
 
-import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { HomeLayout } from '../../protocol/home.ts';
+import { renameOver } from '../../protocol/platform.ts';
 import type { Clone } from './branch.ts';
 
 /** What changed between two snapshots, and the operations that were running. Any of them may have done it. */
@@ -37,7 +38,7 @@ export class WriteLog {
   setMark(mark: Mark): void {
     const draft = join(this.folder, 'draft');
     writeFileSync(draft, JSON.stringify(mark));
-    renameSync(draft, join(this.folder, 'mark'));
+    renameOver(draft, join(this.folder, 'mark'));
   }
 
   /** The newline comes first, so that a line that a crash cut short spoils no other. */

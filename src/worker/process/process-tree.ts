@@ -9,6 +9,8 @@ import type { Launch, SweepTarget } from '../../protocol/worker-messages.ts';
 import { openPipe } from './pipes.ts';
 import { liveProcess } from './process-table.ts';
 import { sendSignal, sweep } from './sweep.ts';
+import { startable } from './windows-launch.ts';
+import { trackTree } from './windows-trees.ts';
 
 /** How long the children of a process that has exited may go on writing to its output. */
 const LINGER_MS = 200;
@@ -49,7 +51,8 @@ export class ProcessTree {
   #outputError: unknown;
 
   constructor(options: TreeOptions) {
-    const { launch, confined } = options;
+    const { confined } = options;
+    const launch = startable(options.launch);
     const pipes = [openPipe(!confined), openPipe(!confined)];
     const stdio: StdioOptions = [options.stdin, ...pipes.map((pipe) => pipe?.writeEnd ?? 'pipe')];
     this.#hasNamespace = confined && process.platform === 'linux';
@@ -57,10 +60,13 @@ export class ProcessTree {
     const args = this.#hasNamespace ? ['--info-fd', String(SANDBOX_INFO_FD), ...launch.args] : launch.args;
     this.#options = options;
     try {
-      this.#child = spawn(launch.file, args, { cwd: launch.cwd, env: launch.env, stdio, detached: true });
+      // On Windows only a child that is not detached ends with its parent.
+      const apart = { detached: process.platform !== 'win32', windowsHide: true };
+      this.#child = spawn(launch.file, args, { cwd: launch.cwd, env: launch.env, stdio, ...apart });
     } finally {
       for (const pipe of pipes) if (pipe) closeSync(pipe.writeEnd);
     }
+    if (process.platform === 'win32') trackTree(this.#child);
     this.#child.stdin?.on('error', () => {});
     this.#readers = (['stdout', 'stderr'] as const).map((name, index) =>
       this.#read(name, pipes[index]?.reader ?? (this.#child[name] as Readable)),
@@ -119,14 +125,16 @@ export class ProcessTree {
     const outputClosed = Promise.all(
       this.#readers.map((reader) => new Promise((resolve) => reader.once('close', resolve))),
     );
+    const from = Date.now();
     const groupKnown = this.#learnGroup();
     const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve, reject) => {
       this.#child.once('error', reject).once('exit', (...exit) => resolve(exit));
     });
     this.#exited = true;
+    const lived = { from, to: Date.now() };
     clearTimeout(this.#killTimer);
     await groupKnown;
-    await this.#endSurvivors(!this.#stopped && code !== null && code <= 128, outputClosed);
+    await this.#endSurvivors(!this.#stopped && code !== null && code <= 128, outputClosed, lived);
     if (!(await settlesWithin(outputClosed, ABANDON_OUTPUT_MS))) {
       for (const reader of this.#readers) reader.destroy();
     }
@@ -144,14 +152,18 @@ export class ProcessTree {
     for (const signal of this.#earlySignals.splice(0)) this.signal(signal);
   }
 
-  async #endSurvivors(exitedNormally: boolean, outputClosed: Promise<unknown>): Promise<void> {
+  async #endSurvivors(
+    exitedNormally: boolean,
+    outputClosed: Promise<unknown>,
+    lived: SweepTarget['lived'],
+  ): Promise<void> {
     const group = this.#group;
     if (group === undefined) return;
     if (this.#hasNamespace) return endNamespace(group);
     // The usual exit leaves nothing behind, and must not pay for a scan of every process, unless it is confined.
     const quiet = exitedNormally && (await settlesWithin(outputClosed, LINGER_MS));
     if (quiet && !this.#options.confined && !sendSignal(-group, 'SIGKILL')) return;
-    await sweep({ ...this.#options.markers, groups: [group] });
+    await sweep({ ...this.#options.markers, groups: [group], lived });
   }
 }
 

@@ -1,12 +1,12 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join, sep } from 'node:path';
+import { join } from 'node:path';
+import { isExecutable, pathFolders, pathsOf, programFiles } from '../../protocol/platform.ts';
 
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-export function pathFolders(env: Record<string, string>): string[] {
-  return (env.PATH ?? '/usr/local/bin:/usr/bin:/bin').split(delimiter).filter((folder) => isAbsolute(folder));
+export function isWithin(path: string, folder: string, platform = process.platform): boolean {
+  const paths = pathsOf(platform);
+  // Git writes forward slashes there, and letter case does not count.
+  if (platform === 'win32')
+    [path, folder] = [paths.normalize(path).toLowerCase(), paths.normalize(folder).toLowerCase()];
+  return path === folder || path.startsWith(folder.endsWith(paths.sep) ? folder : folder + paths.sep);
 }
 
 /** Looks in the `PATH` of `env`, passing over the folders within `untrusted`. */
@@ -17,16 +17,6 @@ export function findProgram(
 ): string | undefined {
   return pathFolders(env)
     .filter((folder) => !untrusted.some((root) => isWithin(folder, root)))
-    .map((folder) => join(folder, name))
+    .flatMap((folder) => programFiles(join(folder, name)))
     .find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

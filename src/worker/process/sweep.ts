@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ATTEMPT_MARKER, WORKER_MARKER, type SweepTarget } from '../../protocol/worker-messages.ts';
 import { listProcesses } from './process-table.ts';
+import { signalTree, sweepOrphans } from './windows-trees.ts';
 
 /** A process in uninterruptible sleep outlasts any wait, but with SIGKILL pending it runs no more code. */
 const MAX_ROUNDS = 100;
@@ -10,6 +11,7 @@ const ROUND_PAUSE_MS = 5;
 
 /** False when there was no such process. A negative `pid` names a process group. */
 export function sendSignal(pid: number, signal: NodeJS.Signals): boolean {
+  if (process.platform === 'win32' && pid < 0) return signalTree(-pid, signal);
   try {
     return process.kill(pid, signal);
   } catch {
@@ -19,6 +21,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): boolean {
 
 /** Resolves once the processes are gone. */
 export async function sweep(target: SweepTarget): Promise<void> {
+  if (process.platform === 'win32') return sweepOrphans(target, (pid) => sendSignal(pid, 'SIGKILL'));
   const groups = new Set(target.groups);
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const doomed = await findProcesses(target, groups);

@@ -4,8 +4,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Place } from '../../protocol/executor.ts';
+import { pathFolders } from '../../protocol/platform.ts';
 import type { Host } from '../attempt.ts';
-import { pathFolders } from '../process/programs.ts';
 import { Mounts, realPath } from './mounts.ts';
 import { constantFile, hideCredentials, mirrorHome, showRegistrySettings } from './user-home.ts';
 

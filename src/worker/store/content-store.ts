@@ -8,7 +8,6 @@ import {
   futimesSync,
   mkdirSync,
   openSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -17,6 +16,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { StoredFile, Text } from '../../protocol/executor.ts';
 import { artifactPath, type HomeLayout } from '../../protocol/home.ts';
+import { renameOver, SEALED, SYNCS_FOLDERS } from '../../protocol/platform.ts';
 
 /** A file on its way into the store. Its writes block, which holds back whatever produces them. */
 export class IncomingFile {
@@ -30,7 +30,7 @@ export class IncomingFile {
     this.#home = home;
     this.#path = join(home.artifacts, 'incoming', randomUUID());
     mkdirSync(dirname(this.#path), { recursive: true });
-    this.#descriptor = openSync(this.#path, 'wx', 0o400);
+    this.#descriptor = openSync(this.#path, 'wx', SEALED);
   }
 
   write(bytes: Buffer): void {
@@ -50,7 +50,7 @@ export class IncomingFile {
       await mkdir(dirname(target), { recursive: true });
       // `gc` goes by this time, and runs in this process: it cannot come between these two lines.
       futimesSync(this.#descriptor, new Date(), new Date());
-      renameSync(this.#path, target);
+      renameOver(this.#path, target);
       await Promise.all([dirname(target), this.#home.artifacts, this.#home.root].map(syncFolder));
       return { digest, size: this.#size };
     } finally {
@@ -67,6 +67,7 @@ export class IncomingFile {
 }
 
 export async function syncFolder(path: string): Promise<void> {
+  if (!SYNCS_FOLDERS) return;
   const folder = await open(path, 'r');
   await folder.sync().finally(() => folder.close());
 }

@@ -1,10 +1,11 @@
 // What a step is handed: checked against its digests, and laid out where the step can read it.
 
 import { randomUUID } from 'node:crypto';
-import { copyFile, link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Manifest, StoredFile, Task, Text } from '../../protocol/executor.ts';
 import { artifactPath, type HomeLayout } from '../../protocol/home.ts';
+import { renameOver, SEALED } from '../../protocol/platform.ts';
 import { unstarted } from '../failure.ts';
 import { inputsFolder } from '../run-folder.ts';
 import { bytesOf, matchesDigest } from './content-store.ts';
@@ -23,7 +24,7 @@ export async function prepareInputs(home: HomeLayout, task: Task): Promise<Input
   const quoted = textsOf(task).flatMap((text) => text.filter((piece) => typeof piece !== 'string'));
   await verify(home, [...handed, ...quoted]);
   for (const { path, content } of task.files) {
-    await replaceFile(path, (draft) => writeFile(draft, bytesOf(home, content), { mode: 0o400 }));
+    await replaceFile(path, (draft) => writeFile(draft, bytesOf(home, content), { mode: SEALED }));
   }
   if (handed.length === 0)
     return { handoffs: task.handoffs, received: task.handoffs.some(({ handover }) => handover) };
@@ -65,7 +66,7 @@ async function replaceFile(path: string, create: (draft: string) => Promise<void
   await mkdir(dirname(path), { recursive: true });
   try {
     await create(draft);
-    await rename(draft, path);
+    renameOver(draft, path);
   } finally {
     await rm(draft, { force: true });
   }

@@ -77,8 +77,9 @@ function listFiles(top: string): string[] {
 }
 
 export async function removeTree(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
-  await remove().catch(async () => {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async (error: unknown) => {
+    if (process.platform === 'win32') throw error;
     // Some tools, Go among them, leave folders that their owner cannot write.
     await promisify(execFile)('chmod', ['-R', 'u+rwx', path]);
     await remove();

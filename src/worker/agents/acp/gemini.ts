@@ -32,7 +32,7 @@ export async function geminiProfile(request: AgentRequest, history: string): Pro
   const own = join(home, '.gemini');
   const policy = join(home, 'policy.toml');
   mkdirSync(own, { recursive: true });
-  symlinkSync(history, join(own, 'tmp'));
+  symlinkSync(history, join(own, 'tmp'), 'junction');
   if (isSubscription) symlinkSync(login.source, join(own, 'oauth_creds.json'));
   writeFileSync(join(own, 'settings.json'), JSON.stringify(settings(isSubscription)));
   writeFileSync(policy, toolPolicy(request));

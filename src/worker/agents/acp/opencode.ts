@@ -118,7 +118,11 @@ function privateFolders({ attempt, scratch }: AgentRequest): Record<string, stri
   writeFileSync(folder('config/opencode/package-lock.json'), JSON.stringify(PLUGIN_KIT_LOCK));
   // Its shell inherits these variables, and git and gh must still find the user's settings.
   for (const name of ['git', 'gh']) {
-    symlinkSync(join(attempt.task.place.env.HOME ?? '/', '.config', name), join(folder('config'), name));
+    symlinkSync(
+      join(attempt.task.place.env.HOME ?? '/', '.config', name),
+      join(folder('config'), name),
+      'junction',
+    );
   }
   return {
     XDG_CONFIG_HOME: folder('config'),

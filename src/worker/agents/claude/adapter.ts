@@ -90,7 +90,7 @@ function privateFolders({ credentials }: Task, scratch: string, sessions: string
   const own = join(scratch, 'claude');
   const shellPrelude = join(scratch, 'claude-shell.sh');
   for (const folder of [own, sessions]) mkdirSync(folder, { recursive: true });
-  symlinkSync(sessions, join(own, 'projects'));
+  symlinkSync(sessions, join(own, 'projects'), 'junction');
   writeFileSync(shellPrelude, `unset ${CLAUDE_KEYS.join(' ')}\n`);
   return {
     CLAUDE_CONFIG_DIR: own,

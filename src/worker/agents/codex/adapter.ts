@@ -41,7 +41,7 @@ export async function codexAdapter(request: AgentRequest): Promise<AgentAdapter>
 
   const home = join(scratch, 'codex');
   mkdirSync(home);
-  symlinkSync(folder, join(home, 'sessions'));
+  symlinkSync(folder, join(home, 'sessions'), 'junction');
   if (isSubscription) symlinkSync(login.source, join(home, 'auth.json'));
   writeFileSync(join(home, 'config.toml'), codexSettings(request, relay.url, isSubscription));
 
