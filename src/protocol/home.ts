@@ -22,8 +22,6 @@ export interface HomeLayout {
   /** For each private clone, the record of which step wrote what. */
   writes: string;
   archive: string;
-  /** What `gc` is about to remove. */
-  trash: string;
   gcLock: string;
   /** Exists from the start of a restore to its end. */
   restoring: string;
@@ -54,7 +52,6 @@ export function homeLayout(root: string): HomeLayout {
     workspaces: join(root, 'workspaces'),
     writes: join(root, 'writes'),
     archive: join(root, 'archive'),
-    trash: join(root, 'trash'),
     gcLock: join(root, 'gc.lock'),
     restoring: join(root, 'restoring'),
   };

@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import { DatabaseSync } from 'node:sqlite';
 
-type Fields = Record<string, any>;
+export type Fields = Record<string, ReturnType<typeof JSON.parse>>;
 
 export const BEGAN_AT = Date.UTC(2026, 2, 1);
 

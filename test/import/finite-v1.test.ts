@@ -2,7 +2,6 @@ import { hash } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { exportOrder } from '../../src/host/export.ts';
 import { verifyHome } from '../../src/host/verify.ts';
@@ -11,8 +10,9 @@ import type { Command } from '../../src/index.ts';
 import { command } from '../../src/protocol/commands.ts';
 import { status as statusSchema } from '../../src/protocol/views.ts';
 import { Team } from '../access/team.ts';
-import { gc, STORES, worldOn } from '../operations/gc-support.ts';
+import { gc } from '../operations/gc-support.ts';
 import { praxis } from '../support/cli.ts';
+import { execute, query } from '../support/stores.ts';
 import { holdsOf, refusal, World } from '../support/world.ts';
 import {
   admit,
@@ -23,6 +23,7 @@ import {
   importing,
   Mission,
   settle,
+  type Fields,
 } from './finite-mission.ts';
 
 const NAP = { steps: { nap: { wait: { for: '1ms' } } } };
@@ -52,57 +53,53 @@ function journalOf(mission: Mission, harm = ''): Buffer {
 
 const json = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 
-test.for(STORES)(
-  'on %s, a legacy mission keeps its assignment id, and its contract and journal bytes are unchanged',
-  async (store, context) => {
-    const world = await worldOn(context, store);
-    const cli = (...args: string[]) => praxis(args, world);
-    const mission = new Mission('spring-mail.2');
-    const workOrderId = 'spring-mail.2';
-    const original = journalOf(mission);
-    writeFileSync(join(world.cwd, 'mission.db'), original);
-    const page = readFileSync(join(import.meta.dirname, '../../docs/finite-v1.md'), 'utf8');
-    const printed: string[] = [];
-    for (const [, line] of page.matchAll(/^praxis ([^#\n]*[^#\s])/gm)) {
-      const { code, stdout } = await cli(...line!.replace('ID', workOrderId).split(' '));
-      printed.push(`${code} ${stdout}`);
-    }
-    expect(printed).toEqual([
-      expect.stringMatching(/^0 Imported the mission "spring-mail.2", with 19 events/),
-      expect.stringMatching(
-        /^0 .*imported\n.*1000 in its own unit: 28 spent, 81 reserved.*effect unknown: a3.*Unavailable +contract revision/s,
-      ),
-      expect.stringMatching(
-        /^0 .*a3 settled as UNKNOWN\n.*retry was rejected: UNSAFE_RETRY\n.*a4 of o3 admitted/s,
-      ),
-      expect.stringMatching(/^0 Wrote the mission's original bytes/),
-    ]);
-    expect(readdirSync(world.cwd)).toEqual(['mission.db', 'original.db']);
-    for (const name of readdirSync(world.cwd))
-      expect(readFileSync(join(world.cwd, name)).equals(original)).toBe(true);
+test('a legacy mission keeps its assignment id, and its contract and journal bytes are unchanged', async () => {
+  const world = await World.create();
+  const cli = (...args: string[]) => praxis(args, world);
+  const mission = new Mission('spring-mail.2');
+  const workOrderId = 'spring-mail.2';
+  const original = journalOf(mission);
+  writeFileSync(join(world.cwd, 'mission.db'), original);
+  const page = readFileSync(join(import.meta.dirname, '../../docs/finite-v1.md'), 'utf8');
+  const printed: string[] = [];
+  for (const [, line] of page.matchAll(/^praxis ([^#\n]*[^#\s])/gm)) {
+    const { code, stdout } = await cli(...line!.replace('ID', workOrderId).split(' '));
+    printed.push(`${code} ${stdout}`);
+  }
+  expect(printed).toEqual([
+    expect.stringMatching(/^0 Imported the mission "spring-mail.2", with 19 events/),
+    expect.stringMatching(
+      /^0 .*imported\n.*1000 in its own unit: 28 spent, 81 reserved.*effect unknown: a3.*Unavailable +contract revision/s,
+    ),
+    expect.stringMatching(
+      /^0 .*a3 settled as UNKNOWN\n.*retry was rejected: UNSAFE_RETRY\n.*a4 of o3 admitted/s,
+    ),
+    expect.stringMatching(/^0 Wrote the mission's original bytes/),
+  ]);
+  expect(readdirSync(world.cwd)).toEqual(['mission.db', 'original.db']);
+  for (const name of readdirSync(world.cwd))
+    expect(readFileSync(join(world.cwd, name)).equals(original)).toBe(true);
 
-    world.moveClock(1000);
-    expect(await gc(world)).toMatchObject({ archived: { count: 0 }, kept: { count: 0 } });
-    await world.restart();
-    const work = world.praxis.work(workOrderId);
-    const unavailable = { spent: 'unavailable', reserved: 'unavailable' };
-    expect(statusSchema.parse(await work.wait())).toMatchObject({
-      workOrderId,
-      disposition: null,
-      contract: { contractId: 'newsletter', revision: null, digest: digest(mission.contract) },
-      usage: { cost: unavailable, tokens: unavailable, elapsed: unavailable, attempts: { spent: '4' } },
-      imported: { ...ACCOUNTS, original: { form: 'journal', sha256: hash('sha256', original) } },
-    });
-    const events = (await world.history(work)).map(({ event }) => event);
-    expect(events).toEqual(mission.events.toSpliced(17, 0, ...mission.diagnostics));
-  },
-);
+  world.moveClock(1000);
+  expect(await gc(world)).toMatchObject({ archived: { count: 0 }, kept: { count: 0 } });
+  await world.restart();
+  const work = world.praxis.work(workOrderId);
+  const unavailable = { spent: 'unavailable', reserved: 'unavailable' };
+  expect(statusSchema.parse(await work.wait())).toMatchObject({
+    workOrderId,
+    disposition: null,
+    contract: { contractId: 'newsletter', revision: null, digest: digest(mission.contract) },
+    usage: { cost: unavailable, tokens: unavailable, elapsed: unavailable, attempts: { spent: '4' } },
+    imported: { ...ACCOUNTS, original: { form: 'journal', sha256: hash('sha256', original) } },
+  });
+  const events = (await world.history(work)).map(({ event }) => event);
+  expect(events).toEqual(mission.events.toSpliced(17, 0, ...mission.diagnostics));
+});
 
 test('conflicting mission and work-order aliases are rejected before persistence', async () => {
   const world = await World.create();
-  using database = new DatabaseSync(world.praxis.home.database, { readOnly: true });
   const tables = ['roots', 'work_orders', 'documents', 'settings', 'receipts', 'audit'];
-  const rows = () => tables.flatMap((table) => database.prepare(`SELECT * FROM ${table}`).all());
+  const rows = () => tables.flatMap((table) => query(world.home, `SELECT * FROM ${table}`));
   const before = rows();
   const sound = importing(new Mission('m1'));
   for (const conflicting of [
@@ -239,16 +236,18 @@ test('a long history is paged and streamed whole, and verify finds what is chang
   expect(streamed).toEqual(entries.slice(490));
 
   world.damaged = true;
-  using database = new DatabaseSync(world.praxis.home.database, { timeout: 10_000 });
   const problems = async () =>
     (await verifyHome(world.praxis.home, undefined)).problems.map(({ text }) => text);
-  database.exec(`UPDATE work_orders SET view = replace(view, '"budget":"1000"', '"budget":"9"');
-    UPDATE documents SET body = '[]' WHERE key = 'history:1:2'`);
+  execute(
+    world.home,
+    `UPDATE work_orders SET view = replace(view, '"budget":"1000"', '"budget":"9"');
+    UPDATE documents SET body = '[]' WHERE key = 'history:1:2'`,
+  );
   expect(await problems()).toEqual([
     expect.stringContaining('view differs'),
     expect.stringContaining('history:1:2'),
   ]);
-  database.exec("UPDATE documents SET body = 'AAAA' || body WHERE key = 'original:1'");
+  execute(world.home, "UPDATE documents SET body = 'AAAA' || body WHERE key = 'original:1'");
   expect(await problems()).toEqual(['Its original bytes are missing or altered.']);
 });
 

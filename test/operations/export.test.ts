@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { checkExport, exportOrder } from '../../src/host/export.ts';
 import { praxis } from '../support/cli.ts';
 import { refusal, stepOf, World } from '../support/world.ts';
-import { fileOf, gc, making, STORES, worldOn } from './gc-support.ts';
+import { fileOf, gc, making } from './gc-support.ts';
 
 const WORKFLOW = {
   name: 'release',
@@ -22,47 +22,42 @@ const files = { 'child.json': JSON.stringify({ steps: { nap: { wait: { for: '1ms
 const exporting = ({ home, cwd }: World, workOrderId: string, out?: string) =>
   exportOrder({ type: 'export', home, cwd, workOrderId, out });
 
-test.for(STORES)(
-  'on %s, an export verifies with no home, whether the work is open, closed or archived',
-  async (store, context) => {
-    const world = await worldOn(context, store, { files });
-    const { work, status } = await world.run(WORKFLOW);
-    const child = stepOf(status, 'child').childWorkOrderId!;
-    expect(await exporting(world, child, 'open.gz')).toMatchObject({ workOrderId: work.id, outcome: 'OPEN' });
-    await world.approve(work);
-    const { file, ...closed } = JSON.parse((await praxis(['export', work.id, '--json'], world)).stdout);
-    expect(file).toBe(join(world.cwd, `${work.id}.audit.jsonl.gz`));
-    expect(closed).toMatchObject({
-      name: 'release',
-      outcome: 'COMPLETED',
-      cost: '250000',
-      files: { included: 3, absent: 0 },
-    });
-    const nowhere = join(world.root, 'nowhere');
-    const checked = await praxis(['verify', '--file', file, '--json'], {
-      home: nowhere,
-      env: { PRAXIS_URL: 'not a server' },
-    });
-    expect([checked.code, JSON.parse(checked.stdout), existsSync(nowhere)]).toEqual([
-      0,
-      { ...closed, problems: [] },
-      false,
-    ]);
-    await expect(exporting(world, work.id)).rejects.toMatchObject(refusal('INVALID_INPUT', 'exists already'));
-    await expect(exporting(world, 'unknown')).rejects.toMatchObject(refusal('NOT_FOUND'));
+test('an export verifies with no home, whether the work is open, closed or archived', async () => {
+  const world = await World.create({ files });
+  const { work, status } = await world.run(WORKFLOW);
+  const child = stepOf(status, 'child').childWorkOrderId!;
+  expect(await exporting(world, child, 'open.gz')).toMatchObject({ workOrderId: work.id, outcome: 'OPEN' });
+  await world.approve(work);
+  const { file, ...closed } = JSON.parse((await praxis(['export', work.id, '--json'], world)).stdout);
+  expect(file).toBe(join(world.cwd, `${work.id}.audit.jsonl.gz`));
+  expect(closed).toMatchObject({
+    name: 'release',
+    outcome: 'COMPLETED',
+    cost: '250000',
+    files: { included: 3, absent: 0 },
+  });
+  const nowhere = join(world.root, 'nowhere');
+  const checked = await praxis(['verify', '--file', file, '--json'], {
+    home: nowhere,
+    env: { PRAXIS_URL: 'not a server' },
+  });
+  expect([checked.code, JSON.parse(checked.stdout), existsSync(nowhere)]).toEqual([
+    0,
+    { ...closed, problems: [] },
+    false,
+  ]);
+  await expect(exporting(world, work.id)).rejects.toMatchObject(refusal('INVALID_INPUT', 'exists already'));
+  await expect(exporting(world, 'unknown')).rejects.toMatchObject(refusal('NOT_FOUND'));
 
-    await gc(world);
-    const reclaimed = { ...closed, files: { included: 0, absent: 3 } };
-    expect(await checkExport(join(world.praxis.home.archive, `${work.id}.audit.jsonl.gz`))).toEqual(
-      reclaimed,
-    );
-    await world.decide({ type: 'invalidate', workOrderId: work.id, reason: 'It broke.' });
-    expect(await exporting(world, work.id, 'later.gz')).toMatchObject({
-      outcome: 'INVALIDATED',
-      journalRows: closed.journalRows + 1,
-    });
-  },
-);
+  await gc(world);
+  const reclaimed = { ...closed, files: { included: 0, absent: 3 } };
+  expect(await checkExport(join(world.praxis.home.archive, `${work.id}.audit.jsonl.gz`))).toEqual(reclaimed);
+  await world.decide({ type: 'invalidate', workOrderId: work.id, reason: 'It broke.' });
+  expect(await exporting(world, work.id, 'later.gz')).toMatchObject({
+    outcome: 'INVALIDATED',
+    journalRows: closed.journalRows + 1,
+  });
+});
 
 test('whatever is changed in an export is found, and damaged work is not exported', async () => {
   const world = await World.create({ files });

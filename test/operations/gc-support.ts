@@ -1,24 +1,19 @@
 import { hash } from 'node:crypto';
-import { globSync, lstatSync } from 'node:fs';
+import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, type TestContext } from 'vitest';
 import { artifactPath } from '../../src/protocol/home.ts';
 import { needs } from '../support/needs.ts';
 import { Postgres } from '../support/postgres.ts';
-import { World, type WorldOptions } from '../support/world.ts';
+import type { World } from '../support/world.ts';
 
-export const STORES = ['SQLite', 'PostgreSQL'] as const;
-
-export async function worldOn(
-  context: TestContext,
-  store: string,
-  options: WorldOptions = {},
-): Promise<World> {
-  if (store === 'SQLite') return World.create(options);
+/** The URL of an empty database on a server of this test's own, or false for SQLite. */
+export async function databaseOn(context: TestContext, store: string): Promise<string | false> {
+  if (store === 'SQLite') return false;
   needs(context, 'postgres');
   const server = await Postgres.start();
   onTestFinished(() => server.close());
-  return World.create({ ...options, config: `database: ${await server.database()}\n` });
+  return server.database();
 }
 
 export async function gc({ praxis }: World, olderThanMs = 0) {
@@ -35,7 +30,8 @@ export const fileOf = ({ praxis }: World, text: string): string =>
 
 /** Every file that `gc` could make or remove. */
 export function filesIn({ home }: World): string[] {
-  return globSync('{archive,artifacts,logs,runs,trash,workspaces,writes}/**', { cwd: home })
+  return readdirSync(home, { recursive: true, encoding: 'utf8' })
+    .filter((path) => /^(archive|artifacts|logs|runs|workspaces|writes)\//.test(path))
     .filter((path) => !lstatSync(join(home, path)).isDirectory())
     .sort();
 }

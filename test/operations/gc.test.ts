@@ -10,10 +10,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { backUp } from '../../src/host/backup/backup.ts';
+import { restore } from '../../src/host/backup/restore.ts';
 import { createExecutor } from '../../src/host/executor.ts';
-import { holdOffGc } from '../../src/host/gc-lock.ts';
+import { holdOffGc, tryLock } from '../../src/host/gc-lock.ts';
 import { readConfig } from '../../src/host/config.ts';
 import { readStore } from '../../src/host/open-store.ts';
 import { verifyHome } from '../../src/host/verify.ts';
@@ -21,9 +22,11 @@ import type { Query } from '../../src/index.ts';
 import { homeLayout } from '../../src/protocol/home.ts';
 import { needsTerminal, onTerminal } from '../cli/terminal.ts';
 import { sendOnce } from '../crash/support/send-once.ts';
+import { importing, Mission } from '../import/finite-mission.ts';
 import { praxis, project } from '../support/cli.ts';
+import { execute } from '../support/stores.ts';
 import { eventually, refusal, stepOf, untilFile, World } from '../support/world.ts';
-import { fileOf, filesIn, gc, making, STORES, worldOn } from './gc-support.ts';
+import { databaseOn, fileOf, filesIn, gc, making } from './gc-support.ts';
 
 const DAY = 24 * 60 * 60_000;
 const NAP = { wait: { for: '1ms' } };
@@ -46,10 +49,11 @@ async function rowsInStore({ praxis: { home } }: World, id: string) {
   }
 }
 
-test.for(STORES)(
+test.for(['SQLite', 'PostgreSQL'])(
   'on %s, archived work reads as before, and nothing about it happens twice',
   async (store, context) => {
-    const world = await worldOn(context, store, {
+    const world = await World.create({
+      database: await databaseOn(context, store),
       files: { 'child.json': JSON.stringify({ steps: { NAP } }) },
     });
     const workflow = {
@@ -252,11 +256,13 @@ test('damaged work is not archived, and a damaged archive is named', async () =>
     ),
   );
   const { no } = await rowsInStore(world, harmed!.id);
-  using database = new DatabaseSync(world.praxis.home.database, { timeout: 10_000 });
-  database.exec(`UPDATE journal SET body = replace(body, 'made', 'mode') WHERE root = ${no}`);
+  execute(world.home, `UPDATE journal SET body = replace(body, 'made', 'mode') WHERE root = ${no}`);
   const { archived, kept } = await gc(world);
   expect(archived.count).toBe(2);
-  expect(kept.reasons).toEqual([{ what: harmed!.id, why: 'Row 2 of the journal is missing or altered.' }]);
+  expect(kept.reasons).toEqual([
+    { what: harmed!.id, why: 'Row 2 of the journal is missing or altered.' },
+    { what: world.praxis.home.artifacts, why: expect.stringContaining(`${harmed!.id} is damaged`) },
+  ]);
   expect(existsSync(fileOf(world, 'harmed'))).toBe(true);
   expect(readdirSync(world.praxis.home.archive)).toHaveLength(2);
 
@@ -306,7 +312,7 @@ test(
     const history = await world.history(work);
     await world.praxis.stop();
     plant(join(world.praxis.home.archive, `${work.id}.audit.jsonl.gz.partial`), 0);
-    plant(join(world.praxis.home.trash, 'half', 'removed'), 0);
+    plant(join(world.praxis.home.workspaces, '.trash', 'half', 'removed'), 0);
     const request = { requestId: 'tidy', command: { type: 'gc', olderThanMs: 0 } } as const;
     for (const point of ['before the rows go', 'after the rows go', 'after workspaces', 'after artifacts']) {
       const child = fork(join(import.meta.dirname, 'gc-main.ts'), [world.home, point], { execArgv: [] });
@@ -322,6 +328,42 @@ test(
     expect(await world.history(work)).toEqual(history);
   },
 );
+
+test('a backup waits for it, and carries archives and imported missions to the other store', async (context) => {
+  const [collecting, goOn] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const world = await World.create({
+    database: false,
+    executor(...settings) {
+      const executor = createExecutor(...settings);
+      const real = { ...executor.housekeeping };
+      executor.housekeeping.survey = () => (collecting.resolve(), goOn.promise.then(() => real.survey()));
+      return executor;
+    },
+  });
+  const { work } = await world.run({ steps: { make: making('one') } });
+  await world.praxis.command(importing(new Mission('spring-1')));
+  const pass = gc(world);
+  await collecting.promise;
+  expect(tryLock(world.praxis.home, 'read')).toBeUndefined();
+  const backup = backUp(world.praxis.home, join(world.root, 'backup'));
+  goOn.resolve();
+  expect([await pass, await backup]).toMatchObject([{ artifacts: { count: 1 } }, { problems: [] }]);
+
+  const copy = await World.create({ separate: true, database: await databaseOn(context, 'PostgreSQL') });
+  await restore(copy.praxis.home, join(world.root, 'backup'));
+  expect(filesIn(copy)).toEqual(filesIn(world));
+  for (const workOrderId of [work.id, 'spring-1'])
+    for (const type of ['status', 'history'] as const)
+      expect(await copy.praxis.query({ type, workOrderId })).toEqual(
+        await world.praxis.query({ type, workOrderId }),
+      );
+  await expect(copy.praxis.work('spring-1').pause()).rejects.toMatchObject(
+    refusal('WRONG_STATE', 'read-only'),
+  );
+  expect(await copy.praxis.command(importing(new Mission('autumn')))).toMatchObject({
+    workOrderId: 'autumn',
+  });
+});
 
 describe('the command', () => {
   test("follows the operations guide, and refuses a bad age or a home that isn't one", async () => {

@@ -29,10 +29,39 @@ function everyKind(): Batch {
     delivered: [],
     settings: new Map([['user/a', 'A']]),
     audit: [{ no: 1, body: 'added' }],
+    archived: [],
   };
 }
 
 describe.for(KINDS)('%s', (kind) => {
+  test("archiving takes one root's rows up to a point, even beside later ones in the same batch", async (context) => {
+    const store = await (await place(context, kind)).open();
+    await store.commit(everyKind());
+    const other = { roots: [root(8)], journal: [line(8, 1)], results: [{ root: 8, key: 'a', body: 'done' }] };
+    await store.commit(batchOf({ ...other, documents: new Map([['r7/shown', 'text']]) }));
+    const { snapshots } = everyKind();
+    const batch = batchOf({
+      archived: [{ root: 7, seq: 1, documents: ['r7/shown'] }],
+      journal: [line(7, 2)],
+      snapshots,
+    });
+    await store.commit(batch);
+    await store.commit(batch);
+    expect(await store.journal(7, 0, ALL)).toEqual([line(7, 2)]);
+    expect([
+      await store.results(7, ['a']),
+      await store.snapshot(7, 'v'),
+      await store.document('r7/shown'),
+    ]).toEqual([[], undefined, undefined]);
+    expect([await store.journal(8, 0, ALL), await store.results(8, ['a'])]).toMatchObject([
+      [{ seq: 1 }],
+      [{ key: 'a' }],
+    ]);
+    expect([await store.root('r7'), await store.order('r7'), await store.document('plan')]).not.toContain(
+      undefined,
+    );
+  });
+
   test('every kind of row is there after a reopening, once, though committed twice', async (context) => {
     const { open } = await place(context, kind);
     const first = await open();

@@ -82,7 +82,7 @@ export class Collection {
     const roots = await this.#roots();
     const references = new References(ports.store, new Set(roots.map(({ id }) => id)), this.#pace);
     const open = roots.filter(({ closedAt }) => closedAt === undefined);
-    await this.#each('reading', open, 1, ({ root, id }) => references.readOpen(root, id));
+    await this.#each('reading', open, 1, ({ id }) => references.readOpen(id));
 
     const isFree = ({ id }: Root): boolean => !references.namedBy.has(id);
     const due = roots.filter(
@@ -98,7 +98,7 @@ export class Collection {
     await this.#clearStored(holdings, references, kept);
     await this.#runner()
       .emptyTrash()
-      .catch((error: unknown) => this.#keepAfter(ports.home.trash, error));
+      .catch((error: unknown) => this.#keepAfter(ports.home.root, error));
     return this.#report;
   }
 
@@ -211,8 +211,12 @@ export class Collection {
     const before = Math.min(quietSince, this.#closedBy);
     const unnamed = (): Holding[] =>
       artifacts.filter(({ digest, storedAt }) => storedAt < before && !references.digests.has(digest));
-    if (unnamed().length > 0)
-      await this.#each('references', kept, 1, ({ root }) => references.readClosed(root));
+    if (unnamed().length > 0) await this.#each('references', kept, 1, ({ id }) => references.readClosed(id));
+    if (references.damaged !== undefined)
+      return this.#keep(
+        this.#coordinator.ports.home.artifacts,
+        `the journal of ${references.damaged} is damaged, and may name any of them. Run "praxis verify"`,
+      );
     await this.#discardStored(unnamed(), before);
     await this.#discardStored(
       incoming.filter(({ storedAt }) => storedAt < quietSince),

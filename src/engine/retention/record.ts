@@ -34,18 +34,33 @@ export function documentsOf(rootId: string, event: Event): string[] {
   return pinned ? [pinned.planDigest, pinned.definitionDigest] : [];
 }
 
+/** A stored journal, checked against its chain. */
+export async function* soundRows(store: Store, { no, id, seq }: RootRow): AsyncGenerator<JournalRow> {
+  let last: Head = { seq: 0, hash: genesis(id) };
+  for await (const row of rowsAfter(store, no, 0)) {
+    requireNext(last, row);
+    last = row;
+    yield row;
+  }
+  if (last.seq < seq) throw new DamagedRecord(`Row ${last.seq + 1} of the journal is missing.`);
+}
+
+function requireNext(last: Head, row: JournalRow): void {
+  if (row.seq !== last.seq + 1 || row.hash !== link(last.hash, row.seq, row.body))
+    throw new DamagedRecord(`Row ${last.seq + 1} of the journal is missing or altered.`);
+}
+
 /** A document comes before the first row that names it. `files` is asked for after the last row. */
 export async function* linesOf(
   store: Store,
-  { no, id, seq }: RootRow,
+  root: RootRow,
   files?: () => AsyncIterable<FilePart>,
 ): AsyncGenerator<string> {
+  const { id } = root;
   yield JSON.stringify({ format: RECORD_FORMAT, workOrderId: id });
   const written = new Set<string>();
-  let end: Head = { seq: 0, hash: genesis(id) };
-  for await (const row of rowsAfter(store, no, 0)) {
-    if (row.seq !== end.seq + 1 || row.hash !== link(end.hash, row.seq, row.body))
-      throw new DamagedRecord(`Row ${end.seq + 1} of the journal is missing or altered.`);
+  let end: Head | undefined;
+  for await (const row of soundRows(store, root)) {
     for (const key of entriesOf(row).flatMap(([, event]) => documentsOf(id, event))) {
       const body = written.has(key) ? undefined : await store.document(key);
       written.add(key);
@@ -54,7 +69,6 @@ export async function* linesOf(
     end = { seq: row.seq, hash: row.hash };
     yield JSON.stringify({ ...end, body: row.body });
   }
-  if (end.seq < seq) throw new DamagedRecord(`Row ${end.seq + 1} of the journal is missing.`);
   for await (const file of files?.() ?? []) yield JSON.stringify(file);
   yield JSON.stringify({ end });
 }
@@ -109,8 +123,7 @@ export async function readRecord(lines: AsyncIterable<string>, reading: Reading)
       if (!isWhole) throw new DamagedRecord(`Row ${last.seq + 1} of the journal is missing.`);
     } else {
       const row = { ...found, root: reading.root };
-      if (row.seq !== last.seq + 1 || row.hash !== link(last.hash, row.seq, row.body))
-        throw new DamagedRecord(`Row ${last.seq + 1} of the journal is missing or altered.`);
+      requireNext(last, row);
       await replay(journal, row, documents, plans, reading);
       last = { seq: row.seq, hash: row.hash };
     }

@@ -1,9 +1,9 @@
 // What kept work refers to. Whatever looks like a digest or an id counts as one, wherever it stands: that may keep
 // too much, but no new kind of event or step can make it keep too little.
 
-import type { Store } from '../../store/store.ts';
-import { entriesOf, rowsAfter } from '../journal.ts';
-import { documentsOf } from './record.ts';
+import type { JournalRow, Store } from '../../store/store.ts';
+import { entriesOf } from '../journal.ts';
+import { DamagedRecord, documentsOf, soundRows } from './record.ts';
 
 const DIGEST = /[0-9a-f]{64}/g;
 /** An escape of JSON is no part of the word after it. */
@@ -15,6 +15,8 @@ export class References {
   readonly namedBy = new Map<string, string>();
   /** When the oldest running attempt began. What it has stored since is in no journal yet. */
   runningSince = Infinity;
+  /** A root whose journal cannot be read to its end, and so may name anything. */
+  damaged: string | undefined;
   readonly #store: Store;
   readonly #rootIds: ReadonlySet<string>;
   readonly #pace: (characters: number) => Promise<void>;
@@ -26,14 +28,14 @@ export class References {
     this.#pace = pace;
   }
 
-  async readClosed(root: number): Promise<void> {
-    for await (const { body } of rowsAfter(this.#store, root, 0)) await this.#noteDigests(body);
+  async readClosed(id: string): Promise<void> {
+    for await (const { body } of this.#rows(id)) await this.#noteDigests(body);
   }
 
   /** Its plans count too, since a step that waits for a work order may not have been reached. */
-  async readOpen(root: number, id: string): Promise<void> {
+  async readOpen(id: string): Promise<void> {
     const running = new Map<string, number>();
-    for await (const row of rowsAfter(this.#store, root, 0)) {
+    for await (const row of this.#rows(id)) {
       await this.#noteAll(row.body, id);
       for (const [at, event] of entriesOf(row)) {
         if (event.type === 'attempt.started') running.set(event.attemptId, at);
@@ -45,6 +47,15 @@ export class References {
       }
     }
     for (const at of running.values()) this.runningSince = Math.min(this.runningSince, at);
+  }
+
+  async *#rows(id: string): AsyncGenerator<JournalRow> {
+    try {
+      yield* soundRows(this.#store, (await this.#store.root(id))!);
+    } catch (error) {
+      if (!(error instanceof DamagedRecord)) throw error;
+      this.damaged = id;
+    }
   }
 
   #noteAll(text: string, by: string): Promise<void> {

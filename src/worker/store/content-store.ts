@@ -48,8 +48,10 @@ export class IncomingFile {
       const digest = this.#hash.digest('hex');
       const target = artifactPath(this.#home, digest);
       await mkdir(dirname(target), { recursive: true });
-      // `gc` goes by this time, and runs in this process: it cannot come between these two lines.
-      futimesSync(this.#descriptor, new Date(), new Date());
+      // `gc` goes by this time, and would take a whole second for a file system's rounding.
+      const seconds = (Date.now() + 0.5) / 1000;
+      futimesSync(this.#descriptor, seconds, seconds);
+      // Synchronous, so that it cannot come between gc's look at an old copy and its removal.
       renameOver(this.#path, target);
       await Promise.all([dirname(target), this.#home.artifacts, this.#home.root].map(syncFolder));
       return { digest, size: this.#size };

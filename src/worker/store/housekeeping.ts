@@ -4,7 +4,12 @@ import { randomUUID } from 'node:crypto';
 import { lstatSync, rmSync, type Stats } from 'node:fs';
 import { lstat, mkdir, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Holding, Housekeeping } from '../../protocol/housekeeping.ts';
+import {
+  FOLDER_KINDS,
+  type FolderKind,
+  type Holding,
+  type Housekeeping,
+} from '../../protocol/housekeeping.ts';
 import type { Host } from '../attempt.ts';
 import { removeTree } from './step-files.ts';
 
@@ -39,6 +44,8 @@ async function sizeOf(path: string): Promise<number | null> {
 
 export function housekeeping(host: Host): Housekeeping {
   const { home } = host;
+  // One for each kind, which may lie on a disk of its own.
+  const trashOf = (kind: FolderKind): string => join(home[kind], '.trash');
 
   async function filesIn(folder: string): Promise<Holding[]> {
     return (await namesIn(join(home.artifacts, folder))).flatMap((file) => {
@@ -65,7 +72,10 @@ export function housekeeping(host: Host): Housekeeping {
     },
 
     async unsavedWork(place) {
-      return (await import('../git/unsaved.ts')).unsavedWork(host, { ...place, folder: home.trash });
+      return (await import('../git/unsaved.ts')).unsavedWork(host, {
+        ...place,
+        folder: trashOf('workspaces'),
+      });
     },
 
     async discard(kind, names, dryRun) {
@@ -76,8 +86,8 @@ export function housekeeping(host: Host): Housekeeping {
         sizes.push(size);
         if (dryRun || size === null) continue;
         // Half a workspace would pass for one in which files were deleted, and be kept for ever.
-        const doomed = join(home.trash, randomUUID());
-        await mkdir(home.trash, { recursive: true });
+        const doomed = join(trashOf(kind), randomUUID());
+        await mkdir(trashOf(kind), { recursive: true });
         await rename(path, doomed);
         await removeTree(doomed);
       }
@@ -94,6 +104,8 @@ export function housekeeping(host: Host): Housekeeping {
         return true;
       }),
 
-    emptyTrash: () => removeTree(home.trash),
+    async emptyTrash() {
+      for (const kind of FOLDER_KINDS) await removeTree(trashOf(kind));
+    },
   };
 }
