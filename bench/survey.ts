@@ -67,7 +67,7 @@ async function timeAll(tries: Tries, times: Times): Promise<void> {
 
 /** Until the page has its answers and has drawn them. */
 async function timePages({ home }: Praxis, { id }: Work, times: Times): Promise<void> {
-  const tabs = ['', '/timeline', '/cost', '/history'].map((tab) => `/work/${id}${tab}`);
+  const tabs = ['', '/timeline', '/spend', '/runs', '/history', '/details'].map((tab) => `/work/${id}${tab}`);
   const browser = await launch();
   try {
     const page = await browser.newPage();
