@@ -16,7 +16,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   host: ['workflow', 'core', 'protocol', 'store', 'access', 'engine', 'worker', 'server', 'pin', 'import'],
   import: ['pin', 'protocol', 'workflow'],
   client: ['pin', 'protocol', 'workflow'],
-  cli: ['client', 'pin', 'protocol', 'workflow'],
+  cli: ['client', 'import', 'pin', 'protocol', 'workflow'],
   'index.ts': ['client', 'protocol', 'workflow'],
 };
 

@@ -1,0 +1,85 @@
+// Wherever Archon would paste a value into code, the real interpreter must get it as data.
+
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { rewriteJavaScript, rewritePython } from '../../src/import/archon/scripts.ts';
+import { rewriteShell } from '../../src/import/archon/shell.ts';
+import { needs } from '../support/needs.ts';
+
+const AWKWARD = `it's "$(echo run)" \`echo run\` \\n * \${{ 7 }}`;
+const printed = (program: string, args: string[], V: string): string =>
+  execFileSync(program, args, {
+    env: { PATH: process.env.PATH, V, BRACES: '${{' },
+    encoding: 'utf8',
+  }).trimEnd();
+const shell = (source: string) =>
+  rewriteShell(source, (mention) => (mention.endsWith('{{') ? '${BRACES}' : '${V}'));
+
+test.for<[string, string]>([
+  ['x=$a-b.output.f; printf %s "$x"', 'V'],
+  ['printf %s $a.output.f.yaml', 'V.yaml'],
+  ['printf %s "got $a.output!"', 'got V!'],
+  ["printf %s 'got $a.output, $HOME'", 'got V, $HOME'],
+  ["printf %s $'a\\'$a.output\\tb'", "a'V\tb"],
+  ['printf %s "$(printf %s $a.output)"', 'V'],
+  ['printf %s "`printf %s $a.output`"', 'V'],
+  ["# it's $nobody.output\nprintf %s $a.output", 'V'],
+  ['set -- a#b; printf %s "$#" $# $a.output', '11V'],
+  ['cat <<EOF\nit\'s "$a.output"\nEOF\nprintf %s $a.output', 'it\'s "V"\nV'],
+  ["cat <<'EOF'\n$HOME `x` \\ $a.output\nEOF", '$HOME `x` \\ V'],
+  ["cat <<-'E F' | cat\n\t$a.output\n\tE F", 'V'],
+  ["printf %s \"$(cat <<'EOF'\nit's ) $a.output\nEOF\n)\"", "it's ) V"],
+  ['cat <<< $a.output', 'V'],
+  ['echo $((1 << 2)); printf %s $a.output', '4\nV'],
+  ['printf %s "$(case x in x) printf %s $a.output;; esac)"', 'V'],
+  ['printf %s "\\$a.output"', '$a.output'],
+  ['printf %s \'$ARTIFACTS_DIR/x\' "$ARTIFACTS_DIRs"', 'V/xVs'],
+  ['printf %s \'${{ a }}\' "\\${{ b }}"', '${{ a }}${{ b }}'],
+])('bash: %s', ([source, expected]) => {
+  const { text } = shell(source);
+  expect(text).not.toContain('${{');
+  expect(printed('bash', ['--norc', '-c', text], AWKWARD)).toBe(expected.replaceAll('V', () => AWKWARD));
+});
+
+test('bash arithmetic gets a number, and never an expression', () => {
+  const { text } = shell('echo $(( $a.output + 1 ))');
+  expect(['41', 'x[$(echo 5)]'].map((value) => printed('bash', ['--norc', '-c', text], value))).toEqual([
+    '42',
+    '6',
+  ]);
+});
+
+test('other dollar signs are left as they are', () => {
+  const source = 'f() { echo "$1 ${x:-y} $HOME $<node>.output $a.outcome"; }\nawk \'{print $2}\'\n';
+  expect(shell(source).text).toBe(source);
+});
+
+test.for<[string, boolean]>([
+  ['serve > log 2>&1 &\necho $!', true],
+  ['(nohup serve &)', true],
+  ['a & b & wait', false],
+  ['a && b 2>&1 &> log |& c; echo "&" # &', false],
+])('%j leaves processes: %s', ([source, expected]) => {
+  expect(shell(source).leavesProcesses).toBe(expected);
+});
+
+const lookUp = () => ({ name: 'V', isFile: false });
+const JSON_VALUE = JSON.stringify({ said: AWKWARD });
+
+test.for([
+  'const value = $a.output; console.log(value.said)',
+  'console.log(JSON.parse(String.raw`$a.output`).said)',
+  "/'/.test(''); // it's $nobody.output\nconsole.log(JSON.parse(' $a.output'.trim()).said)",
+  'console.log(JSON.parse(`${""}$a.output`).said)',
+])('JavaScript: %s', (source) => {
+  expect(printed(process.execPath, ['-e', rewriteJavaScript(source, lookUp)!], JSON_VALUE)).toBe(AWKWARD);
+});
+
+test.for([
+  'print($a.output["said"])',
+  "import json  # it's $nobody.output\nprint(json.loads('$a.output')['said'])",
+  'import json\nprint(json.loads(r"""{"inner": $a.output}""")["inner"]["said"])',
+])('Python: %s', (source, context) => {
+  needs(context, 'python');
+  expect(printed('python3', ['-c', rewritePython(source, lookUp)], JSON_VALUE)).toBe(AWKWARD);
+});
