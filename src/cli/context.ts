@@ -38,23 +38,28 @@ export async function listWorkOrders(
   { praxis }: Context,
   filter: QueryOf<'list'>['filter'],
   narrowed: Pick<QueryOf<'list'>, 'search' | 'state'> = {},
+  enough = Infinity,
 ): Promise<WorkOrderView[]> {
   if (isUnused(praxis)) return [];
-  return everyRow('workOrders', (cursor) => praxis.query({ type: 'list', filter, ...narrowed, cursor }));
+  return everyRow(
+    'workOrders',
+    (cursor) => praxis.query({ type: 'list', filter, ...narrowed, cursor }),
+    enough,
+  );
 }
 
-/** The rows under `key` on every page of a list. */
+/** The rows under `key` on every page of a list, or on as many as give `enough`. */
 export async function everyRow<
   Key extends string,
   Page extends Record<Key, object[]> & { nextCursor?: string },
->(key: Key, pageAt: (cursor?: string) => Promise<Page>): Promise<Page[Key][number][]> {
+>(key: Key, pageAt: (cursor?: string) => Promise<Page>, enough = Infinity): Promise<Page[Key][number][]> {
   const rows: Page[Key][number][] = [];
   let cursor: string | undefined;
   do {
     const page = await pageAt(cursor);
     rows.push(...page[key]);
     cursor = page.nextCursor;
-  } while (cursor);
+  } while (cursor && rows.length < enough);
   return rows;
 }
 

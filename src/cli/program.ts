@@ -96,6 +96,8 @@ const validate = () => import('./commands/validate.ts');
 const start = () => import('./commands/start.ts');
 const steer = () => import('./commands/steer.ts');
 const look = () => import('./commands/look.ts');
+const diff = () => import('./commands/diff.ts');
+const history = () => import('./commands/history.ts');
 const logs = () => import('./commands/logs.ts');
 const report = () => import('./commands/report.ts');
 const inbox = () => import('./commands/inbox.ts');
@@ -162,6 +164,7 @@ function defineRunning(define: Define): void {
 function defineLooking(define: Define): void {
   define('list', 'list work orders, newest first', from(look, 'list'))
     .option('--open', 'only open ones')
+    .option('--all', 'more than the newest 50')
     .option('--search <text>', "a part of the id, the name, the folder or the starter's name")
     .addOption(new Option('--state <state>', 'the state of the run').choices(RUN_STATES));
   define('status <id>', 'show steps, usage, gates and holds', from(look, 'status')).option(
@@ -173,8 +176,8 @@ function defineLooking(define: Define): void {
     '-f, --follow',
     'go on until the work order ends or needs you',
   );
-  define('diff <id> [step]', 'show the changes in the workspace', from(look, 'diff'));
-  define('history <id>', 'show all that has happened', from(look, 'history')).option(
+  define('diff <id> [step]', 'show the changes in the workspace', from(diff, 'diff'));
+  define('history <id>', 'show all that has happened', from(history, 'history')).option(
     '--material',
     'also what the human saw for each decision',
   );

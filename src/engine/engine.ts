@@ -21,6 +21,7 @@ import { Commands } from './commands.ts';
 import { Coordinator } from './coordinator.ts';
 import { History } from './history.ts';
 import { answerInsight } from './insights/index.ts';
+import { Logs } from './logs.ts';
 import { digestOf, keptMaterial } from './material.ts';
 import { Missions } from './missions/missions.ts';
 import { missionIds } from './missions/rows.ts';
@@ -56,6 +57,7 @@ export class Engine {
   readonly #administration: Administration;
   readonly #queries: Queries;
   readonly #history: History;
+  readonly #logs: Logs;
   readonly #retention: Retention;
   readonly #missions: Missions;
 
@@ -71,6 +73,7 @@ export class Engine {
     this.#administration = new Administration(coordinator, access, this.#authority);
     this.#queries = new Queries(coordinator);
     this.#history = new History(coordinator);
+    this.#logs = new Logs(coordinator.ports, this.#history);
     this.#retention = new Retention(coordinator, archives, access.directory);
     this.#missions = new Missions(coordinator, access.directory);
   }
@@ -234,7 +237,7 @@ export class Engine {
         return this.#history.page(await coordinator.row(query.workOrderId), query.cursor, query.limit);
       case 'logs':
         await retention.requireLogs(query.workOrderId);
-        return { logs: await this.#history.logs(await coordinator.row(query.workOrderId), query.step) };
+        return { logs: await this.#logs.of(await coordinator.row(query.workOrderId), query.step) };
       case 'status':
         return retention.marked(await queries.status(query));
       case 'why':

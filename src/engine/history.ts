@@ -1,14 +1,13 @@
-// The journal, read back as history, as a live stream and as the list of logs.
+// The journal, read back as history and as a live stream.
 
 import type { Event } from '../core/events.ts';
-import { isWithin, rootIdOf } from '../core/names.ts';
+import { rootIdOf } from '../core/names.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { QueryResults } from '../protocol/queries.ts';
-import type { HistoryEntry, LogView, StreamMessage } from '../protocol/views.ts';
+import type { HistoryEntry, StreamMessage } from '../protocol/views.ts';
 import type { JournalRow, OrderRow } from '../store/store.ts';
 import type { Coordinator } from './coordinator.ts';
 import { entriesOf, subjectOf } from './journal.ts';
-import { logFile } from './places.ts';
 import { narrate, stepOf } from './views/narration.ts';
 import { Watch } from './watch.ts';
 
@@ -80,27 +79,8 @@ export class History {
     }
   }
 
-  async logs(row: OrderRow, within: string | undefined): Promise<LogView[]> {
-    const { files, home } = this.#coordinator.ports;
-    const logs: LogView[] = [];
-    let known = within === undefined;
-    for await (const { type, step, at, event } of this.#entries(row, '')) {
-      if (step === undefined || (within !== undefined && !isWithin(step, within))) continue;
-      known = true;
-      if (type !== 'attempt.started') continue;
-      const attemptId = event.attemptId as string;
-      const size = await files.size(logFile(home, attemptId));
-      if (size) logs.push({ attemptId, step, startedAt: at, size });
-    }
-    if (known) return logs;
-    throw new PraxisError(
-      'NOT_FOUND',
-      `No step ${within} has started. "praxis status ${row.id}" lists the steps.`,
-    );
-  }
-
   /** A reader that stalls keeps only one small read in memory, and one that hurries lets others have their turn. */
-  async *#rowsAfter(root: number, seq: number): AsyncGenerator<JournalRow> {
+  async *rowsAfter(root: number, seq: number): AsyncGenerator<JournalRow> {
     const { store, clock } = this.#coordinator.ports;
     for (let [after, limit] = [seq, FIRST_READ_ROWS]; ;) {
       if (this.#coordinator.stopped) throw new PraxisError('UNAVAILABLE', 'The coordinator was stopped.');
@@ -117,7 +97,7 @@ export class History {
 
   async *#entries(order: OrderRow, cursor: string): AsyncGenerator<HistoryEntry> {
     const [seq, position] = placeOf(cursor);
-    for await (const row of this.#rowsAfter(order.root, seq - 1)) {
+    for await (const row of this.rowsAfter(order.root, seq - 1)) {
       const entries = entriesOf(row);
       for (const [index, [at, event]] of entries.entries()) {
         if ((row.seq === seq && index <= position) || !concerns(order, subjectOf(entries, index))) continue;

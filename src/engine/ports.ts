@@ -26,6 +26,8 @@ export interface Files {
   content(digest: string): Promise<string | null>;
   /** Undefined if there is no such file. */
   size(path: string): Promise<number | undefined>;
+  /** Empty if there is no such folder. */
+  names(folder: string): Promise<string[]>;
 }
 
 /** One file for each archived root. */

@@ -2,7 +2,7 @@
 
 import { hash, randomInt } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import type { Clock, Files } from '../engine/ports.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
 import { renameOver } from '../protocol/platform.ts';
@@ -35,6 +35,7 @@ export function homeFiles(home: HomeLayout): Files {
       return bytes && hash('sha256', bytes) === digest ? bytes.toString('utf8') : null;
     },
     size: async (path) => (await stat(path, { throwIfNoEntry: false }))?.size,
+    names: async (folder) => (existsSync(folder) ? readdir(folder) : []),
   };
 }
 

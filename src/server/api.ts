@@ -1,7 +1,6 @@
 // The HTTP face of the engine: one handler for each route of the protocol.
 
 import { open } from 'node:fs/promises';
-import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Caller, Site } from '../access/caller.ts';
 import { logFile } from '../engine/places.ts';
@@ -15,6 +14,7 @@ import { API_PATH } from '../protocol/version.ts';
 import { allowanceOf, isBehind, SIGNING_IN, SMALL_BYTES, unread } from './allowances.ts';
 import { checked, readJson } from './body.ts';
 import type { Callers } from './callers.ts';
+import { sendBytes } from './download.ts';
 import { sendEvents } from './event-stream.ts';
 import { negotiate } from './negotiation.ts';
 import { serveOperations } from './operations.ts';
@@ -50,8 +50,7 @@ function handlersOf(options: ApiOptions): Handlers {
       'content-disposition': 'attachment',
       'content-security-policy': "default-src 'none'; sandbox",
     });
-    // A failure cuts the response off, which is how its reader learns of it.
-    pipeline(file.createReadStream({ start: Number(offset) }), outgoing, { signal }).catch(() => {});
+    void sendBytes(file, Number(offset), outgoing, signal);
     return RESPONSE_ALREADY_SENT;
   }
 

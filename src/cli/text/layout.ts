@@ -1,8 +1,13 @@
-import widthOf from 'fast-string-width';
+import measure from 'fast-string-width';
 
 const ESC = '\u001b';
 /** A colour code, or one character with its marks. `Intl.Segmenter` would add 10 ms to every command. */
 const PIECE = new RegExp(`${ESC}\\[[\\d;]*m|.\\p{M}*`, 'gu');
+
+/** Each of these takes one column. Measuring any other character compiles tables, which takes 3 ms. */
+const NARROW = /^[ -~·…–×○●◆■✓✗]*$/;
+
+const widthOf = (text: string): number => (NARROW.test(text) ? text.length : measure(text));
 
 /** Cuts one line to `width` columns of a terminal, whatever colours and wide characters it has. */
 export function clip(line: string, width: number): string {

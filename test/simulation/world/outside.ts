@@ -65,6 +65,10 @@ export class Outside implements Files {
     return random.chance(climate.troubles.obstacle) ? null : (this.stored.get(digest)?.text ?? null);
   }
 
+  async names(folder: string): Promise<string[]> {
+    return [1, 2, 5].map((attempt) => `${folder.split('/').at(-1)}.a${attempt}.log`);
+  }
+
   async size(path: string): Promise<number | undefined> {
     return this.#around.random.maybe(0.5, () => path.length);
   }

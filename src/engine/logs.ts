@@ -1,0 +1,86 @@
+// Which attempts have printed something. The log folder says which, and the journal whose they are.
+
+import { dirname } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { isWithin } from '../core/names.ts';
+import { PraxisError } from '../protocol/errors.ts';
+import type { LogView } from '../protocol/views.ts';
+import type { OrderRow } from '../store/store.ts';
+import type { History } from './history.ts';
+import { entriesOf } from './journal.ts';
+import { logFile } from './places.ts';
+import type { Ports } from './ports.ts';
+import { stepOf } from './views/narration.ts';
+
+const MAX_REMEMBERED_STARTS = 50_000;
+
+interface Start {
+  seq: number;
+  path: string;
+  at: number;
+}
+
+export class Logs {
+  readonly #ports: Ports;
+  readonly #history: History;
+  /** By attempt. Whoever follows a long run asks several times a second. */
+  readonly #starts = new LRUCache<string, Start>({
+    maxSize: MAX_REMEMBERED_STARTS,
+    sizeCalculation: () => 1,
+  });
+
+  constructor(ports: Ports, history: History) {
+    this.#ports = ports;
+    this.#history = history;
+  }
+
+  async of(row: OrderRow, within: string | undefined): Promise<LogView[]> {
+    const { files, home } = this.#ports;
+    const names = await files.names(dirname(logFile(home, row.id)));
+    const attemptIds = names
+      .flatMap((name) => /^\w+\.a\d+(?=\.log$)/.exec(name) ?? [])
+      .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+    const logs: LogView[] = [];
+    for (const [attemptId, { path, at }] of await this.#startsOf(row.root, attemptIds)) {
+      const step = path.slice(row.path.length);
+      if (!path.startsWith(row.path) || (within !== undefined && !isWithin(step, within))) continue;
+      const size = await files.size(logFile(home, attemptId));
+      if (size) logs.push({ attemptId, step, startedAt: at, size });
+    }
+    if (logs.length > 0 || within === undefined || (await this.#hasBegun(row, within))) return logs;
+    throw new PraxisError(
+      'NOT_FOUND',
+      `No step ${within} has started. "praxis status ${row.id}" lists the steps.`,
+    );
+  }
+
+  /** Attempts are numbered in the journal's order, so only the rows from the last known one on are read. */
+  async #startsOf(root: number, attemptIds: string[]): Promise<Map<string, Start>> {
+    const starts = new Map<string, Start>();
+    let from = 1;
+    for (const id of attemptIds) {
+      const known = this.#starts.get(id);
+      if (!known) break;
+      starts.set(id, known);
+      from = known.seq;
+    }
+    const wanted = new Set(attemptIds.slice(starts.size));
+    if (wanted.size === 0) return starts;
+    for await (const row of this.#history.rowsAfter(root, from - 1)) {
+      for (const [at, event] of entriesOf(row)) {
+        if (event.type !== 'attempt.started' || !wanted.delete(event.attemptId)) continue;
+        const start = { seq: row.seq, path: event.step, at };
+        starts.set(event.attemptId, start);
+        this.#starts.set(event.attemptId, start);
+      }
+      if (wanted.size === 0) break;
+    }
+    return starts;
+  }
+
+  async #hasBegun({ root, path }: OrderRow, within: string): Promise<boolean> {
+    for await (const row of this.#history.rowsAfter(root, 0))
+      if (entriesOf(row).some(([, event]) => isWithin(stepOf(event) ?? '', path + within))) return true;
+    return false;
+  }
+}
