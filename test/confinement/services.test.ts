@@ -1,7 +1,7 @@
 // `serves`: background processes that outlive their step, and no more than that.
 
-import { readdirSync, readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { globSync, readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { eventually, holdsOf, stepOf, statuses, untilFile, World } from '../support/world.ts';
 
@@ -106,4 +106,31 @@ test.for<[string, object, RegExp]>([
 ])('`serves` cannot name %s', async ([, steps, message]) => {
   const world = await World.create();
   await expect(world.start({ steps })).rejects.toThrow(message);
+});
+
+test('a server is started again for a function after a redo, and what it prints later is masked', async () => {
+  vi.stubEnv('SERVER_KEY', 'not-for-the-log');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const world = await World.create({ files: { ...FILES, 'use.mjs': 'export default () => 1;' } });
+  const chatter = `(${untilFile('speak')}; echo "later $SERVER_KEY and more") & `;
+  const { work } = await world.run({
+    steps: {
+      server: { run: chatter + START, serves: 'use', secrets: 'SERVER_KEY', effect: 'idempotent' },
+      use: {
+        needs: 'server',
+        steps: { call: { call: './use.mjs', effect: 'none' }, look: { approve: 'Seen?' } },
+      },
+      review: { needs: 'use', approve: 'Good?', redo: 'use' },
+    },
+  });
+  world.write('speak', '');
+  await eventually(() => {
+    const logs = globSync(`${world.home}/logs/*/*.log`).map((file) => readFileSync(file, 'utf8'));
+    expect(logs.join()).toContain('later *** and more');
+  });
+  await world.approve(work, 'use.look');
+  await eventually(() => expect(serverCount(world)).toBe(0));
+  await world.decide({ type: 'reject', workOrderId: work.id, step: 'review', reason: 'Again.' });
+  await work.wait();
+  expect([world.ledger(), serverCount(world)]).toEqual([['start', 'start'], 1]);
 });

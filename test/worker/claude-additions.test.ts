@@ -1,11 +1,13 @@
 // What a workflow can add to Claude Code, and an agent that goes silent.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CLAUDE, replies } from '../support/agent-programs.ts';
 import { codingWorld } from '../support/coding.ts';
 import { needs } from '../support/needs.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { holdsOf, stepOf, World } from '../support/world.ts';
+import { Bench } from './harness.ts';
 
 test("a workflow's MCP server gets its secret, and its sub-agent no tool that the step lacks", async (context) => {
   const delegate = { subagent_type: 'skimmer', description: 'Skim', prompt: 'Skim it.' };
@@ -44,4 +46,47 @@ test('an agent with outside effects that falls silent midway waits for a human',
     steps: { a: { agent: 'scripted', access: 'read', network: true, idleTimeout: '1s', prompt: 'Go.' } },
   });
   expect(holdsOf(status)).toEqual(['UNKNOWN_EFFECT a']);
+});
+
+test('an agent that waits for more allowance is not idle', async () => {
+  const script = `echo '{"type":"usage","cost":"0.30"}'; sleep 1; echo '{"type":"result","output":"done"}'`;
+  const bench = new Bench({ confined: false });
+  const step = bench.start(
+    { kind: 'agent', program: { type: 'command', argv: ['sh', '-c', script] }, prompt: ['Go.'] },
+    { allowance: { cost: '1' }, idleTimeoutMs: 3000 },
+  );
+  await sleep(4000);
+  bench.executor.extend(step.task.attemptId, { cost: '1000000' });
+  expect(await step.result).toMatchObject({ end: 'succeeded', output: 'done' });
+});
+
+test.for<[object, object, RegExp]>([
+  [{ claude: { mcp: { praxis: { command: ['x'] } } } }, {}, /every agent has/],
+  [{ claude: { mcp: { a: { command: ['x'], url: 'https://example.com' } } } }, {}, /one of the two/],
+  [{ claude: {}, acp: ['x'] }, {}, /Give it one/],
+  [{ claude: {} }, { continue: 'previous.a' }, /No loop around this/],
+])('%j with %j is refused at load', async ([mine, keys, message]) => {
+  const world = await World.create();
+  const steps = { a: { agent: 'mine', prompt: 'Go.', ...keys } };
+  await expect(world.start({ agents: { mine }, steps })).rejects.toThrow(message);
+});
+
+test('`continue: previous.ID` takes up the conversation of another step in the pass before', async () => {
+  const script = `read -r request; echo "$request" >> ledger; echo '{"type":"session","id":"'$PRAXIS_ATTEMPT_ID'"}'
+    echo '{"type":"result","output":"'$PRAXIS_ATTEMPT_ID'"}'`;
+  const world = await World.create();
+  const talk = { agent: 'mine', prompt: 'Go.' };
+  const steps = { a: { ...talk, continue: 'previous.b' }, b: { ...talk, needs: 'a' } };
+  const work = await world.startUnconfined({
+    workspace: 'directory',
+    agents: { mine: { command: ['sh', '-c', script] } },
+    steps: { twice: { loop: { max: 2 }, steps } },
+  });
+  const first = stepOf(await work.wait(), 'twice[0].b').output;
+  expect(world.ledger().map((line) => JSON.parse(line).session)).toEqual([
+    undefined,
+    undefined,
+    first,
+    undefined,
+  ]);
 });

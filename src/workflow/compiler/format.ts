@@ -224,6 +224,11 @@ const mcpServer = field
     'A server takes `command` with `env`, or `url` with `headers`. Give it one of the two.',
   );
 
+const serverName = field.name.refine(
+  (name) => name !== 'praxis',
+  '`praxis` is the server that every agent has. Choose another name.',
+);
+
 const subagent = field.closed(
   {
     description: field.literal.describe('When the agent should hand work to it.'),
@@ -236,7 +241,7 @@ const subagent = field.closed(
 
 const claude = field.closed(
   {
-    mcp: key(field.mapOf(field.name, mcpServer, 'a map from names to servers'), 'MCP servers by name.'),
+    mcp: key(field.mapOf(serverName, mcpServer, 'a map from names to servers'), 'MCP servers by name.'),
     subagents: key(
       field.mapOf(field.name, subagent, 'a map from names to sub-agents'),
       'Sub-agents by name.',
