@@ -113,16 +113,23 @@ export type Config = z.infer<typeof schema>;
 
 export async function readConfig(file: string): Promise<Config> {
   if (!existsSync(file)) return schema.parse({});
-  const { LineCounter, parseDocument, isNode } = await import('yaml');
+  const { LineCounter, parseDocument, isNode, visit } = await import('yaml');
   const lineCounter = new LineCounter();
   const document = parseDocument(readFileSync(file, 'utf8'), { lineCounter, prettyErrors: false });
   const refuse = (offset: number, message: string): never => {
+    // A slip can make a key of a database's URL, and the message then quotes it.
+    const shown = message.replaceAll(/(:\/\/[^\s:]*:)\S*@/g, '$1***@');
     throw new PraxisError(
       'INVALID_CONFIG',
-      `${file}:${lineCounter.linePos(offset).line}: ${message}. Mend the file, then try again.`,
+      `${file}:${lineCounter.linePos(offset).line}: ${shown}. Mend the file, then try again.`,
     );
   };
   for (const { pos, message } of document.errors) refuse(pos[0], message);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) refuse(alias.range![0], 'Text that begins with * needs quotes');
+    },
+  });
   const parsed = schema.safeParse(document.toJS() ?? {});
   if (parsed.success) return parsed.data;
   const issue = parsed.error.issues[0]!;

@@ -19,6 +19,7 @@ import type { Store } from '../store/store.ts';
 import { accessFiles, accessPorts } from './access.ts';
 import { archiveFiles } from './archive-files.ts';
 import { readConfig } from './config.ts';
+import { databaseFiles, withoutDatabase } from './database-url.ts';
 import { createExecutor } from './executor.ts';
 import { answerWith, guarded, listenAsGateway, listenOnLoopback, listenPrivately } from './listeners.ts';
 import { readMissionApart } from './missions.ts';
@@ -119,7 +120,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
   const ended = Promise.withResolvers<void>();
   const forced = Promise.withResolvers<void>();
   const hidden = [socketFolder, ...secretFiles(secrets, home.root), ...accessFiles(config, home)];
-  hidden.push(...secretFiles(traces?.headers ?? {}, home.root));
+  hidden.push(...secretFiles(traces?.headers ?? {}, home.root), ...databaseFiles(config, home));
   const spans = traces && (await import('./telemetry/traces.ts')).openTraces(traces, home.root);
   const engine = await Engine.open({
     ...access,
@@ -135,7 +136,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     newId,
     snapshotAfterBytes: SNAPSHOT_AFTER_BYTES,
     concurrency,
-    environment: process.env,
+    environment: withoutDatabase(process.env, config),
     secrets: secretSources(secrets, home.root),
     stepSocket,
     notify: notify && notifier(notify, home.root),

@@ -12,6 +12,7 @@ import { Archives } from '../engine/retention/archives.ts';
 import type { Verification } from '../protocol/chores.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
+import { Unreachable } from '../store/store.ts';
 import { archiveFiles } from './archive-files.ts';
 import { readConfig } from './config.ts';
 import { holdOffGc } from './gc-lock.ts';
@@ -77,6 +78,8 @@ export async function verifyHome(home: HomeLayout, only: string | undefined): Pr
     await verifyStore(store, home, only, found).finally(() => store.close());
   } catch (error) {
     if (error instanceof PraxisError) throw error;
+    if (error instanceof Unreachable)
+      throw new PraxisError('UNAVAILABLE', `The database went away (${error.message}). Verify again.`);
     const name = config.database ? 'The database' : home.database;
     found.problems.push({ text: `${name} cannot be read: ${(error as Error).message}.` });
   }

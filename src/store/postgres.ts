@@ -29,6 +29,11 @@ const FILTERS: Record<OrderFilter, string> = {
   schedules: 'AND schedule',
 };
 
+/** A caller's cursor may be any number, and a bigint is whole and bounded. */
+const bounded = (whole: number): number => Math.max(-1, Math.min(whole, Number.MAX_SAFE_INTEGER));
+const below = (cursor: number): number => bounded(Math.ceil(cursor));
+const above = (cursor: number): number => bounded(Math.floor(cursor));
+
 type Hold = Pick<Tenure, 'epoch' | 'counted' | 'session' | 'end'>;
 
 export class PostgresStore implements Store {
@@ -114,7 +119,7 @@ export class PostgresStore implements Store {
 
   journal(root: number, afterSeq: number, limit: number): Promise<JournalRow[]> {
     const select = 'SELECT * FROM journal WHERE root = $1 AND seq > $2 ORDER BY seq LIMIT $3';
-    return this.rows(select, root, afterSeq, limit);
+    return this.rows(select, root, above(afterSeq), limit);
   }
 
   async lastSeq(root: number): Promise<number> {
@@ -147,7 +152,7 @@ export class PostgresStore implements Store {
 
   orders(filter: OrderFilter, beforeRoot: number, limit: number): Promise<OrderRow[]> {
     const select = `SELECT * FROM work_orders WHERE path = '' ${FILTERS[filter]} AND root < $1 ORDER BY root DESC LIMIT $2`;
-    return this.rows(select, beforeRoot, limit);
+    return this.rows(select, below(beforeRoot), limit);
   }
 
   receipt(requestId: string): Promise<Receipt | undefined> {
@@ -165,7 +170,11 @@ export class PostgresStore implements Store {
   }
 
   audit(beforeNo: number, limit: number): Promise<AuditRow[]> {
-    return this.rows('SELECT no, body FROM audit WHERE no < $1 ORDER BY no DESC LIMIT $2', beforeNo, limit);
+    return this.rows(
+      'SELECT no, body FROM audit WHERE no < $1 ORDER BY no DESC LIMIT $2',
+      below(beforeNo),
+      limit,
+    );
   }
 
   /** PostgreSQL has no check of its files that an ordinary role may run. It reports damage when a read meets it. */

@@ -18,6 +18,7 @@ function ordersOf(...rows: (Partial<OrderRow> & { id: string; root: number })[])
 
 function everyKind(): Batch {
   return {
+    ...emptyBatch(),
     documents: new Map([['plan', 'text']]),
     roots: [root(7, { busy: true, dueAt: 1_900_000_000_000 })],
     journal: [line(7, 1)],
@@ -99,6 +100,7 @@ describe.for(KINDS)('%s', (kind) => {
     await store.commit(everyKind());
     const snapshot = { root: 7, hash: 'h', version: 'v', body: Uint8Array.of(1) };
     await store.commit({
+      ...emptyBatch(),
       documents: new Map([['plan', 'other']]),
       roots: [root(7, { seq: 2, dueAt: 5 }), root(7, { seq: 3 })],
       journal: [line(7, 1, 'other')],
@@ -162,6 +164,19 @@ describe.for(KINDS)('%s', (kind) => {
     expect(ids(await store.orders('schedules', ALL, ALL))).toBe('c');
     expect(ids(await store.notices(3))).toBe('z a m');
     expect((await store.audit(10, ALL)).map(({ no }) => no)).toEqual([9, 2]);
+    for (const [cursor, older, newer] of [
+      [9.5, 2, 1],
+      [1e41, 3, 0],
+      [Infinity, 3, 0],
+      [-1e41, 0, 4],
+    ] as const) {
+      const pages = [
+        store.audit(cursor, ALL),
+        store.orders('all', cursor, ALL),
+        store.journal(9, cursor, ALL),
+      ];
+      expect((await Promise.all(pages)).map(({ length }) => length)).toEqual([older, older, newer]);
+    }
   });
 
   test('keys sort by their bytes, and not as a language would', async (context) => {

@@ -18,9 +18,9 @@ export async function verify(
 ): Promise<Outcome> {
   if (file !== undefined && workOrderId !== undefined) throw badUsage('Give an id or --file, not both.');
   if (file !== undefined) return verifyExport(file);
-  const { root, database } = praxis.home;
+  const { root, database, databaseMark } = praxis.home;
   // A mistyped home must not pass for a sound one.
-  if (!existsSync(database))
+  if (!existsSync(database) && !existsSync(databaseMark))
     throw new PraxisError('NOT_FOUND', `There is nothing to verify: nothing has run in ${root}.`);
   const verification = await runChore({ type: 'verify', home: root, workOrderId });
   return {
