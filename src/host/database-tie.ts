@@ -2,8 +2,9 @@
 // each commit. So another home's database, or an older copy of either, is noticed before anything is done twice.
 
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, openSync, renameSync, writeFileSync, writeSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import type { HomeLayout } from '../protocol/home.ts';
+import { renameOver } from '../protocol/platform.ts';
 import type { Tie } from '../store/postgres-tenure.ts';
 import { kept } from './system.ts';
 
@@ -67,7 +68,7 @@ export function tieOf(home: HomeLayout, released?: () => void): Tie {
       appendFileSync(file, `\n${isTied(home) ? '' : `${UNMARKED}\n`}${mark}\n`, SYNCED);
       await write(mark);
       writeFileSync(`${file}.new`, line((present = mark), 0), SYNCED);
-      renameSync(`${file}.new`, file);
+      renameOver(`${file}.new`, file);
     },
     // Not synced: a count that a power cut has left too low refuses nothing.
     counted(commits) {

@@ -18,6 +18,8 @@ import { knownAgent } from '../../src/workflow/vocabulary.ts';
 import { BIN, project, startProgram } from '../support/cli.ts';
 
 const { raw } = String;
+/** These need `/tmp` or signals themselves. */
+const onPosix = test.skipIf(process.platform === 'win32');
 
 describe('starting a program', () => {
   const GIT = raw`C:\Program Files\Git`;
@@ -99,10 +101,13 @@ describe('what an ended process has left', () => {
   });
 });
 
-test('the sockets are named pipes that cannot be foretold on Windows, and fit the limit of macOS', () => {
+test('the sockets are named pipes that cannot be foretold', () => {
   const pipes = [1, 2].flatMap(() => Object.values(socketsOf(raw`C:\home`, 'win32')).filter(isNamedPipe));
   expect(new Set(pipes).size).toBe(4);
   for (const pipe of pipes) expect(pipe).toMatch(/^\\\\\.\\pipe\\praxis-[0-9a-f]{32}$/);
+});
+
+onPosix('the sockets fit the limit of macOS', () => {
   const home = '/Users/me/Library/Application Support/praxis';
   expect(socketsOf(home, 'darwin').socket).toBe(`${home}/socket`);
   const { socketFolder, stepSocket } = socketsOf(`/Users/${'é'.repeat(48)}`, 'darwin');
@@ -162,18 +167,24 @@ test('a home is left to its user and the system', () => {
   ]);
 });
 
-test('where a process cannot be replaced, serve is the coordinator all the same, and Ctrl-C stops it cleanly', async () => {
-  const { cwd, home } = project({ '../home/operator.token': 'known' });
-  const pretence = join(cwd, 'windows.mjs');
-  writeFileSync(pretence, "Object.defineProperty(process, 'platform', { value: 'win32' });");
-  // The pipes' names are plain files in the current folder here.
-  const serving = startProgram(
-    process.execPath,
-    ['--import', pathToFileURL(pretence).href, BIN, 'serve', '--json'],
-    { home, cwd },
-  );
-  const [ready] = await serving.sees(/.*\n/);
-  expect(JSON.parse(ready)).toMatchObject({ pid: serving.child.pid, socket: expect.toSatisfy(isNamedPipe) });
-  serving.child.kill('SIGINT');
-  expect(await serving.ended).toMatchObject({ code: 0, stderr: expect.stringContaining('is stopping') });
-});
+onPosix(
+  'where a process cannot be replaced, serve is the coordinator all the same, and Ctrl-C stops it cleanly',
+  async () => {
+    const { cwd, home } = project({ '../home/operator.token': 'known' });
+    const pretence = join(cwd, 'windows.mjs');
+    writeFileSync(pretence, "Object.defineProperty(process, 'platform', { value: 'win32' });");
+    // The pipes' names are plain files in the current folder here.
+    const serving = startProgram(
+      process.execPath,
+      ['--import', pathToFileURL(pretence).href, BIN, 'serve', '--json'],
+      { home, cwd },
+    );
+    const [ready] = await serving.sees(/.*\n/);
+    expect(JSON.parse(ready)).toMatchObject({
+      pid: serving.child.pid,
+      socket: expect.toSatisfy(isNamedPipe),
+    });
+    serving.child.kill('SIGINT');
+    expect(await serving.ended).toMatchObject({ code: 0, stderr: expect.stringContaining('is stopping') });
+  },
+);

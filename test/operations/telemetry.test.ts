@@ -233,6 +233,13 @@ describe('traces', () => {
     ]);
   });
 
+  test("the guide's config is valid", async () => {
+    const guide = readFileSync(join(import.meta.dirname, '..', '..', 'docs', 'operations.md'), 'utf8');
+    const config = /```yaml\n([^`]*\ntraces:[^`]*)```/.exec(guide)![1];
+    const world = await World.create({ config, separate: true });
+    expect((await readConfig(world.praxis.home.config)).traces!.headers).toHaveProperty('authorization');
+  });
+
   test('the queue is bounded', async () => {
     const thaw = Promise.withResolvers<void>();
     const queue = new SpanQueue(

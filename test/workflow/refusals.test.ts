@@ -41,6 +41,7 @@ test.each<[object | string, string]>([
   [{ ...INNER, parallel: 2 }, 'only beside `each`'],
   [{ ...INNER, each: ['${{ item }}'] }, '`item` exists only in the steps under `each`'],
   [{ workspace: 'branch', steps: { a: { ...INNER, workspace: 'directory' } } }, 'out of the private clone'],
+  [{ steps: { build: INNER, Build: INNER } }, 'differ only in letter case'],
   [{ steps: {} }, '`steps` is empty'],
   [{ wait: { for: '1h', signal: 'go' } }, 'exactly one of'],
   [{ wait: { until: '2030-01-31T09:00' } }, 'a time with its zone'],

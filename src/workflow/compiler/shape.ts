@@ -39,7 +39,20 @@ function readSteps(owner: unknown, site: Site): WrittenSteps {
     const step = readStep(value, site.at('steps', id));
     if (step) steps.set(id, step);
   }
+  reportCaseTwins(steps, site);
   return steps;
+}
+
+/** Clones and children get folders named after these steps, and on macOS and Windows such twins would share one. */
+function reportCaseTwins(steps: WrittenSteps, site: Site): void {
+  const seen = new Map<string, string>();
+  for (const [id, { kind }] of steps) {
+    if (kind !== 'steps' && kind !== 'workflow') continue;
+    const twin = seen.get(id.toLowerCase());
+    if (twin)
+      site.at('steps', id).report(`${quote(id)} and ${quote(twin)} differ only in letter case. Rename one.`);
+    seen.set(id.toLowerCase(), id);
+  }
 }
 
 function readStep(value: unknown, site: Site): WrittenStep | undefined {
