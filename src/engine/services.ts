@@ -17,7 +17,7 @@ function named(tree: Tree, node: Node, id: string): Node | undefined {
 }
 
 function isWanted(tree: Tree, server: Node | undefined): boolean {
-  if (!server || server.phase === 'pending') return false;
+  if (!server || server.phase === 'pending' || server.phase === 'held') return false;
   if (server.phase !== 'ended') return true;
   return (servedIds(server) ?? []).some((id) => (named(tree, server, id)?.phase ?? 'ended') !== 'ended');
 }

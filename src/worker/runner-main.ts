@@ -15,7 +15,7 @@ import { execute } from './execute.ts';
 import { messageOf } from './failure.ts';
 import { sendSignal } from './process/sweep.ts';
 import { runnerMethods } from './runner-methods.ts';
-import { releaseService, serviceGroups } from './services.ts';
+import { releaseService, serviceGroups, stopRevival } from './services.ts';
 
 const settings = JSON.parse(process.argv[2] ?? '') as RunnerSettings;
 const host: Host = {
@@ -39,6 +39,7 @@ function receive(message: ToRunner): void {
     case 'extend':
       return attempts.get(message.attemptId)?.extend(message.allowance);
     case 'stop':
+      stopRevival(message.attemptId);
       return attempts.get(message.attemptId)?.stop();
     case 'release':
       return track(releaseService(message.record));

@@ -17,11 +17,15 @@ import { AttemptLog } from './store/log.ts';
  */
 const HOLDER = `mark=$1; shift; trap 'sleep 0.5; exit' TERM; "$@"; printf '%s%03d' "$mark" $?; while :; do sleep 86400 & wait $!; done`;
 const CODE_DIGITS = 3;
+const FREE = { cost: '0', tokens: '0' };
 
 /** All by the file that records the service. */
 const running = new Map<string, ProcessTree>();
 const reviving = new Map<string, Promise<void>>();
 const ending = new Map<string, Promise<unknown>>();
+
+/** By the attempt that waits for it, how to give up on starting a service again. */
+const revivalStops = new Map<string, () => void>();
 
 /** Gives the command's own exit. Unless that is 0, nothing is left running. */
 export async function startService(attempt: Attempt, record: string, command: StepCommand): Promise<Exit> {
@@ -80,6 +84,10 @@ export async function releaseService(record: string): Promise<void> {
   await ending.get(record);
 }
 
+export function stopRevival(attemptId: string): void {
+  revivalStops.get(attemptId)?.();
+}
+
 export function serviceGroups(): number[] {
   return [...running.values()].flatMap(({ pid }) => pid ?? []);
 }
@@ -111,7 +119,7 @@ async function revive(
 ): Promise<void> {
   const refuse = (why: string): AttemptEnd => {
     const message = `What ${step} left running for this step is gone, ${why}`;
-    return new AttemptEnd(message, { ...failed('other', message), usage: { cost: '0', tokens: '0' } });
+    return new AttemptEnd(message, { ...failed('other', message), usage: FREE });
   };
   if (!repeatable) {
     throw refuse(
@@ -124,9 +132,18 @@ async function revive(
   const attempt = new Attempt(host, { ...first, attemptId, credentials, logFile }, () => {});
   attempt.log.line(`praxis: What ${step} left running is gone, so ${step} runs again.`);
   const timer = setTimeout(() => attempt.stop(), Math.min(timeoutMs, 2 ** 31 - 1));
-  const result = await run(attempt).finally(() => clearTimeout(timer));
+  let isGivenUp = false;
+  revivalStops.set(served.attemptId, () => {
+    isGivenUp = true;
+    attempt.stop();
+  });
+  const result = await run(attempt).finally(() => {
+    clearTimeout(timer);
+    revivalStops.delete(served.attemptId);
+  });
   await Promise.allSettled(attempt.chores.map(async (chore) => chore()));
   if (result.end === 'succeeded') return;
+  if (isGivenUp) throw new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage: FREE });
   if (result.end === 'unstarted') throw new AttemptEnd(result.message, result);
   throw refuse(`and ${step} did not succeed when it ran again. This step's log has what it printed.`);
 }

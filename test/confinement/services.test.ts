@@ -134,3 +134,19 @@ test('a server is started again for a function after a redo, and what it prints 
   await work.wait();
   expect([world.ledger(), serverCount(world)]).toEqual([['start', 'start'], 1]);
 });
+
+test('a cancel does not wait for a server that hangs when it is started again', async () => {
+  const world = await World.create();
+  const run = `echo start >> ledger; [ "$(wc -l < ledger)" -eq 1 ] || ${untilFile('never')}`;
+  const { work } = await world.run({
+    steps: {
+      server: { run, serves: 'use', effect: 'idempotent' },
+      use: { needs: 'server', run: 'true', effect: 'none' },
+      review: { needs: 'use', approve: 'Good?', redo: 'use' },
+    },
+  });
+  await world.decide({ type: 'reject', workOrderId: work.id, step: 'review', reason: 'Again.' });
+  await eventually(() => expect(world.ledger()).toHaveLength(2));
+  await work.cancel();
+  expect((await work.wait()).run.state).toBe('CANCELED');
+});
