@@ -1,29 +1,32 @@
 // A backup, restore or migration that SIGKILLs itself just after its nth kind of write: backup-killed-main CHORE N
-// A kind is a line of Praxis that changes a file, or a statement that changes the home's store.
+// A kind is a line of Praxis that changes a file, or a sort of statement that changes the home's store.
 
 import fs from 'node:fs';
 import promises from 'node:fs/promises';
 import { enableCompileCache, syncBuiltinESMExports } from 'node:module';
-import { DatabaseSync } from 'node:sqlite';
+import { DatabaseSync, StatementSync } from 'node:sqlite';
 import type { Chore } from '../../src/protocol/chores.ts';
+import { homeLayout } from '../../src/protocol/home.ts';
 
 enableCompileCache();
 const chore = JSON.parse(process.argv[2]!) as Extract<Chore, { type: 'backup' | 'restore' | 'migrate' }>;
+const home = homeLayout(chore.home);
 const seen = new Set<string>();
+const TO_WAL = 'PRAGMA journal_mode = WAL';
 
-function wrote(kind: string | undefined): void {
+function wrote(kind: string | false | undefined): void {
   if (kind && seen.add(kind).size === Number(process.argv[3])) process.kill(process.pid, 'SIGKILL');
 }
 
 function watch(
   owner: object,
   name: string,
-  kindOf: (self: never, first: string) => string | undefined,
+  kindOf: (first: string, self: never) => string | false | undefined,
 ): void {
   const methods = owner as Record<string, (...given: unknown[]) => unknown>;
   const real = methods[name]!;
   methods[name] = function (...given) {
-    const kind = kindOf(this as never, String(given[0]));
+    const kind = kindOf(typeof given[0] === 'string' ? given[0] : '', this as never);
     const result = real.apply(this, given);
     if (result instanceof Promise) return result.finally(() => wrote(kind));
     wrote(kind);
@@ -31,29 +34,33 @@ function watch(
   };
 }
 
-/** The first write in all of unpack.ts stands for the others there. */
-const caller = (): string | undefined => /\/src\/(\S+unpack\.ts|\S+)/.exec(new Error().stack!)?.[1];
-const verbOf = (statement: string): string | undefined =>
-  /^(DROP|INSERT|COMMIT|PRAGMA journal_mode = WAL)/.exec(statement)?.[0];
+/** One kill is enough in what unpacks, and in the backup that a migration takes. */
+function caller(): string | undefined {
+  const line = /\/src\/(\S+)/.exec(new Error().stack!)?.[1];
+  if (chore.type === 'migrate' && /\/(backup|manifest|sqlite-tables)\.ts/.test(line ?? ''))
+    return line!.split(':')[0];
+  return line?.replace(/(?<=unpack\.ts).*/, '');
+}
 
-for (const name of ['renameSync', 'writeFileSync', 'appendFileSync', 'rmSync']) watch(fs, name, caller);
-watch(fs, 'mkdirSync', (_, path) => (fs.existsSync(path) ? undefined : caller()));
-watch(promises, 'rm', (_, path) =>
-  fs.existsSync(path) ? path.replace(/.*\//, '').replace(/^(?!restoring).*/, 'rm') : undefined,
-);
+const verbOf = (statement: string): string | undefined =>
+  ['DROP', 'INSERT', 'COMMIT', TO_WAL].find((verb) => statement.startsWith(verb));
+
+for (const name of ['renameSync', 'writeFileSync', 'appendFileSync']) watch(fs, name, caller);
+watch(fs, 'mkdirSync', (path) => !fs.existsSync(path) && caller());
+watch(fs, 'rmSync', (path) => fs.existsSync(path) && caller());
+watch(promises, 'rm', (path) => path === home.restoring && path);
 watch(
   DatabaseSync.prototype,
   'exec',
-  (database: DatabaseSync, statement) => verbOf(statement) && `${database.location()} ${verbOf(statement)}`,
+  (sql, self: DatabaseSync) => self.location() === home.database && verbOf(sql),
 );
+watch(StatementSync.prototype, 'run', (_, self: StatementSync) => seen.has(TO_WAL) && verbOf(self.sourceSQL));
 syncBuiltinESMExports();
-
-const { homeLayout } = await import('../../src/protocol/home.ts');
-const home = homeLayout(chore.home);
 if (fs.existsSync(home.config)) {
   const { Session } = await import('../../src/store/postgres-session.ts');
-  for (const name of ['script', 'rows']) watch(Session.prototype, name, (_, statement) => verbOf(statement));
+  for (const name of ['script', 'rows']) watch(Session.prototype, name, verbOf);
 }
+
 if (chore.type === 'backup')
   await (await import('../../src/host/backup/backup.ts')).backUp(home, chore.folder);
 if (chore.type === 'restore')

@@ -5,7 +5,6 @@ import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
 import { expect, type TestContext } from 'vitest';
 import { partFile, readManifest, type PartName } from '../../src/host/backup/manifest.ts';
 import { withTables } from '../../src/host/backup/open-tables.ts';
@@ -16,7 +15,7 @@ import { FORMAT_VERSION } from '../../src/store/sqlite-schema.ts';
 import { SqliteTables } from '../../src/store/sqlite-tables.ts';
 import { load, rowsOf } from '../../src/store/tables.ts';
 import { KINDS, postgres } from '../store/place.ts';
-import { sql } from '../support/postgres.ts';
+import { databaseOf, execute } from '../support/stores.ts';
 import { World, type WorldOptions } from '../support/world.ts';
 
 export { KINDS };
@@ -24,13 +23,12 @@ export type Kind = (typeof KINDS)[number];
 
 export const STORED_HOMES = join(import.meta.dirname, 'homes');
 
-const databases = new WeakMap<World, string>();
+/** For a test that starts a dozen processes, one after another. */
+export const PATIENT = { timeout: 300_000 };
 
 export async function worldOn(context: TestContext, kind: Kind, options: WorldOptions = {}): Promise<World> {
   const database = kind === 'PostgreSQL' && (await (await postgres(context)).database());
-  const world = await World.create({ ...options, database });
-  if (database) databases.set(world, database);
-  return world;
+  return World.create({ ...options, database });
 }
 
 /** No coordinator runs in it until it is first asked something. */
@@ -53,18 +51,8 @@ export async function storedWorld(context: TestContext, kind: Kind): Promise<Wor
   return world;
 }
 
-/** Behind the store's back. */
-export async function execute(world: World, statements: string): Promise<void> {
-  const url = databases.get(world);
-  if (url) return void (await sql(url, statements));
-  const database = new DatabaseSync(world.praxis.home.database);
-  database.exec(statements);
-  database.close();
-}
-
-export function setFormat(world: World, format: number): Promise<void> {
-  const statement = databases.has(world) ? 'UPDATE coordinator SET format' : 'PRAGMA user_version';
-  return execute(world, `${statement} = ${format}`);
+export function setFormat({ home }: World, format: number): void {
+  execute(home, `${databaseOf(home) ? 'UPDATE coordinator SET format' : 'PRAGMA user_version'} = ${format}`);
 }
 
 /** Whatever its format, in an order that does not depend on the store. */

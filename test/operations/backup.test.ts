@@ -21,13 +21,14 @@ import {
   filesIn,
   killedAt,
   KINDS,
+  PATIENT,
   release,
   storedWorld,
   textIn,
   worldOn,
 } from './backup-rig.ts';
 
-describe.for(KINDS)('on %s', (kind) => {
+describe.for(KINDS)('on %s', PATIENT, (kind) => {
   test('F10: a killed backup leaves the home whole, and no folder that passes for a backup', async (context) => {
     const [world, other] = [await storedWorld(context, kind), await emptyWorld(context, kind)];
     const folder = join(world.root, 'backup');
@@ -39,7 +40,7 @@ describe.for(KINDS)('on %s', (kind) => {
       unfinished++;
       rmSync(folder, { recursive: true });
     }
-    expect(unfinished).toBeGreaterThan(4);
+    expect(unfinished).toBeGreaterThan(3);
     expect(await contentsOf(world)).toEqual(before);
     expect((await restore(other.praxis.home, folder)).checked.workOrders).toBe(6);
   });
@@ -123,13 +124,14 @@ describe.for(REAL_PROGRAMS.filter(({ name }) => ['claude', 'codex'].includes(nam
   'with $name',
   (agent) => {
     test('a finished conversation goes on in a home at another path, and one not yet masked is left out', async (context) => {
-      const leak = agent.shell(`echo unmasked-$((6 * 7)); touch begun`);
+      const leak = agent.shell(`echo unmasked-$((6 * 7))`);
       const script = replies({ text: 'The word is quince.' }, leak, { broken: 'stall' });
       const { world, model, cli } = await codingWorld(context, script, agent);
       const common = { agent: agent.name, model: agent.model };
       const steps = {
         first: { ...common, prompt: 'Choose a word.' },
-        second: { ...common, needs: 'first', continue: 'first', prompt: 'Use it.' },
+        second: { ...common, needs: 'first', prompt: 'Look around.' },
+        third: { ...common, needs: ['first', 'second'], continue: 'first', prompt: 'Use it.' },
       };
       world.write('flow.json', JSON.stringify({ accept: { by: 'checks', checks: { none: 'true' } }, steps }));
       const id = (await cli(['run', 'flow.json', '--detach', '--json'])).stdout.match(
@@ -151,7 +153,8 @@ describe.for(REAL_PROGRAMS.filter(({ name }) => ['claude', 'codex'].includes(nam
       expect(await textIn(folder)).not.toContain(DUMMY_KEY);
       // This starts the coordinator, which then has the key.
       await cli(['list'], undefined, { PRAXIS_HOME: next.home });
-      expect(await release(next, next.praxis.work(id))).toMatchObject({ disposition: 'COMPLETED' });
+      const { holds, disposition } = await release(next, next.praxis.work(id));
+      expect([holds, disposition]).toEqual([[], 'COMPLETED']);
       expect(JSON.stringify(model.requests.at(-1)!.body)).toContain('quince');
     }, 240_000);
   },

@@ -20,6 +20,7 @@ import { verifyHome } from '../../src/host/verify.ts';
 import { runChore } from '../../src/client/chores.ts';
 import { homeLayout } from '../../src/protocol/home.ts';
 import { refused } from '../access/team.ts';
+import { importing, Mission } from '../import/finite-mission.ts';
 import { praxis } from '../support/cli.ts';
 import { eventually, git, PASSPHRASE, stepOf } from '../support/world.ts';
 import {
@@ -29,12 +30,14 @@ import {
   forge,
   killedAt,
   KINDS,
+  PATIENT,
   release,
   storedWorld,
   worldOn,
 } from './backup-rig.ts';
+import { gc, making } from './gc-support.ts';
 
-describe.for(KINDS)('on %s', (kind) => {
+describe.for(KINDS)('on %s', PATIENT, (kind) => {
   test('F15: a backup older than an effect is held until a human reconciles it', async (context) => {
     const world = await worldOn(context, kind);
     await world.enroll();
@@ -81,7 +84,7 @@ describe.for(KINDS)('on %s', (kind) => {
 
     for (const words of ['pay --applied --output receipt-7', '--not-applied --spent 2']) {
       const args = ['reconcile', work.id, ...words.split(' '), '--note', 'Seen.', '--passphrase-stdin'];
-      expect(await praxis(args, { ...next, stdin: PASSPHRASE })).toMatchObject({ code: 0 });
+      expect(await praxis(args, { home: next.home, stdin: PASSPHRASE })).toMatchObject({ code: 0 });
     }
     expect(await again.wait()).toMatchObject({
       disposition: 'COMPLETED',
@@ -107,7 +110,7 @@ describe.for(KINDS)('on %s', (kind) => {
       expect((await contentsOf(world)).rows).toHaveLength(rows.length + 2);
       expect(filesIn(world.praxis.home.logs)).toEqual(filesIn(source.praxis.home.logs));
     }
-    expect(cutShort).toBeGreaterThan(7);
+    expect(cutShort).toBeGreaterThan(6);
   });
 
   test('only an empty home is restored into', async (context) => {
@@ -259,6 +262,20 @@ test('a private clone comes back at another path with its unsaved work, and the 
   const end = await next.approve(next.praxis.work(work.id));
   expect(stepOf(end, 'read').output).toMatch(/^committed\nunsaved\nshared\nlines\nbytes\nran\n *399999\nA$/);
   expect(git(world.cwd, 'show', `praxis/${work.id}:b`)).toBe('unsaved');
+});
+
+test('archived work and an imported mission move to the other store', async (context) => {
+  const [world, next] = [await worldOn(context, 'SQLite'), await emptyWorld(context, 'PostgreSQL')];
+  const { work } = await world.run({ steps: { only: making('notes') } });
+  expect((await gc(world)).archived.ids).toEqual([work.id]);
+  await world.praxis.command(importing(new Mission('spring-mail.2')));
+  await backUp(world.praxis.home, join(world.root, 'backup'));
+  expect(await restore(next.praxis.home, join(world.root, 'backup'))).toMatchObject({
+    checked: { workOrders: 2 },
+    held: [],
+  });
+  for (const id of [work.id, 'spring-mail.2'])
+    expect(await next.praxis.work(id).status()).toEqual(await world.praxis.work(id).status());
 });
 
 test('undelivered notices are sent under their ids, new ones have new ids, and no timer or tick passes the hold', async (context) => {

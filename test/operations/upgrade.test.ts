@@ -12,14 +12,15 @@ import { verifyHome } from '../../src/host/verify.ts';
 import { FORMAT_VERSION } from '../../src/store/sqlite-schema.ts';
 import type { Rows } from '../../src/store/tables.ts';
 import { praxis } from '../support/cli.ts';
+import { execute } from '../support/stores.ts';
 import { eventually, gatesOf, holdsOf, refusal, stepOf, type World } from '../support/world.ts';
 import {
   contentsOf,
   emptyWorld,
-  execute,
   filesIn,
   killedAt,
   KINDS,
+  PATIENT,
   setFormat,
   STORED_HOMES,
   storedWorld,
@@ -67,9 +68,9 @@ async function finishStoredWork(world: World): Promise<void> {
 
 async function olderWorld(context: TestContext, kind: Kind): Promise<World> {
   const world = await storedWorld(context, kind);
-  await execute(world, `INSERT INTO settings VALUES ('token:t1', '{"tokenId":"t1","hash":"of-a-token"}')`);
-  await execute(world, TO_OLDER);
-  await setFormat(world, OLDER);
+  execute(world.home, `INSERT INTO settings VALUES ('token:t1', '{"tokenId":"t1","hash":"of-a-token"}')`);
+  execute(world.home, TO_OLDER);
+  setFormat(world, OLDER);
   return world;
 }
 
@@ -84,7 +85,7 @@ test.for(readdirSync(STORED_HOMES))('the stored home of %s opens and finishes', 
   await finishStoredWork(world);
 });
 
-describe.for(KINDS)('on %s', (kind) => {
+describe.for(KINDS)('on %s', PATIENT, (kind) => {
   test('an older store is refused until it is migrated, which backs it up first and loses nothing', async (context) => {
     const world = await olderWorld(context, kind);
     const { home } = world.praxis;
@@ -145,15 +146,15 @@ describe.for(KINDS)('on %s', (kind) => {
       outcomes.push(await contentsOf(world));
       if (outcomes.at(-1)!.format === FORMAT_VERSION) {
         expect(readManifest(folder).storeFormat).toBe(OLDER);
-        await execute(world, TO_OLDER);
-        await setFormat(world, OLDER);
+        execute(world.home, TO_OLDER);
+        setFormat(world, OLDER);
       }
       rmSync(folder, { recursive: true, force: true });
     }
     expect(new Set(outcomes.map((outcome) => JSON.stringify(outcome)))).toEqual(
       new Set([older, await contentsOf(world)].map((outcome) => JSON.stringify(outcome))),
     );
-    expect(outcomes.length).toBeGreaterThan(8);
+    expect(outcomes.length).toBeGreaterThan(6);
   });
 
   test('a newer store is refused by everything, and not changed', async (context) => {
@@ -162,13 +163,13 @@ describe.for(KINDS)('on %s', (kind) => {
     const folder = join(world.root, 'backup');
     await backUp(home, folder);
     const before = await contentsOf(world);
-    await setFormat(world, 99);
+    setFormat(world, 99);
     const newer = /format 99, .*upgrade Praxis/;
     await expect(startHost(world.home)).rejects.toThrow(newer);
     await expect(migrate(home)).rejects.toThrow(newer);
     await expect(backUp(home, `${folder}2`)).rejects.toThrow(newer);
     await expect(restore(home, folder)).rejects.toThrow(newer);
-    await setFormat(world, FORMAT_VERSION);
+    setFormat(world, FORMAT_VERSION);
     expect(await contentsOf(world)).toEqual(before);
   });
 });
