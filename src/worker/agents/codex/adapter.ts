@@ -50,6 +50,8 @@ export async function codexAdapter(request: AgentRequest): Promise<AgentAdapter>
       argv: [
         program,
         ...PROTOCOL,
+        // A saved conversation would otherwise go on in the folder that it began in.
+        `--cd=${task.place.workspace.path}`,
         ...(job.trust ? ['--dangerously-bypass-hook-trust'] : ['--ignore-rules']),
         ...(job.model === undefined ? [] : [`--model=${job.model}`]),
         ...(earlier && isSaved ? ['resume', earlier.id] : []),
