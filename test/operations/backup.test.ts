@@ -120,43 +120,48 @@ test.for([
   expect(withoutLogins(config!)).toBe(saved);
 });
 
-describe.for(REAL_PROGRAMS)('with $name', (agent) => {
-  test('a finished conversation goes on in a home at another path, and one not yet masked is left out', async (context) => {
-    const leak = agent.shell(`echo unmasked-$((6 * 7))`);
-    const script = replies({ text: 'The word is quince.' }, leak, { broken: 'stall' });
-    const { world, model, cli } = await codingWorld(context, script, agent);
-    const common = { agent: agent.name, model: agent.model };
-    const steps = {
-      first: { ...common, prompt: 'Choose a word.' },
-      second: { ...common, needs: 'first', prompt: 'Look around.' },
-      third: { ...common, needs: ['first', 'second'], continue: 'first', prompt: 'Use it.' },
-    };
-    const agents = agent.program.type === 'acp' ? { [agent.name]: { acp: agent.program.argv } } : undefined;
-    world.write(
-      'flow.json',
-      JSON.stringify({ agents, accept: { by: 'checks', checks: { none: 'true' } }, steps }),
-    );
-    const { workOrderId: id } = JSON.parse((await cli(['run', 'flow.json', '--detach', '--json'])).stdout);
-    await eventually(() => expect(model.requests).toHaveLength(3));
-    await eventually(() =>
-      execFileSync('grep', ['-rq', 'unmasked-42', join(world.home, 'runs', id, 'sessions')]),
-    );
-    const folder = join(world.root, 'backup');
-    await backUp(world.praxis.home, folder);
-    await world.kill();
+// OpenCode goes on with a conversation only at the path that it began in.
+describe.for(REAL_PROGRAMS.filter(({ name }) => name !== 'opencode'))('with $name', (agent) => {
+  test(
+    'a finished conversation goes on in a home at another path, and one not yet masked is left out',
+    async (context) => {
+      const leak = agent.shell(`echo unmasked-$((6 * 7))`);
+      const script = replies({ text: 'The word is quince.' }, leak, { broken: 'stall' });
+      const { world, model, cli } = await codingWorld(context, script, agent);
+      const common = { agent: agent.name, model: agent.model };
+      const steps = {
+        first: { ...common, prompt: 'Choose a word.' },
+        second: { ...common, needs: 'first', prompt: 'Look around.' },
+        third: { ...common, needs: ['first', 'second'], continue: 'first', prompt: 'Use it.' },
+      };
+      const agents = agent.program.type === 'acp' ? { [agent.name]: { acp: agent.program.argv } } : undefined;
+      world.write(
+        'flow.json',
+        JSON.stringify({ agents, accept: { by: 'checks', checks: { none: 'true' } }, steps }),
+      );
+      const { workOrderId: id } = JSON.parse((await cli(['run', 'flow.json', '--detach', '--json'])).stdout);
+      await expect.poll(() => model.requests.length, { timeout: 120_000 }).toBe(3);
+      await eventually(() =>
+        execFileSync('grep', ['-rq', 'unmasked-42', join(world.home, 'runs', id, 'sessions')]),
+      );
+      const folder = join(world.root, 'backup');
+      await backUp(world.praxis.home, folder);
+      await world.kill();
 
-    const next = await emptyWorld(context, 'SQLite');
-    await restore(next.praxis.home, folder);
-    const sessions = join(next.home, 'runs', id, 'sessions');
-    const saved = Object.keys(filesIn(sessions)).map((name) => readFileSync(join(sessions, name), 'utf8'));
-    expect(saved.join()).toMatch(/^(?![^]*unmasked)[^]*quince/);
-    expect(await textIn(folder)).not.toContain(DUMMY_KEY);
-    // This starts the coordinator, which then has the key.
-    await cli(['list'], undefined, { PRAXIS_HOME: next.home });
-    const { holds, disposition } = await release(next, next.praxis.work(id));
-    expect(disposition, holds[0]?.message).toBe('COMPLETED');
-    expect(JSON.stringify(model.requests.at(-1)!.body)).toContain('quince');
-  }, 240_000);
+      const next = await emptyWorld(context, 'SQLite');
+      await restore(next.praxis.home, folder);
+      const sessions = join(next.home, 'runs', id, 'sessions');
+      const saved = Object.keys(filesIn(sessions)).map((name) => readFileSync(join(sessions, name), 'utf8'));
+      expect(saved.join()).toMatch(/^(?![^]*unmasked)[^]*quince/);
+      expect(await textIn(folder)).not.toContain(DUMMY_KEY);
+      // This starts the coordinator, which then has the key.
+      await cli(['list'], undefined, { PRAXIS_HOME: next.home });
+      const { holds, disposition } = await release(next, next.praxis.work(id));
+      expect(disposition, holds[0]?.message).toBe('COMPLETED');
+      expect(JSON.stringify(model.requests.at(-1)!.body)).toContain('quince');
+    },
+    PATIENT.timeout,
+  );
 });
 
 test('steps that start while their workspace is copied are named', async (context) => {

@@ -1,6 +1,6 @@
 // Gemini CLI, in a home of its own and behind the relay.
 
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVER_NAME, TOOL_NAMES } from '../../step-tools/launch.ts';
 import type { AgentRequest } from '../adapter.ts';
@@ -33,6 +33,10 @@ export async function geminiProfile(request: AgentRequest, history: string): Pro
   const policy = join(home, 'policy.toml');
   mkdirSync(own, { recursive: true });
   symlinkSync(history, join(own, 'tmp'), 'junction');
+  // These tie a conversation to the path that it began in, which a restore can change. It writes them anew.
+  for (const project of readdirSync(history, { withFileTypes: true }))
+    if (project.isDirectory())
+      rmSync(join(history, project.name, '.project_root'), { recursive: true, force: true });
   if (isSubscription) symlinkSync(login.source, join(own, 'oauth_creds.json'));
   writeFileSync(join(own, 'settings.json'), JSON.stringify(settings(isSubscription)));
   writeFileSync(policy, toolPolicy(request));
