@@ -138,7 +138,8 @@ const archivedDocuments = remove('documents', 'key');
 const archivedRows = (table: string, condition = ''): ((rows: Batch['archived']) => Part) =>
   part<RowOf<'archived'>>(
     { gone: ['bigint', (row) => row.root], last: ['bigint', (row) => row.seq] },
-    (rows) => `DELETE FROM ${table} USING ${rows} WHERE root = gone ${condition}`,
+    // With a plain equality, a table that one root fills would be read whole.
+    (rows) => `DELETE FROM ${table} USING ${rows} WHERE root BETWEEN gone AND gone ${condition}`,
   );
 const archived = [
   archivedRows('journal', 'AND seq <= last'),

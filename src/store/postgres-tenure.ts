@@ -66,7 +66,9 @@ export async function lock(session: Session): Promise<void> {
   await session
     .script(`SET lock_timeout = '3s'; SELECT pg_advisory_lock(${LOCK_KEY}); ${SETTINGS}`)
     .catch((error: Error) => {
-      throw error.cause === LOCK_NOT_AVAILABLE ? new Locked(TAKEN) : error;
+      throw error.cause === LOCK_NOT_AVAILABLE
+        ? new Locked(`${TAKEN}. Stop that one; if its machine has died, try again in a minute`)
+        : error;
     });
 }
 

@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { describe, expect, test, type TestContext } from 'vitest';
+import { findCoordinator } from '../../src/client/coordinator.ts';
 import { postgres } from '../store/place.ts';
 import { DATABASE_PASSWORD, sql } from '../support/postgres.ts';
 import { firstWith, TcpProxy, type Mishap } from '../support/tcp-proxy.ts';
@@ -32,13 +33,15 @@ test.for(['cleanly', 'crash'] as const)(
     const pid = await world.praxis.coordinatorPid();
     const request = await startRequest(world, { steps: { late: { run: 'echo late >> other' } } });
     await eventually(() => expect(world.ledger()).toEqual(['first']));
+    const { url } = (await findCoordinator(world.praxis.home))!;
+    const readiness = async (): Promise<number> => (await fetch(`${url}/readyz`)).status;
     await server.stop(how);
     try {
       world.write('go', '');
       const away = refusal('UNAVAILABLE', 'ECONNREFUSED');
       await expect(commandOnce(world, request)).rejects.toMatchObject(away);
       await expect(work.status()).rejects.toMatchObject(away);
-      expect([world.ledger(), world.ledger('other')]).toEqual([['first'], []]);
+      expect([world.ledger(), world.ledger('other'), await readiness()]).toEqual([['first'], [], 503]);
     } finally {
       await server.resume();
     }
@@ -47,6 +50,7 @@ test.for(['cleanly', 'crash'] as const)(
     expect((await world.praxis.work(answer!.workOrderId!).wait()).disposition).toBe('COMPLETED');
     expect((await work.wait()).disposition).toBe('COMPLETED');
     expect([world.ledger('other'), await world.praxis.coordinatorPid()]).toEqual([['late'], pid]);
+    await eventually(async () => expect(await readiness()).toBe(200));
     const log = readFileSync(world.praxis.home.coordinatorLog, 'utf8');
     expect(log).toContain('ECONNREFUSED');
     expect(log).not.toContain(DATABASE_PASSWORD);
