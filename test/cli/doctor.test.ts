@@ -107,7 +107,7 @@ test('doctor names a broken config, a secret source that fails, missing git and 
   });
   expect(sources.stdout).not.toContain('hunter2');
 
-  configure('');
+  configure('# Edited.\n');
   expect(await doctor()).toMatchObject({ config: expect.stringMatching(/^warning: .*praxis stop/) });
 });
 

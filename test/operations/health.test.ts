@@ -1,8 +1,8 @@
 import { get, type RequestOptions } from 'node:http';
-import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { startHost } from '../../src/host/host.ts';
+import { lockStore } from '../support/stores.ts';
 import { eventually, untilFile, World } from '../support/world.ts';
 import { addressOf } from './telemetry-rig.ts';
 
@@ -24,11 +24,10 @@ test('the probes answer without a token, under any host name, and on the socket'
 
 test('an idle coordinator is alive but not ready while its store is locked, and recovers by itself', async () => {
   const world = await World.create();
-  const other = new DatabaseSync(world.praxis.home.database);
-  other.exec('BEGIN IMMEDIATE');
+  const unlock = await lockStore(world.home);
   expect(await ask(world, '/readyz')).toBe('503 the store takes no commits');
   expect(await ask(world, '/healthz')).toBe('200 alive');
-  other.close();
+  await unlock();
   await eventually(async () => expect(await ask(world, '/readyz')).toBe('200 ready'));
 });
 

@@ -191,7 +191,7 @@ describe('serve --install', () => {
 
   test('a bad config installs nothing', async () => {
     const { cwd, home, serve } = machine();
-    mkdirSync(home);
+    mkdirSync(home, { recursive: true });
     writeFileSync(join(home, 'config.yaml'), 'port: many');
     expect(await serve('--install')).toMatchObject({
       code: 2,

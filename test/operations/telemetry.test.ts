@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import type { Span } from '../../src/engine/observers/spans.ts';
@@ -8,6 +7,7 @@ import { readConfig } from '../../src/host/config.ts';
 import { MAX_QUEUED_SPANS, SpanQueue } from '../../src/host/telemetry/span-queue.ts';
 import { BIN, startProgram } from '../support/cli.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
+import { lockStore } from '../support/stores.ts';
 import { eventually, untilFile, World } from '../support/world.ts';
 import { Collector, metricsOf } from './telemetry-rig.ts';
 
@@ -187,8 +187,7 @@ describe('traces', () => {
     const { collector, world } = await traced();
     const work = await world.start({ name: 'locked', steps: { slow: { run: untilFile('go') } } });
     await world.reaches(work, 'slow', 'running');
-    const other = new DatabaseSync(world.praxis.home.database, { timeout: 5000 });
-    other.exec('BEGIN IMMEDIATE');
+    const unlock = await lockStore(world.home);
     world.write('go', '');
     await eventually(async () =>
       expect(await metricsOf(world)).toMatchObject({
@@ -198,7 +197,7 @@ describe('traces', () => {
     );
     await new Promise((resume) => setTimeout(resume, 500));
     expect(collector.requests).toEqual([]);
-    other.close();
+    await unlock();
     await collector.has('work order locked');
   });
 
