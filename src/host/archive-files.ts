@@ -1,11 +1,22 @@
-// Records as files: lines of JSON, gzipped.
+// Records as files: lines of JSON, gzipped. Most are small, and for those a stream costs more than all the rest.
 
-import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import {
+  closeSync,
+  createReadStream,
+  fsync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline as connect } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip, createGzip } from 'node:zlib';
+import { pipeline } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { createGunzip, gunzipSync, gzipSync } from 'node:zlib';
 import type { ArchiveFiles } from '../engine/ports.ts';
 import { DamagedRecord } from '../engine/retention/record.ts';
 import type { HomeLayout } from '../protocol/home.ts';
@@ -14,7 +25,8 @@ import { tryLock } from './gc-lock.ts';
 
 /** Above any request, and so above any line. */
 const MAX_LINE_CHARACTERS = 400 * 1024 * 1024;
-const CHARACTERS_PER_WRITE = 64 * 1024;
+const CHARACTERS_PER_MEMBER = 256 * 1024;
+const SMALL_BYTES = 16 * 1024;
 
 export const RECORD_SUFFIX = '.audit.jsonl.gz';
 
@@ -23,7 +35,7 @@ export async function writeWhole(path: string, fill: (draft: string) => Promise<
   const draft = `${path}.partial`;
   try {
     await fill(draft);
-    await rename(draft, path);
+    renameSync(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     throw error;
@@ -31,25 +43,33 @@ export async function writeWhole(path: string, fill: (draft: string) => Promise<
   await syncFolder(dirname(path));
 }
 
-async function* gathered(lines: AsyncIterable<string>): AsyncGenerator<string> {
-  let text = '';
-  for await (const line of lines) {
-    if ((text += `${line}\n`).length < CHARACTERS_PER_WRITE) continue;
-    yield text;
-    text = '';
+/** A gzip file may have any number of members, which read as one text. */
+export async function writeLines(path: string, lines: AsyncIterable<string>): Promise<void> {
+  const descriptor = openSync(path, 'w', 0o600);
+  try {
+    let text = '';
+    for await (const line of lines) {
+      if ((text += `${line}\n`).length < CHARACTERS_PER_MEMBER) continue;
+      writeFileSync(descriptor, gzipSync(text));
+      text = '';
+      await setImmediate();
+    }
+    writeFileSync(descriptor, gzipSync(text));
+    await promisify(fsync)(descriptor);
+  } finally {
+    closeSync(descriptor);
   }
-  yield text;
 }
 
-export function writeLines(path: string, lines: AsyncIterable<string>): Promise<void> {
-  return pipeline(gathered(lines), createGzip(), createWriteStream(path, { mode: 0o600, flush: true }));
+function textOf(path: string): string[] | AsyncIterable<string> {
+  if (statSync(path).size <= SMALL_BYTES) return [gunzipSync(readFileSync(path)).toString()];
+  return pipeline(createReadStream(path), createGunzip(), () => {}).setEncoding('utf8');
 }
 
 export async function* readLines(path: string): AsyncGenerator<string> {
-  const text = connect(createReadStream(path), createGunzip(), () => {}).setEncoding('utf8');
   let rest = '';
   try {
-    for await (const chunk of text as AsyncIterable<string>) {
+    for await (const chunk of textOf(path)) {
       const [first, ...others] = chunk.split('\n');
       const lines = [rest + first!, ...others];
       rest = lines.pop()!;
@@ -71,7 +91,7 @@ export function archiveFiles(home: HomeLayout): ArchiveFiles {
     read: (rootId) => readLines(path(rootId)),
     lock: () => tryLock(home, 'remove'),
     async write(rootId, lines) {
-      if (await mkdir(home.archive, { recursive: true, mode: 0o700 })) await syncFolder(home.root);
+      if (mkdirSync(home.archive, { recursive: true, mode: 0o700 })) await syncFolder(home.root);
       await writeWhole(path(rootId), (draft) => writeLines(draft, lines));
     },
   };

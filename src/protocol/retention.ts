@@ -24,7 +24,7 @@ export const reclaimed = z.strictObject({
 export type Reclaimed = z.infer<typeof reclaimed>;
 
 export const gcProgress = z.strictObject({
-  phase: z.enum(['waiting', 'reading', 'archiving', 'folders', 'references', 'artifacts']),
+  phase: z.enum(['waiting', 'reading', 'archiving', 'folders', 'workspaces', 'references', 'artifacts']),
   done: z.int(),
   total: z.int(),
 });

@@ -18,7 +18,8 @@ const PHASES: Record<GcProgress['phase'], string> = {
   waiting: 'Waiting for a backup, an export or a verification',
   reading: 'Reading open work',
   archiving: 'Archiving',
-  folders: 'Clearing folders',
+  folders: 'Clearing logs and run folders',
+  workspaces: 'Clearing workspaces',
   references: 'Reading kept work',
   artifacts: 'Clearing artifacts',
 };

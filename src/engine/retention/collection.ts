@@ -21,12 +21,13 @@ const ROWS_PER_READ = 500;
 /** After reading so much, the coordinator's own work goes first. */
 const CHARACTERS_PER_TURN = 256 * 1024;
 /** Enough to share syncs and commits. */
-const ARCHIVES_AT_ONCE = 16;
-const ROOTS_AT_ONCE = 4;
+const ROOTS_AT_ONCE = 32;
+/** Each runs git. */
+const CLONES_AT_ONCE = 4;
 const FILES_PER_REQUEST = 200;
 const MAX_LISTED = 100;
 
-const TALLIES = { logs: 'logs', runs: 'runFolders', workspaces: 'workspaces' } as const;
+const TALLIES = { logs: 'logs', runs: 'runFolders', workspaces: 'workspaces', writes: 'workspaces' } as const;
 
 export interface Terms {
   olderThanMs: number;
@@ -90,7 +91,7 @@ export class Collection {
     );
     for (const { id } of due.filter((root) => !isFree(root)))
       this.#keep(id, `the open work order ${references.namedBy.get(id)} refers to it`);
-    await this.#each('archiving', due.filter(isFree), ARCHIVES_AT_ONCE, (root) => this.#archive(root));
+    await this.#each('archiving', due.filter(isFree), ROOTS_AT_ONCE, (root) => this.#archive(root));
 
     const holdings = await this.#runner().survey();
     await this.#clearFolders(holdings, roots.filter(isFree));
@@ -139,7 +140,7 @@ export class Collection {
   }
 
   /** A folder that no known work order owns is left alone. */
-  #clearFolders(holdings: Holdings, roots: Root[]): Promise<void> {
+  async #clearFolders(holdings: Holdings, roots: Root[]): Promise<void> {
     const owned = new Map<string, Folders>();
     for (const kind of FOLDER_KINDS) {
       for (const name of holdings[kind]) {
@@ -151,9 +152,13 @@ export class Collection {
     const owners = roots.filter(
       ({ id, isArchived, isSchedule }) => owned.has(id) && (isArchived || isSchedule),
     );
-    return this.#each('folders', owners, ROOTS_AT_ONCE, (root) =>
-      this.#clearRoot(root, owned.get(root.id)!).catch((error: unknown) => this.#keepAfter(root.id, error)),
+    const clear = (root: Root): Promise<void> =>
+      this.#clearRoot(root, owned.get(root.id)!).catch((error: unknown) => this.#keepAfter(root.id, error));
+    const { plain = [], cloned = [] } = Object.groupBy(owners, ({ id }) =>
+      owned.get(id)!.workspaces.length > 0 ? 'cloned' : 'plain',
     );
+    await this.#each('folders', plain, ROOTS_AT_ONCE, clear);
+    await this.#each('workspaces', cloned, CLONES_AT_ONCE, clear);
   }
 
   async #clearRoot(root: Root, owned: Folders): Promise<void> {
@@ -198,7 +203,7 @@ export class Collection {
     for (const piece of piecesOf(names, FILES_PER_REQUEST)) {
       for (const bytes of await this.#runner().discard(kind, piece, this.#terms.dryRun)) {
         if (bytes === null) continue;
-        const tally = this.#report[kind === 'writes' ? 'workspaces' : TALLIES[kind]];
+        const tally = this.#report[TALLIES[kind]];
         tally.bytes += bytes;
         if (kind !== 'writes') tally.count++;
       }

@@ -1,8 +1,8 @@
 // Lists and removes the home's files for `gc`, which has decided what may go.
 
 import { randomUUID } from 'node:crypto';
-import { lstatSync, rmSync, type Stats } from 'node:fs';
-import { lstat, mkdir, readdir, rename } from 'node:fs/promises';
+import { lstatSync, mkdirSync, renameSync, rmSync, type Stats } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   FOLDER_KINDS,
@@ -87,8 +87,8 @@ export function housekeeping(host: Host): Housekeeping {
         if (dryRun || size === null) continue;
         // Half a workspace would pass for one in which files were deleted, and be kept for ever.
         const doomed = join(trashOf(kind), randomUUID());
-        await mkdir(trashOf(kind), { recursive: true });
-        await rename(path, doomed);
+        mkdirSync(trashOf(kind), { recursive: true });
+        renameSync(path, doomed);
         await removeTree(doomed);
       }
       return sizes;

@@ -1276,7 +1276,15 @@ class AuditResult(Model):
 
 GcProgressResultProgressPhase = TypeAliasType(
     "GcProgressResultProgressPhase",
-    Literal["waiting", "reading", "archiving", "folders", "references", "artifacts"],
+    Literal[
+        "waiting",
+        "reading",
+        "archiving",
+        "folders",
+        "workspaces",
+        "references",
+        "artifacts",
+    ],
 )
 
 

@@ -665,6 +665,8 @@ pub enum GcProgressResultProgressPhase {
     Archiving,
     #[serde(rename = "folders")]
     Folders,
+    #[serde(rename = "workspaces")]
+    Workspaces,
     #[serde(rename = "references")]
     References,
     #[serde(rename = "artifacts")]
@@ -677,6 +679,7 @@ impl ::std::fmt::Display for GcProgressResultProgressPhase {
             Self::Reading => f.write_str("reading"),
             Self::Archiving => f.write_str("archiving"),
             Self::Folders => f.write_str("folders"),
+            Self::Workspaces => f.write_str("workspaces"),
             Self::References => f.write_str("references"),
             Self::Artifacts => f.write_str("artifacts"),
         }
@@ -690,6 +693,7 @@ impl ::std::str::FromStr for GcProgressResultProgressPhase {
             "reading" => Ok(Self::Reading),
             "archiving" => Ok(Self::Archiving),
             "folders" => Ok(Self::Folders),
+            "workspaces" => Ok(Self::Workspaces),
             "references" => Ok(Self::References),
             "artifacts" => Ok(Self::Artifacts),
             _ => Err("invalid value".into()),
