@@ -206,6 +206,14 @@ test("a pack's own command wins, a project's workflow wins over its copy of a de
   expect(result.files.get('flow.yaml')).not.toContain('stock');
 });
 
+test("what a node expects of Archon's workspace, and will not find, is reported", () => {
+  const { fieldOf } = converted({
+    flow: [{ id: 'a', bash: 'gh pr checkout 1' }, agent('b', { prompt: 'Read $ARTIFACTS_DIR/../runs.' })],
+  });
+  expect(fieldOf('a', 'bash')?.note).toContain("the run's own branch");
+  expect(fieldOf('b', 'prompt')?.note).toContain('no other run');
+});
+
 test('names that Praxis does not allow, or that would leave the folder, are changed', () => {
   const nodes = [
     { id: '1 st', bash: 'true' },

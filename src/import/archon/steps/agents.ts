@@ -13,7 +13,7 @@ import { schemaOf } from '../outputs.ts';
 import { chooseAgent, type Choice } from '../providers.ts';
 import { Reader, stateFolder } from '../references.ts';
 import { chooseTools, EDITING, nameOf, WEB, type Toolset } from '../tools.ts';
-import { noteBranchSwitch } from './commands.ts';
+import { noteExpectations } from './commands.ts';
 
 const MAX_INLINE_PROMPT = 160;
 const DEFAULT_RETRIES = 2;
@@ -211,7 +211,7 @@ function promptOf(conversion: Conversion, node: Node, request: Request, rules: s
   const reading = found ? readText(found.path) : { text: request.prompt ?? '' };
   if (command !== undefined && !found) reader.block(missing(command));
   if ('fault' in reading) return { prompt: reader.block(`The command's file ${reading.fault}`).cel };
-  noteBranchSwitch(conversion, reader, reading.text);
+  noteExpectations(conversion, reader, reading.text);
 
   const { systemPrompt } = node.written;
   const system = typeof systemPrompt === 'string' ? reader.template(systemPrompt) : undefined;

@@ -55,16 +55,19 @@ class Environment {
   }
 }
 
-export function noteBranchSwitch(conversion: Conversion, reader: Reader, text: string): void {
+/** Reports what a prompt or a script expects of Archon's workspace and will not find. */
+export function noteExpectations(conversion: Conversion, reader: Reader, text: string): void {
   if (conversion.inClone && SWITCHES_BRANCH.test(text))
     reader.note("It may check out another branch. Later steps have those files, on the run's own branch.");
+  if (/ARTIFACTS_DIR[}"]*\/\.\./.test(text))
+    reader.note('It looks above `$ARTIFACTS_DIR`, where it finds no other run and can keep nothing.');
 }
 
 /** `code` is all that is known of what the command runs. */
 function surroundings(conversion: Conversion, reader: Reader, environment: Environment, code: string): Draft {
   const usesGit = /\b(git|gh)\b/.test(code) && USES_REMOTE.test(code);
   const secrets = [...(usesGit ? ['git'] : []), ...(USES_GH.test(code) ? ['gh'] : [])];
-  noteBranchSwitch(conversion, reader, code);
+  noteExpectations(conversion, reader, code);
   return {
     secrets: secrets.length > 0 ? secrets : undefined,
     write: reader.usesState ? stateFolder(conversion) : undefined,
