@@ -55,7 +55,7 @@ interface Schema {
 }
 
 interface Body {
-  messages: { role: string; content: string | { type: string; text?: string }[] }[];
+  messages: { role: string; content: string | { name?: string }[] }[];
   tools?: { name: string; input_schema: Schema }[];
 }
 
@@ -74,8 +74,10 @@ export function answer({ body, toolResults, userText }: ModelRequest): ModelRepl
   const schema = tools.find(({ name }) => name === 'StructuredOutput')?.input_schema;
   if (schema) return { tool: 'StructuredOutput', input: sample(schema) as Record<string, unknown> };
 
-  const { content } = messages.findLast(({ role }) => role === 'user')!;
-  const hasWorked = typeof content !== 'string' && content.some(({ type }) => type === 'tool_result');
+  // An inherited conversation ends with the answer of the step before, which may be a structured one.
+  const lastReply = messages.findLast(({ role }) => role === 'assistant')?.content ?? [];
+  const hasWorked =
+    Array.isArray(lastReply) && lastReply.some(({ name }) => name === 'Bash' || name === 'Write');
   const has = (tool: string): boolean => tools.some(({ name }) => name === tool);
   if (!hasWorked && has('Bash')) return { tool: 'Bash', input: { command: WORK } };
   const file = /\/\S+\/generated-workflow\.yaml/.exec(userText)?.[0];
