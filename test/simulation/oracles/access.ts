@@ -18,7 +18,7 @@ function whyNot(
   if (kind === 'AGENT' && !/^(start|propose|token\.revoke)$/.test(command.type)) return 'it is an agent';
   if (ABOUT_ONESELF.test(command.type)) return undefined;
   if (role === 'viewer') return 'it is a viewer';
-  const root = 'workOrderId' in command ? command.workOrderId.split('-')[0] : undefined;
+  const root = 'workOrderId' in command ? command.workOrderId?.split('-')[0] : undefined;
   if (onlyWorkOrder !== undefined && root !== onlyWorkOrder) return `its token is for ${onlyWorkOrder}`;
   // A service passes on the owner's word.
   if (kind === 'SERVICE' && proof) return undefined;
