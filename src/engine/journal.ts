@@ -47,7 +47,7 @@ export async function* rowsAfter(store: Store, root: number, seq: number): Async
 function damaged({ id }: Tree, seq: number, how: 'altered' | 'missing'): PraxisError {
   return new PraxisError(
     'INTERNAL',
-    `Row ${seq} of the journal of ${id} is ${how}. Restore the home from a copy.`,
+    `Row ${seq} of the journal of ${id} is ${how}. Restore the home from a backup.`,
   );
 }
 

@@ -72,7 +72,7 @@ export class Plans {
     if (text !== undefined && hash('sha256', text) === digest) return text;
     throw new PraxisError(
       'INTERNAL',
-      `The stored plan ${digest} is missing or altered. Restore the home from a copy.`,
+      `The stored plan ${digest} is missing or altered. Restore the home from a backup.`,
     );
   }
 }

@@ -205,6 +205,19 @@ test('a folder that a step swaps for a link while it is read leads the backup no
   expect(read).toEqual(['first']);
 });
 
+test('what a step has made too deep or too large to restore is left out by name', () => {
+  const deep = `workspaces/w/${`${'d'.repeat(200)}/`.repeat(16)}file`;
+  const { cwd } = project({
+    [deep]: '',
+    'workspaces/w/.git/config': '#'.repeat(2 ** 20 + 1),
+    'workspaces/w/ok': '',
+  });
+  const packer = new Packer(cwd);
+  const files = [...packer.tree('workspaces/w')].filter(([kind]) => kind === 'file');
+  expect(files.map(([, path]) => path)).toEqual(['workspaces/w/ok']);
+  expect(packer.leftOut).toEqual(['workspaces/w/.git/config', deep.slice(0, -'/file'.length)]);
+});
+
 test('a damaged home is still backed up, with a failure that names the damage, and comes back as it was', async (context) => {
   const [world, next] = [await storedWorld(context, 'SQLite'), await emptyWorld(context, 'SQLite')];
   world.damaged = next.damaged = true;

@@ -10,10 +10,11 @@ import type { Migration } from '../../store/format.ts';
 import type { Store } from '../../store/store.ts';
 import { rowsOf, type Rows, type Tables } from '../../store/tables.ts';
 import { isWithin } from '../../worker/process/programs.ts';
+import { syncFolder } from '../../worker/store/content-store.ts';
 import { readConfig } from '../config.ts';
 import { holdOffGc } from '../gc-lock.ts';
 import { cannotOpen, readStore } from '../open-store.ts';
-import { lastingFiles, workingFolders } from './contents.ts';
+import { lastingFiles, openOrders, workingFolders } from './contents.ts';
 import { namesIn } from './disk.ts';
 import { SAVED_FOLDERS, type Entry } from './entries.ts';
 import { checkParts, partFile, SNAPSHOT_FORMAT, writeManifest, type Manifest } from './manifest.ts';
@@ -41,8 +42,9 @@ export async function backUp(home: HomeLayout, folder: string): Promise<Backup> 
   using _ = await holdOffGc(home);
   return await into(home, folder, async () => {
     for (let tries = 1; ; tries++) {
+      const mayBeOpen = await reading(home, openFromNow);
       const moment = await withTables(home, 'beside', (tables) =>
-        runningMoment(home, folder, tables, tries === TRIES),
+        runningMoment(home, folder, tables, mayBeOpen, tries === TRIES),
       );
       if (moment) return finish(home, folder, moment, (rows) => rows);
     }
@@ -79,6 +81,12 @@ async function reading<Result>(home: HomeLayout, read: (store: Store) => Promise
   return read(store).finally(() => store.close());
 }
 
+async function openFromNow(store: Store): Promise<(root: number) => boolean> {
+  const open = new Set(await Array.fromAsync(openOrders(store), ({ root }) => root));
+  const { lastRootNo } = store;
+  return (root) => root > lastRootNo || open.has(root);
+}
+
 function realOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realOf(dirname(path)), basename(path));
 }
@@ -98,6 +106,7 @@ async function into(home: HomeLayout, folder: string, write: () => Promise<Backu
     // Of two backups into one folder, only one gets past this.
     mkdirSync(join(folder, UNFINISHED), { mode: 0o700 });
     isOurs = true;
+    if (isNew) await syncFolder(dirname(folder));
     return await write();
   } catch (error) {
     const made = isNew ? [folder] : namesIn(folder).map((name) => join(folder, name));
@@ -112,19 +121,16 @@ async function runningMoment(
   home: HomeLayout,
   folder: string,
   tables: Tables,
+  mayBeOpen: (root: number) => boolean,
   isLast: boolean,
 ): Promise<Moment | undefined> {
   const takenAt = Date.now();
   const folders = workingFolders(home);
   const open = new Map<string, { no: number; seq: number }>();
-  await reading(home, async (now) => {
-    for await (const values of tables.read('roots')) {
-      const root = values as { id: string; no: number; seq: number };
-      if (!folders.has(root.id)) continue;
-      if ((await now.lastSeq(root.no)) > root.seq || (await now.order(root.id))?.open)
-        open.set(root.id, root);
-    }
-  });
+  for await (const values of tables.read('roots')) {
+    const root = values as { id: string; no: number; seq: number; busy: number };
+    if (folders.has(root.id) && (root.busy || mayBeOpen(root.no))) open.set(root.id, root);
+  }
 
   const packer = new Packer(home.root);
   const ahead: Moment['ahead'] = [];

@@ -4,13 +4,23 @@ import { basename } from 'node:path';
 import { rootIdOf } from '../../core/names.ts';
 import { entriesOf, rowsAfter } from '../../engine/journal.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
-import type { Store } from '../../store/store.ts';
+import type { OrderRow, Store } from '../../store/store.ts';
 import { namesIn } from './disk.ts';
 import { nameOf, type Entry } from './entries.ts';
 import type { Filter, Packer } from './pack.ts';
 
 /** In a session's id, and in the name of the file or folder that holds the conversation. */
 const CONVERSATION = /(?<=^|\/)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
+
+const ROWS_PER_READ = 1000;
+
+export async function* openOrders(store: Store): AsyncGenerator<OrderRow> {
+  for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before !== undefined;) {
+    const rows: OrderRow[] = await store.orders('open', before, ROWS_PER_READ);
+    yield* rows;
+    before = rows.at(-1)?.root;
+  }
+}
 
 /** By root, the folders that hold what its steps have written: clones, their records of writes, and shared folders. */
 export function workingFolders(home: HomeLayout): Map<string, string[]> {

@@ -2,10 +2,11 @@
 
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { PraxisError } from '../../protocol/errors.ts';
-import { digestOfFile, sync } from './disk.ts';
+import { syncFolder } from '../../worker/store/content-store.ts';
+import { digestOfFile } from './disk.ts';
 import { Damage } from './parts.ts';
 
 export const SNAPSHOT_FORMAT = 'aiws-engine-snapshot/1';
@@ -39,9 +40,9 @@ export async function writeManifest(folder: string, manifest: Manifest): Promise
   const text = `${JSON.stringify(manifest, null, 2)}\n`;
   const draft = join(folder, `${MANIFEST}.new`);
   writeFileSync(draft, text, { mode: 0o600, flush: true });
-  await sync(folder);
+  await syncFolder(folder);
   renameSync(draft, join(folder, MANIFEST));
-  await Promise.all([sync(folder), sync(dirname(folder))]);
+  await syncFolder(folder);
   return digestOf(manifest);
 }
 

@@ -17,7 +17,11 @@ import { codeOf } from '../../worker/failure.ts';
 import { bytesOf, MAY_BE_LINK, nameOf, textOf, type Entry } from './entries.ts';
 import { isGitConfig, withoutLogins } from './secrets.ts';
 
-const CHUNK_BYTES = 768 * 1024;
+const CHUNK_BYTES = 48 * 1024;
+/** With the path of any likely home before it, the system can still name it. */
+const MAX_PATH_BYTES = 3072;
+/** Such a file is read whole. */
+const MAX_GIT_CONFIG_BYTES = 1024 * 1024;
 /** A step has removed or replaced it since its folder was listed. */
 const GONE = new Set<string | undefined>(['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL']);
 const OUT_OF_REACH = new Set<string | undefined>(['EACCES', 'EPERM', 'ENAMETOOLONG']);
@@ -45,7 +49,9 @@ export class Packer {
   *#walk(path: string, place: string, keeps: Filter): Generator<Entry> {
     const stats = this.#reach(path, () => lstatSync(bytesOf(place)));
     if (!stats || !keeps(path, stats)) return;
-    if (stats.isFile()) yield* this.#file(path, place, keeps);
+    if (path.length > MAX_PATH_BYTES || (isGitConfig(path) && stats.size > MAX_GIT_CONFIG_BYTES))
+      this.leftOut.push(textOf(path));
+    else if (stats.isFile()) yield* this.#file(path, place, keeps);
     else if (stats.isSymbolicLink() && MAY_BE_LINK.test(path)) {
       const target = this.#reach(path, () => readlinkSync(bytesOf(place), 'latin1'));
       if (target !== undefined) yield ['link', path, target];
@@ -73,11 +79,12 @@ export class Packer {
       const stats = fstatSync(descriptor);
       if (![place, `${place} (deleted)`].includes(opened!) || !stats.isFile() || !keeps(path, stats)) return;
       yield ['file', path, stats.mode & 0o777, Math.max(0, stats.mtimeMs)];
-      const chunks = this.#chunks(descriptor, stats.size);
       if (isGitConfig(path)) {
+        const chunks = this.#chunks(descriptor, Math.min(stats.size, MAX_GIT_CONFIG_BYTES));
         const text = Array.from(chunks, (chunk) => chunk.toString('latin1')).join('');
         yield ['bytes', bytesOf(withoutLogins(text)).toString('base64')];
-      } else for (const chunk of chunks) yield ['bytes', chunk.toString('base64')];
+      } else
+        for (const chunk of this.#chunks(descriptor, stats.size)) yield ['bytes', chunk.toString('base64')];
     } finally {
       closeSync(descriptor);
     }

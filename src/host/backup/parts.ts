@@ -6,7 +6,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createZstdCompress, createZstdDecompress } from 'node:zlib';
 
-const BLOCK_BYTES = 1024 * 1024;
+const BLOCK_BYTES = 512 * 1024;
 const NEWLINE = 10;
 
 export interface Part {
@@ -26,18 +26,18 @@ export async function writePart(
 ): Promise<Part> {
   const part = { bytes: 0, lines: 0, unpackedBytes: 0 };
   const sum = createHash('sha256');
-  async function* blocks(): AsyncGenerator<string> {
-    let block = '';
+  async function* blocks(): AsyncGenerator<Buffer> {
+    let block: Buffer[] = [];
+    let flushedAt = 0;
     for await (const value of values) {
-      const line = `${JSON.stringify(value)}\n`;
+      const line = Buffer.from(`${JSON.stringify(value)}\n`);
+      block.push(line);
       part.lines++;
-      part.unpackedBytes += Buffer.byteLength(line);
-      block += line;
-      if (block.length < BLOCK_BYTES) continue;
-      yield block;
-      block = '';
+      if ((part.unpackedBytes += line.length) - flushedAt < BLOCK_BYTES) continue;
+      yield Buffer.concat(block);
+      [block, flushedAt] = [[], part.unpackedBytes];
     }
-    yield block;
+    yield Buffer.concat(block);
   }
   async function* measured(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
@@ -54,7 +54,7 @@ export async function writePart(
 export async function* readPart(file: string, part: Part): AsyncGenerator<unknown> {
   const unpacked = createZstdDecompress({ chunkSize: BLOCK_BYTES });
   // A failure also destroys `unpacked`, and is met there.
-  pipeline(createReadStream(file), unpacked).catch(() => {});
+  pipeline(createReadStream(file, { highWaterMark: BLOCK_BYTES }), unpacked).catch(() => {});
   let [lines, bytes, heldBytes] = [0, 0, 0];
   let held: Buffer[] = [];
   try {

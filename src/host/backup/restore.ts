@@ -14,8 +14,10 @@ import type { WorkOrderView } from '../../protocol/views.ts';
 import { migrationFrom, MIGRATIONS, type Migration, type Migrations } from '../../store/format.ts';
 import type { Store } from '../../store/store.ts';
 import { loadChecked, rowsOf, type Rows, type Tables, type Values } from '../../store/tables.ts';
+import { syncFolder } from '../../worker/store/content-store.ts';
 import { removeTree } from '../../worker/store/step-files.ts';
-import { namesIn, sync } from './disk.ts';
+import { openOrders } from './contents.ts';
+import { namesIn } from './disk.ts';
 import { SAVED_FOLDERS } from './entries.ts';
 import { checkParts, digestOf, partFile, readManifest, type Manifest } from './manifest.ts';
 import { withTables } from './open-tables.ts';
@@ -94,7 +96,7 @@ async function fill(home: HomeLayout, tables: Tables, source: Source, isNew: boo
 
   await removeTree(stage.root);
   mkdirSync(stage.root, { recursive: true, mode: 0o700 });
-  await sync(home.root);
+  await syncFolder(home.root);
   const { scratch, report } = await prepare(home, stage, source, epoch).catch(async (error: unknown) => {
     await removeTree(wasCutShort ? stage.root : isNew ? home.root : home.restoring);
     throw error;
@@ -104,11 +106,12 @@ async function fill(home: HomeLayout, tables: Tables, source: Source, isNew: boo
     await removeTree(join(home.root, name));
     if (existsSync(join(stage.root, name))) renameSync(join(stage.root, name), join(home.root, name));
   }
-  await sync(home.root);
+  await syncFolder(home.root);
   const held = new Set(report.held.map(({ workOrderId }) => workOrderId));
   await scratch.withTables((verified) => loadChecked(tables, epoch, markedBusy(rowsOf(verified), held)));
   await removeTree(home.restoring);
-  await Promise.all([sync(home.root), sync(dirname(home.root))]);
+  await syncFolder(home.root);
+  if (isNew) await syncFolder(dirname(home.root));
   return report;
 }
 
@@ -220,16 +223,10 @@ function withClonePath(home: HomeLayout, values: Values): Values {
 async function survey(store: Store): Promise<Pick<Restoration, 'held' | 'users' | 'missingFolders'>> {
   const held: Restoration['held'] = [];
   const sources = new Set<string>();
-  for (
-    let before = Number.MAX_SAFE_INTEGER, rows;
-    (rows = await store.orders('open', before, 1000)).length > 0;
-  ) {
-    for (const { id, view } of rows) {
-      const { name, source } = JSON.parse(view) as WorkOrderView;
-      held.push({ workOrderId: id, name });
-      if (source) sources.add(source);
-    }
-    before = rows.at(-1)!.root;
+  for await (const { id, view } of openOrders(store)) {
+    const { name, source } = JSON.parse(view) as WorkOrderView;
+    held.push({ workOrderId: id, name });
+    if (source) sources.add(source);
   }
   const users = (await store.settings('user:')).map((text) => JSON.parse(text) as User);
   return {

@@ -13,7 +13,7 @@ import {
 import { posix, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { codeOf } from '../../worker/failure.ts';
-import { sync } from './disk.ts';
+import { syncFolder } from '../../worker/store/content-store.ts';
 import { bytesOf, entry, MAY_BE_LINK, nameOf, SAVED_FOLDERS, textOf, type Entry } from './entries.ts';
 import { Damage } from './parts.ts';
 
@@ -93,7 +93,7 @@ class Unpacker {
     const entered = this.#entered;
     while (entered.some((name, depth) => name !== folders[depth])) {
       const left = this.#placeOf(entered);
-      this.#unsynced.push(() => sync(left));
+      this.#unsynced.push(() => syncFolder(left));
       entered.pop();
     }
     for (const name of folders.slice(entered.length)) {

@@ -68,7 +68,7 @@ export class IncomingFile {
   }
 }
 
-export async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string | Buffer): Promise<void> {
   if (!SYNCS_FOLDERS) return;
   const folder = await open(path, 'r');
   await folder.sync().finally(() => folder.close());
