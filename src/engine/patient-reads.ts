@@ -2,11 +2,10 @@
 // and fails only if the data is damaged. Callers are not kept waiting for long.
 
 import { PraxisError } from '../protocol/errors.ts';
+import { withReads } from '../store/overlay.ts';
 import { Fenced, Unreachable, type Store } from '../store/store.ts';
 import { MENDS_ITSELF, PATIENCE, pauseAfter } from './commit-loop.ts';
 import type { Ports } from './ports.ts';
-
-type Method = (...values: unknown[]) => Promise<unknown>;
 
 const never = (): Promise<never> => new Promise(() => {});
 
@@ -24,19 +23,12 @@ export class PatientReads {
 
   constructor(ports: Ports) {
     this.#ports = ports;
-    const { store } = ports;
-    // Every method but these is a read, so a new one needs nothing here.
-    this.store = new Proxy(store, {
-      get: (_, name: keyof Store) => {
-        const member: unknown = Reflect.get(store, name);
-        if (typeof member !== 'function') return member;
-        if (name === 'commit' || name === 'close') return (member as Method).bind(store);
-        return (...values: unknown[]) => {
-          const read = (): Promise<unknown> => (member as Method).apply(store, values);
-          return read().catch((error: unknown) => this.#insist(read, error));
-        };
-      },
-    });
+    this.store = withReads(
+      ports.store,
+      (read) =>
+        (...values) =>
+          read(...values).catch((error: unknown) => this.#insist(() => read(...values), error)),
+    );
   }
 
   /** For a caller. Work that is given up on here may still be done once the store is back. */

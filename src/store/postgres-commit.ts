@@ -1,10 +1,7 @@
 // A batch as one statement, which is one transaction and one round trip.
 
 import { bytesArray, plainArray, textArray } from './postgres-values.ts';
-import type { Batch, ResultWrite } from './store.ts';
-
-/** Sorts after every character of a key. */
-export const KEY_END = '~';
+import { KEY_END, type Batch, type ResultWrite } from './store.ts';
 
 /** Rows to write, as one array for each `?`. It must write nothing unless `fence` has a row. */
 type Part = { sql: string; columns: unknown[] } | undefined;

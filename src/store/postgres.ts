@@ -1,12 +1,13 @@
 // The store in PostgreSQL. One connection has the lock and does everything, so that reads and commits keep
 // the order in which they were asked for.
 
-import { commitStatement, KEY_END } from './postgres-commit.ts';
+import { commitStatement } from './postgres-commit.ts';
 import { Session } from './postgres-session.ts';
 import { standingOf, Tenure, type Tie } from './postgres-tenure.ts';
 import { textArray } from './postgres-values.ts';
 import {
   Fenced,
+  KEY_END,
   type AuditRow,
   type Batch,
   type JournalRow,

@@ -1,8 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { DatabaseSync, type StatementSync } from 'node:sqlite';
 import { refuseNewer } from './format.ts';
+import { DURABILITY } from './sqlite-connection.ts';
 import { SCHEMA } from './sqlite-schema.ts';
-import { DURABILITY, formatOf } from './sqlite.ts';
+import { formatOf } from './sqlite.ts';
 import { quoted, UNSAVED_TABLES, type Insert, type Standing, type Tables, type Values } from './tables.ts';
 
 const TIMEOUT_MS = 5000;

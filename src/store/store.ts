@@ -1,5 +1,8 @@
 // What the engine keeps. A store holds rows and no rules; bodies are opaque text to it.
 
+/** Sorts after every character of a key. */
+export const KEY_END = '~';
+
 export interface RootRow {
   /** Keeps one tree's rows together. */
   no: number;

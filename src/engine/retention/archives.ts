@@ -4,6 +4,7 @@
 import { LRUCache } from 'lru-cache';
 import { isBelow } from '../../core/names.ts';
 import { PraxisError } from '../../protocol/errors.ts';
+import { withReads, type Read, type Reads } from '../../store/overlay.ts';
 import type { Batch, JournalRow, ResultRow, RootRow, Store } from '../../store/store.ts';
 import { UNWATCHED } from '../journal.ts';
 import { materialKey } from '../material.ts';
@@ -49,13 +50,8 @@ export class Archives {
   constructor(live: Store, files: ArchiveFiles) {
     this.#live = live;
     this.#files = files;
-    const reads: Partial<Store> = this.#reads();
-    this.store = new Proxy(live, {
-      get(_, name: keyof Store) {
-        const member: unknown = reads[name] ?? Reflect.get(live, name);
-        return typeof member === 'function' ? (member.bind(live) as unknown) : member;
-      },
-    });
+    const reads: Partial<Reads> = this.#reads();
+    this.store = withReads(live, (read, name) => (reads[name] as Read | undefined) ?? read);
   }
 
   async marker(root: number): Promise<Marker | undefined> {
