@@ -10,7 +10,7 @@ async function walk(
   standIns: Record<string, StandIn | StandIn[]> = {},
   inputs = {},
 ) {
-  const world = await World.create({ separate: true });
+  const world = await World.create({ database: false, separate: true });
   const { definition } = await world.prepared(workflow);
   const result = await runChore({
     type: 'dry-run',

@@ -1,8 +1,9 @@
 // The rules for work that comes from a backup. test/operations has the backups themselves.
 
 import { describe, expect, test } from 'vitest';
+import { readConfig } from '../../src/host/config.ts';
+import { openStore } from '../../src/host/open-store.ts';
 import type { Work } from '../../src/index.ts';
-import { SqliteStore } from '../../src/store/sqlite.ts';
 import { emptyBatch } from '../../src/store/store.ts';
 import { holdsOf, refusal, stepOf, World } from '../support/world.ts';
 
@@ -11,7 +12,8 @@ const HOUR = 3_600_000;
 /** Leaves the mark that a restore does. */
 async function restore(world: World, downtimeMs = 0) {
   await world.restart(downtimeMs, async () => {
-    const store = new SqliteStore(world.praxis.home);
+    const { home } = world.praxis;
+    const store = await openStore(home, await readConfig(home.config));
     const mark = JSON.stringify({ epoch: store.epoch, takenAt: 0 });
     await store.commit({ ...emptyBatch(), settings: new Map([['restored', mark]]) });
     await store.close();
