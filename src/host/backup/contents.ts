@@ -71,9 +71,12 @@ export async function* lastingFiles(
 
 /** Secrets in an agent's conversation are masked only as its attempt ends. */
 function maskedOnly(maskedAt: Map<string, number>): Filter {
-  return (path, stats) =>
-    stats.isDirectory() ||
-    Math.floor(stats.mtimeMs) <= (maskedAt.get(CONVERSATION.exec(path)?.[0] ?? '') ?? -1);
+  return (path, stats) => {
+    const conversation = CONVERSATION.exec(path)?.[0];
+    if (conversation === undefined) return stats.isDirectory();
+    const at = maskedAt.get(conversation);
+    return at !== undefined && (stats.isDirectory() || Math.floor(stats.mtimeMs) <= at);
+  };
 }
 
 async function attemptsOf(
