@@ -316,3 +316,17 @@ test.for<[string, ArchonFiles, RegExp]>([
   expect(blocksOf(result).join('\n')).toMatch(reason);
   expect(result.files.has('flow.yaml')).toBe(false);
 });
+
+test('a node that must not change the checkout only reads it, and a spend cap and a list of hosts are kept', () => {
+  const sandbox = { enabled: true, network: { allowedDomains: ['github.com'] } };
+  const { flow } = converted({
+    flow: [
+      agent('look', { mutates_checkout: false, maxBudgetUsd: 0.5, sandbox }),
+      { id: 'count', bash: 'ls', mutates_checkout: false },
+    ],
+  });
+  expect(flow.steps).toMatchObject({
+    look: { access: 'read', maxCost: '$0.5', network: ['github.com'] },
+    count: { access: 'read' },
+  });
+});
