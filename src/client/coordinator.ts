@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { extname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,6 +19,7 @@ export const HOST_PROGRAM = fileURLToPath(
 );
 
 const START_TIMEOUT_MS = 30_000;
+const MAX_LOG_BYTES = 10 * 1024 * 1024;
 
 export function homeFolder(given?: string): string {
   return resolve(given || process.env.PRAXIS_HOME || envPaths('praxis', { suffix: '' }).data);
@@ -82,6 +83,8 @@ async function launch(home: HomeLayout): Promise<Greeting> {
 function openLog(home: HomeLayout): number {
   try {
     mkdirSync(home.root, { recursive: true, mode: 0o700 });
+    const { size = 0 } = statSync(home.coordinatorLog, { throwIfNoEntry: false }) ?? {};
+    if (size > MAX_LOG_BYTES) renameSync(home.coordinatorLog, `${home.coordinatorLog}.1`);
     return openSync(home.coordinatorLog, 'a', 0o600);
   } catch (error) {
     const cause = (error as Error).message;

@@ -3,7 +3,7 @@ import type { Outcome } from './outcome.ts';
 import type { Run, Tree } from './state.ts';
 
 /** How another work order stands, for a step that waits on it. */
-export type Standing = { state: 'open' | 'canceled' } | { state: 'completed'; output: Json };
+export type Standing = { state: 'open' | 'canceled' | 'imported' } | { state: 'completed'; output: Json };
 
 /**
  * What a decision needs from outside the live state. `undefined` means not loaded yet, and `null` that there is

@@ -20,6 +20,8 @@ import { Timers } from './timers.ts';
 import { Vault } from './vault.ts';
 
 const MAX_IDLE_TREES = 128;
+/** After a restore, every open root is to be visited. */
+const ROOTS_RECOVERED_AT_ONCE = 256;
 
 /** What watchers of a root hear: a commit, a running step's activity, or that the coordinator is stopping. */
 export type News = 'commit' | 'stopping' | { step: string; text: string };
@@ -84,7 +86,9 @@ export class Coordinator implements Surroundings {
   async #recover(): Promise<void> {
     this.#timers.expect(0);
     this.outbox.send();
-    await this.#visitAll(await this.ports.store.busyRoots());
+    const busy = await this.ports.store.busyRoots();
+    for (let at = 0; at < busy.length && !this.stopped; at += ROOTS_RECOVERED_AT_ONCE)
+      await this.#visitAll(busy.slice(at, at + ROOTS_RECOVERED_AT_ONCE));
   }
 
   async isIdle(): Promise<boolean> {

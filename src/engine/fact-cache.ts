@@ -11,9 +11,8 @@ import type { Ports } from './ports.ts';
 
 const MAX_KEPT_BYTES = 4 * 1024 * 1024;
 
-export function standingOf({ disposition, output, imported }: WorkOrderView): Standing | null {
-  // It will never end, and its own acceptance counts for nothing here.
-  if (imported) return null;
+export function standingOf({ disposition, output, imported }: WorkOrderView): Standing {
+  if (imported) return { state: 'imported' };
   if (disposition === 'COMPLETED') return { state: 'completed', output };
   return { state: disposition ? 'canceled' : 'open' };
 }

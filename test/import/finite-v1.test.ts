@@ -165,6 +165,7 @@ test('it refuses every command, and cannot be had again with a fresh budget', as
   ).rejects.toMatchObject(refusal('WRONG_STATE', 'cannot be replaced'));
   const waiting = await world.run({ steps: { after: { wait: { workOrder: workOrderId } } } });
   expect(holdsOf(waiting.status)).toEqual(['STEP_FAILED after']);
+  expect(waiting.status.holds[0]!.message).toContain('is an imported record');
   expect(await world.praxis.work(workOrderId).status()).toEqual(before);
 });
 

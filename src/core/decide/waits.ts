@@ -63,6 +63,12 @@ function follow(context: Context, node: Node, workOrderId: string): Event[] {
   if (standing === undefined) throw new NotLoaded({ standing: workOrderId });
   if (standing === null)
     return fail(context, node, { kind: 'other', message: `there is no work order ${workOrderId}` });
+  // Its own acceptance counts for nothing here.
+  if (standing.state === 'imported')
+    return fail(context, node, {
+      kind: 'other',
+      message: `${workOrderId} is an imported record, which never ends`,
+    });
   if (standing.state === 'completed')
     return end(node, 'succeeded', undefined, { evidence: { output: standing.output } });
   return standing.state === 'open'
