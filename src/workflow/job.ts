@@ -25,7 +25,8 @@ export type Job =
       tools?: string[];
       trust?: 'repository';
       /** `resume` picks up this step's own stopped conversation; `continue` branches off a finished one. */
-      session?: { id: string; mode: 'resume' | 'continue' };
+      /** If the one to resume is lost, as in a restore, the step continues `from` again. */
+      session?: { id: string; mode: 'resume' | 'continue'; from?: string };
       /** What humans have answered to this step's questions, oldest first. */
       answers?: { question: string; answer: string }[];
     }

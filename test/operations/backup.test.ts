@@ -131,8 +131,8 @@ describe.for(REAL_PROGRAMS.filter(({ name }) => name !== 'opencode'))('with $nam
       const common = { agent: agent.name, model: agent.model };
       const steps = {
         first: { ...common, prompt: 'Choose a word.' },
-        second: { ...common, needs: 'first', prompt: 'Look around.' },
-        third: { ...common, needs: ['first', 'second'], continue: 'first', prompt: 'Use it.' },
+        second: { ...common, needs: 'first', continue: 'first', prompt: 'Look around.' },
+        third: { ...common, needs: 'second', continue: 'second', prompt: 'Use it.' },
       };
       const agents = agent.program.type === 'acp' ? { [agent.name]: { acp: agent.program.argv } } : undefined;
       world.write(

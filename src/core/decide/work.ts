@@ -99,12 +99,11 @@ function jobOf(tree: Tree, node: Node, step: TaskStep, values: Values): Job {
 }
 
 function sessionOf(node: Node, step: AgentStep, values: Values): Extract<Job, { kind: 'agent' }>['session'] {
-  if (node.task!.session) return { id: node.task!.session, mode: 'resume' };
-  const earlier = step.continue && values.outcome(step.continue);
+  const earlier = step.continue ? values.outcome(step.continue) : undefined;
   // An agent that has taken a step over cannot go on with its predecessor's conversation.
-  return earlier?.session && earlier.agent === step.agent
-    ? { id: earlier.session, mode: 'continue' }
-    : undefined;
+  const from = earlier?.agent === step.agent ? earlier.session : undefined;
+  if (node.task!.session) return { id: node.task!.session, mode: 'resume', ...(from && { from }) };
+  return from ? { id: from, mode: 'continue' } : undefined;
 }
 
 /** Files count by what they hold, since their paths differ from run to run. */

@@ -16,13 +16,19 @@ export interface SavedConversation {
   sessionOf: (programId: string) => string;
 }
 
-export async function openConversation({ attempt, job }: AgentRequest): Promise<SavedConversation> {
+export async function openConversation(request: AgentRequest): Promise<SavedConversation> {
+  const { attempt, job } = request;
   const folderOf = (name: string): string => join(sessionsFolder(attempt.task.place.folder), name);
   const [, known, id] = /^([0-9a-f-]{36}):(\w.*)$/s.exec(job.session?.id ?? '') ?? [];
   const earlier =
     job.session && known && id && existsSync(folderOf(known))
       ? { id, mode: job.session.mode, folder: folderOf(known) }
       : undefined;
+  if (!earlier && job.session?.from)
+    return openConversation({
+      ...request,
+      job: { ...job, session: { id: job.session.from, mode: 'continue' } },
+    });
   if (job.session?.mode === 'continue' && !earlier) {
     throw new Error(`The conversation to continue, ${job.session.id}, is not among this run's.`);
   }

@@ -78,6 +78,8 @@ function historyOf(job: JobOf<'agent'>, sessions: string): { args: string[]; pro
   if (!session) return { args: [], prompt };
   const isSaved =
     /^[0-9a-f-]{36}$/.test(session.id) && globSync(`*/${session.id}.jsonl`, { cwd: sessions }).length > 0;
+  if (!isSaved && session.from)
+    return historyOf({ ...job, session: { id: session.from, mode: 'continue' } }, sessions);
   const resume = `--resume=${session.id}`;
   if (session.mode === 'resume')
     return isSaved ? { args: [resume], prompt: resumePrompt(job) } : { args: [], prompt };
