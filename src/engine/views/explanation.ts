@@ -29,7 +29,7 @@ function listed(names: string[]): string {
 function ofHold({ step, reason: code, message, evidence, commands }: HoldView): Reason {
   const found = evidence ? `. Its check says: ${evidence.verdict}` : '';
   const edit =
-    code === 'STEP_FAILED' && commands.length > 1
+    code === 'STEP_FAILED' && commands.length > 1 && !step?.includes('@')
       ? '. If its definition is at fault, edit the file and use "praxis change"'
       : '';
   return reason(
