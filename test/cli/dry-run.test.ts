@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { DryRun } from '../../src/protocol/chores.ts';
-import { project } from '../support/cli.ts';
+import { homelessProject } from '../support/cli.ts';
 import { ESC, parsed } from './fixtures.ts';
 
 const WORKFLOW = `
@@ -18,7 +18,7 @@ steps:
 `;
 
 function walk(standIns: string, ...flags: string[]) {
-  const here = project({ 'w.yaml': WORKFLOW, 'ends.yaml': standIns });
+  const here = homelessProject({ 'w.yaml': WORKFLOW, 'ends.yaml': standIns });
   return { here, result: here.praxis(['run', 'w.yaml', '--dry-run', '--stand-ins', 'ends.yaml', ...flags]) };
 }
 

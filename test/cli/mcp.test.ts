@@ -9,7 +9,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { MAX_RESULT_LENGTH } from '../../src/cli/mcp/results.ts';
 import { CLAUDE, DUMMY_KEY, replies } from '../support/agent-programs.ts';
-import { BIN, praxis, project, startProgram } from '../support/cli.ts';
+import { BIN, praxis, homelessProject, project, startProgram } from '../support/cli.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { agentsBin, needs } from '../support/needs.ts';
 import { gatesOf, PASSPHRASE, stepOf, untilFile, World } from '../support/world.ts';
@@ -51,7 +51,7 @@ async function humanDoes(result: { humanMust: { decisions: { commands: string[] 
 }
 
 test('the tools are those of the docs, and reading workflows makes no home', async () => {
-  const here = project({
+  const here = homelessProject({
     '.praxis/workflows/greet.yaml': `description: Greets.\ninputs: { name: { type: string } }\n${HELLO}`,
     '.praxis/workflows/broken.yaml': 'steps: 3',
   });
@@ -195,7 +195,7 @@ test("over a URL it serves only under an agent's token", async () => {
 });
 
 test('inside a step it reaches no home, even one that is named', async () => {
-  const { home, cwd } = project();
+  const { home, cwd } = homelessProject();
   const env = {
     PRAXIS_SOCKET: join(cwd, 'step.sock'),
     PRAXIS_TOKEN: 'of-a-step',

@@ -5,7 +5,7 @@ import { split } from 'shlex';
 import { expect } from 'vitest';
 import type { CommandOf } from '../../src/protocol/commands.ts';
 import type { Role } from '../../src/protocol/identity.ts';
-import { project, type CliOptions, type CliResult } from '../support/cli.ts';
+import { homelessProject, type CliOptions, type CliResult } from '../support/cli.ts';
 import { World, type WorldOptions } from '../support/world.ts';
 import { GATED } from './fixtures.ts';
 
@@ -15,7 +15,7 @@ export async function server(files: Record<string, string> = { 'w.yaml': GATED }
   const world = await World.create(options);
   await world.enroll();
   const { url } = JSON.parse(readFileSync(world.praxis.home.address, 'utf8')) as { url: string };
-  const here = project(files);
+  const here = homelessProject(files);
   return {
     world,
     url,

@@ -5,7 +5,7 @@ import { stripTypeScriptTypes } from 'node:module';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { buildProgram } from '../../src/cli/program.ts';
-import { BIN, project, startProgram } from '../support/cli.ts';
+import { BIN, homelessProject, project, startProgram } from '../support/cli.ts';
 import { errorCode, HELLO, parsed } from './fixtures.ts';
 
 const FILES = {
@@ -61,7 +61,7 @@ test.for<[string, RegExp]>([
   ['token create ci --expires 400d', /366d/],
   ['token create ci --expires soon', /--expires.*duration/],
 ])('"praxis %s" is bad usage, says what to do, and stores nothing', async ([line, remedy]) => {
-  const here = project(FILES);
+  const here = homelessProject(FILES);
   const result = await here.praxis(line.split(' '));
   expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(remedy) });
   expect(existsSync(here.home)).toBe(false);
@@ -101,7 +101,7 @@ test('with --json a refusal is the one value on stdout', async () => {
 });
 
 test('looking at a home that does not exist leaves it so', async () => {
-  const here = project();
+  const here = homelessProject();
   for (const args of [['list'], ['inbox'], ['schedule', 'list']]) {
     expect(parsed(await here.praxis([...args, '--json']))).toEqual({ workOrders: [] });
   }

@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { artifactPath, homeLayout } from '../../src/protocol/home.ts';
-import { project } from '../support/cli.ts';
+import { homelessProject } from '../support/cli.ts';
 import { errorCode, HELLO, parsed } from './fixtures.ts';
 
 test('verify says what it checked, and exits 1 with each problem', async () => {
-  const here = project({ 'hello.yaml': HELLO, 'big.yaml': 'steps: { big: { run: seq 100000 } }' });
+  const here = homelessProject({ 'hello.yaml': HELLO, 'big.yaml': 'steps: { big: { run: seq 100000 } }' });
   expect(errorCode(await here.praxis(['verify', '--json']))).toBe('NOT_FOUND');
   expect(existsSync(here.home)).toBe(false);
 

@@ -135,6 +135,8 @@ test('a mutated query gives a value or a coded refusal', async () => {
     { type: 'material', materialDigest: (await team.audit()).at(-1)!.materialDigest },
     { type: 'receipt', requestId: 'r' },
     { type: 'whoami' },
+    { type: 'gcPreview', olderThanMs: 86_400_000 },
+    { type: 'gcProgress' },
     { type: 'probe', env: { LANG: 'C' }, credentials: { KEY: 'x' }, agents: [], thorough: false },
     { type: 'workflows', cwd },
     { type: 'prepare', cwd, file: 'fix', inputs: { issue: 'x' } },

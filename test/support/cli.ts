@@ -75,11 +75,11 @@ export interface Project {
 }
 
 /** A folder with these files, and a home of its own. Both go, with the coordinator, when the test ends. */
-export function project(files: Record<string, string> = {}): Project {
+export function project(files: Record<string, string> = {}, database = testDatabase()): Project {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'praxis-cli-')));
   const place = { home: join(root, 'home'), cwd: join(root, 'project') };
   mkdirSync(place.cwd);
-  configure(place.home, '', testDatabase());
+  configure(place.home, '', database);
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(place.cwd, name)), { recursive: true });
     writeFileSync(join(place.cwd, name), content);
@@ -90,3 +90,6 @@ export function project(files: Record<string, string> = {}): Project {
   });
   return { ...place, praxis: (args, options) => praxis(args, { ...place, ...options }) };
 }
+
+/** Its home does not exist yet, whichever store the tests run on. */
+export const homelessProject = (files?: Record<string, string>): Project => project(files, '');
