@@ -159,6 +159,6 @@ test('a gateway that is unsafe or cannot be used is named, and nothing starts', 
   }
 
   const guide = readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8');
-  writeFileSync(home.config, /```yaml\n(.*?)```/s.exec(guide)![1]!);
+  configure(world.home, /```yaml\n(.*?)```/s.exec(guide)![1]!);
   expect((await readConfig(home.config)).gateway).toMatchObject({ port: 8443 });
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { CoordinatorAddress } from '../../src/protocol/home.ts';
-import { BIN, project, startProgram, type Project } from '../support/cli.ts';
+import { BIN, homelessProject, project, startProgram, type Project } from '../support/cli.ts';
 import { errorCode, ESC, GATED, HELLO, parsed, runUntilWaiting } from './fixtures.ts';
 
 /** Its first step goes on until the test creates the file `go`. */
@@ -134,7 +134,7 @@ test('serve is the coordinator, and a second one declines', async () => {
 });
 
 test('demo --yes does all that it claims, with no git identity, and leaves nothing behind', async () => {
-  const here = project();
+  const here = homelessProject();
   const result = await here.praxis(['demo', '--yes'], { env: { HOME: here.cwd, TMPDIR: here.cwd } });
   expect(result).toMatchObject({ code: 0, stderr: '' });
   expect(result.stdout).toMatch(/made up[^]*kill -9 \d+[^]*│ \+ {2}return[^]*✓ Praxis ran the tests itself/);
