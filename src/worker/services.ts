@@ -127,6 +127,10 @@ async function revive(
     );
   }
   const first = JSON.parse(readFileSync(record, 'utf8')) as Task;
+  if (!isWithin(record, first.place.folder))
+    throw refuse(
+      `and it ran in a home at another path. Have it run again: edit it, and use "praxis change".`,
+    );
   const attemptId = `${served.attemptId}-${randomBytes(4).toString('hex')}`;
   const { credentials, logFile } = served;
   const attempt = new Attempt(host, { ...first, attemptId, credentials, logFile }, () => {});

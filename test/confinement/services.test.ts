@@ -1,6 +1,6 @@
 // `serves`: background processes that outlive their step, and no more than that.
 
-import { globSync, readdirSync, readFileSync } from 'node:fs';
+import { globSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { eventually, holdsOf, stepOf, statuses, untilFile, World } from '../support/world.ts';
@@ -102,6 +102,11 @@ test.for([
 test.for<[string, object, RegExp]>([
   ['a stranger', { a: { run: 'x', serves: 'bb' }, b: { needs: 'a', run: 'x' } }, /not a sibling.*`b`/],
   ['a step that need not wait', { a: { run: 'x', serves: 'b' }, b: { run: 'x' } }, /could start first/],
+  [
+    'anything if it costs money',
+    { a: { run: 'x', serves: 'b', maxCost: '$1' }, b: { needs: 'a', run: 'x' } },
+    /cannot have `maxCost`/,
+  ],
   ['nothing', { a: { run: 'x', serves: [] } }, /names no step/],
 ])('`serves` cannot name %s', async ([, steps, message]) => {
   const world = await World.create();
@@ -149,4 +154,24 @@ test('a cancel does not wait for a server that hangs when it is started again', 
   await eventually(() => expect(world.ledger()).toHaveLength(2));
   await work.cancel();
   expect((await work.wait()).run.state).toBe('CANCELED');
+});
+
+test('a server is not started again from what a home at another path recorded', async () => {
+  const world = await World.create({ files: FILES });
+  const { work } = await world.run({
+    steps: {
+      server: { run: START, serves: 'use', effect: 'idempotent' },
+      hear: { needs: 'server', wait: { signal: 'go' } },
+      use: { needs: 'hear', run: ASK },
+    },
+  });
+  await world.restart(0, async () => {
+    const [record] = globSync(`${world.home}/runs/*/services/*`);
+    writeFileSync(record!, readFileSync(record!, 'utf8').replaceAll(world.home, `${world.root}/lost`));
+  });
+  await work.signal('go');
+  expect((await work.wait()).holds).toMatchObject([
+    { step: 'use', message: expect.stringContaining('another path') },
+  ]);
+  expect(world.ledger()).toEqual(['start']);
 });

@@ -12,6 +12,10 @@ export function linkServices(steps: Step[], graph: Graph, branchSite: Site): voi
     if (server.kind !== 'run' || !server.serves) continue;
     const site = branchSite.at('steps', server.id, 'serves');
     if (server.serves.length === 0) site.report('`serves` names no step. Name one, or remove the key.');
+    if (server.maxCost)
+      site.report(
+        'A server may be started again with no reservation, so it cannot have `maxCost`. Do the paid work in a step of its own.',
+      );
     for (const id of server.serves) {
       const served = graph.positions.get(id);
       if (served === undefined || served === position) {
