@@ -38,7 +38,8 @@ function requireRevision({ tree }: Context, expected: string | undefined): void 
 
 /** A policy about a step must hold however the command names that step, or leaves it out. */
 function decidedSteps({ tree }: LiveTree, command: TreeCommand, { step }: Review): Set<string> {
-  const named = 'steps' in command ? command.steps : [step ?? ('step' in command ? command.step : undefined)];
+  const listed = 'steps' in command ? command.steps : [];
+  const named = listed.length > 0 ? listed : [step ?? ('step' in command ? command.step : undefined)];
   const order = tree.orders.get(orderIn(command) ?? '');
   const [within, whole] = order ? [currentRun(order).root.path, order.owner?.path] : [];
   return new Set(

@@ -181,3 +181,13 @@ story('a rerun from a file that renames a finished external step needs a yes to 
   await it.give({ type: 'rerun', workOrderId: it.id, replacement, reuse: true });
   await it.sleep(1000);
 });
+
+story('only an approver releases restored work, though no step is named', async (it) => {
+  const { client, machine, scene } = it.simulation;
+  await it.give({ type: 'user.invite', name: 'bob', role: 'operator' });
+  await it.start({ steps: [childWithGate] });
+  machine.restore();
+  const release = { workOrderId: it.id, steps: [], applied: false, note: 'I looked' };
+  const reply = await client.as(scene.team[0]!).give({ type: 'reconcile', ...release });
+  expect(reply).toMatchObject({ refusal: 'FORBIDDEN' });
+});
