@@ -312,9 +312,12 @@ describe('notify', () => {
       workOrderId: work.id,
       gate: { step: 'gate', text: 'Go $(touch canary)?' },
     });
-    await world.restart();
-    const failures = tried().length;
-    world.write('../home/open', '');
+    // With a coordinator running, a delivery that is counted here could still succeed.
+    let failures = 0;
+    await world.restart(0, async () => {
+      failures = tried().length;
+      world.write('../home/open', '');
+    });
     await eventually(() =>
       expect(
         [
