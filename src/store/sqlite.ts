@@ -4,7 +4,6 @@ import { requirePresent } from './format.ts';
 import { commitOn } from './sqlite-commit.ts';
 import { BUSY_TIMEOUT_MS, Connection, DURABILITY } from './sqlite-connection.ts';
 import { SCHEMA } from './sqlite-schema.ts';
-import { CommitThread } from './sqlite-thread.ts';
 import {
   KEY_END,
   Locked,
@@ -22,8 +21,6 @@ import {
 } from './store.ts';
 
 const SQLITE_BUSY = 5;
-/** A smaller batch is committed sooner than it is handed over. */
-const ROWS_WORTH_A_THREAD = 16;
 
 const FILTERS: Record<OrderFilter, string> = {
   all: '',
@@ -84,14 +81,11 @@ export class SqliteStore implements Store {
   readonly epoch: number;
   readonly lastRootNo: number;
   readonly #lock: DatabaseSync | undefined;
-  readonly #file: string;
   readonly #sql: Connection;
-  #thread: CommitThread | undefined;
 
   /** Without a lock it only reads, and sees the store as it was at one moment, beside any coordinator. */
   constructor(files: { database: string; lock?: string }) {
     this.#lock = files.lock === undefined ? undefined : takeLock(files.lock);
-    this.#file = files.database;
     try {
       this.#sql = new Connection(openDatabase(files.database, !this.#lock));
       if (this.#lock) this.#sql.run('UPDATE coordinator SET epoch = epoch + 1');
@@ -106,10 +100,6 @@ export class SqliteStore implements Store {
   }
 
   async commit(batch: Batch): Promise<void> {
-    if (batch.journal.length + batch.results.length >= ROWS_WORTH_A_THREAD) {
-      this.#thread ??= new CommitThread(this.#file, this.epoch);
-      if (this.#thread.ready) return this.#thread.commit(batch);
-    }
     commitOn(this.#sql, this.epoch, batch);
   }
 
@@ -219,7 +209,6 @@ export class SqliteStore implements Store {
   }
 
   async close(): Promise<void> {
-    if (this.#thread) await this.#thread.close();
     this.#sql.database.close();
     this.#lock?.close();
   }
