@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
+import { text } from 'node:stream/consumers';
 import type { TLSSocket } from 'node:tls';
 import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
 import { API_PATH } from '../protocol/version.ts';
@@ -100,17 +101,8 @@ export function notPraxis({ statusCode }: IncomingMessage): ConnectionLost {
   return new ConnectionLost(`Something other than Praxis answered, with HTTP status ${statusCode}.`);
 }
 
-/** `stream/consumers` does this at five times the cost, which shows in a program that starts many runs. */
-function textOf(response: IncomingMessage): Promise<string> {
-  return new Promise((resolve, reject) => {
-    let text = '';
-    response.setEncoding('utf8').on('data', (piece: string) => (text += piece));
-    response.on('end', () => resolve(text)).on('error', reject);
-  });
-}
-
 async function jsonOf<Result>(response: IncomingMessage): Promise<Result> {
-  const body = await textOf(response).catch(lost);
+  const body = await text(response).catch(lost);
   try {
     return JSON.parse(body) as Result;
   } catch {

@@ -6,6 +6,7 @@ import { rootIdOf } from '../core/names.ts';
 import type { Node } from '../core/state.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { OrderRow, RootRow } from '../store/store.ts';
+import { piecesOf } from '../workflow/lists.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { CommitLoop } from './commit-loop.ts';
 import { Journal } from './journal.ts';
@@ -86,9 +87,8 @@ export class Coordinator implements Surroundings {
   async #recover(): Promise<void> {
     this.#timers.expect(0);
     this.outbox.send();
-    const busy = await this.ports.store.busyRoots();
-    for (let at = 0; at < busy.length && !this.stopped; at += ROOTS_RECOVERED_AT_ONCE)
-      await this.#visitAll(busy.slice(at, at + ROOTS_RECOVERED_AT_ONCE));
+    for (const rootIds of piecesOf(await this.ports.store.busyRoots(), ROOTS_RECOVERED_AT_ONCE))
+      if (!this.stopped) await this.#visitAll(rootIds);
   }
 
   async isIdle(): Promise<boolean> {

@@ -13,6 +13,7 @@ import type { ProbeRequest } from '../protocol/probe.ts';
 import type { Query, QueryResults } from '../protocol/queries.ts';
 import type { StepRequest } from '../protocol/step-api.ts';
 import type { Challenge, ChangeNotice, StreamMessage } from '../protocol/views.ts';
+import { RESTORED_SETTING } from '../store/store.ts';
 import { WorkflowError } from '../workflow/problems.ts';
 import { Administration, isForInstallation } from './administration.ts';
 import { AgentStarts } from './agent-starts.ts';
@@ -84,7 +85,7 @@ export class Engine {
       now: () => ports.clock.now(),
       batch: () => coordinator.commits.batch,
     });
-    const [restore] = await ports.store.settings('restored');
+    const [restore] = await ports.store.settings(RESTORED_SETTING);
     const reads = new PatientReads(ports);
     const archives = new Archives(reads.store, ports.archives);
     const coordinator: Coordinator = new Coordinator(

@@ -8,6 +8,7 @@ import { textArray } from './postgres-values.ts';
 import {
   Fenced,
   KEY_END,
+  ORDER_CONDITIONS,
   type AuditRow,
   type Batch,
   type JournalRow,
@@ -22,13 +23,6 @@ import {
 } from './store.ts';
 
 const SILENCE_MS = 30_000;
-
-const FILTERS: Record<OrderFilter, string> = {
-  all: '',
-  open: 'AND open',
-  inbox: 'AND inbox',
-  schedules: 'AND schedule',
-};
 
 /** A caller's cursor may be any number, and a bigint is whole and bounded. */
 const bounded = (whole: number): number => Math.max(-1, Math.min(whole, Number.MAX_SAFE_INTEGER));
@@ -152,7 +146,7 @@ export class PostgresStore implements Store {
   }
 
   orders(filter: OrderFilter, beforeRoot: number, limit: number): Promise<OrderRow[]> {
-    const select = `SELECT * FROM work_orders WHERE path = '' ${FILTERS[filter]} AND root < $1 ORDER BY root DESC LIMIT $2`;
+    const select = `SELECT * FROM work_orders WHERE path = '' ${ORDER_CONDITIONS[filter]} AND root < $1 ORDER BY root DESC LIMIT $2`;
     return this.rows(select, below(beforeRoot), limit);
   }
 

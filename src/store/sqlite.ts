@@ -7,6 +7,7 @@ import { SCHEMA } from './sqlite-schema.ts';
 import {
   KEY_END,
   Locked,
+  ORDER_CONDITIONS,
   type AuditRow,
   type Batch,
   type JournalRow,
@@ -21,13 +22,6 @@ import {
 } from './store.ts';
 
 const SQLITE_BUSY = 5;
-
-const FILTERS: Record<OrderFilter, string> = {
-  all: '',
-  open: 'AND open',
-  inbox: 'AND inbox',
-  schedules: 'AND schedule',
-};
 
 /** SQLite has no booleans. */
 type Stored<Row> = { [Name in keyof Row]: Row[Name] extends boolean ? number : Row[Name] };
@@ -166,7 +160,7 @@ export class SqliteStore implements Store {
   }
 
   async orders(filter: OrderFilter, beforeRoot: number, limit: number): Promise<OrderRow[]> {
-    const select = `SELECT * FROM work_orders WHERE path = '' ${FILTERS[filter]} AND root < ? ORDER BY root DESC LIMIT ?`;
+    const select = `SELECT * FROM work_orders WHERE path = '' ${ORDER_CONDITIONS[filter]} AND root < ? ORDER BY root DESC LIMIT ?`;
     return this.#sql.all<Stored<OrderRow>>(select, beforeRoot, limit).map(orderRow);
   }
 

@@ -122,6 +122,17 @@ export function isEmpty(batch: Batch): boolean {
 
 export type OrderFilter = 'all' | 'open' | 'inbox' | 'schedules';
 
+/** In SQL, the same for both stores. */
+export const ORDER_CONDITIONS: Record<OrderFilter, string> = {
+  all: '',
+  open: 'AND open',
+  inbox: 'AND inbox',
+  schedules: 'AND schedule',
+};
+
+/** The setting in which a restore leaves its epoch and its backup's time. */
+export const RESTORED_SETTING = 'restored';
+
 /** Another coordinator has taken the store over. This one must not act again. */
 export class Fenced extends Error {}
 

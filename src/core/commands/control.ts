@@ -3,6 +3,7 @@
 import type { HoldReason, Json } from '../../workflow/vocabulary.ts';
 import { end, giveUp } from '../decide/endings.ts';
 import { isRedoing } from '../decide/gates.ts';
+import { scheduleOf } from '../decide/schedule.ts';
 import { dataProblem } from '../decide/waits.ts';
 import type { Event } from '../events.ts';
 import { nameOf } from '../names.ts';
@@ -126,8 +127,8 @@ export function cancel(context: CommandContext, command: OnOrder): Ruling {
 }
 
 export function unschedule(context: CommandContext, command: OnOrder): Ruling {
-  const node = liveRoot(context, command).inside!.children.get(0);
-  if (node?.step.kind !== 'schedule') {
+  const node = scheduleOf(liveRoot(context, command));
+  if (!node) {
     throw new Refusal(
       'WRONG_STATE',
       `${command.workOrderId} is not a schedule. "praxis schedule list" shows those.`,

@@ -3,7 +3,7 @@
 import type { TaskStep } from '../../workflow/plan.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import type { Decimal } from '../../workflow/vocabulary.ts';
-import { skipTicksUntilNow } from '../decide/schedule.ts';
+import { scheduleOf, skipTicksUntilNow } from '../decide/schedule.ts';
 import type { Event } from '../events.ts';
 import { outcomesAt } from '../facts.ts';
 import { locate } from '../names.ts';
@@ -48,11 +48,6 @@ function isExact(root: Node, path: string): boolean {
     const outer = locate({ root }, path.slice(0, index));
     return !outer || !('body' in outer.step);
   });
-}
-
-function scheduleOf(root: Node): Node | undefined {
-  const first = root.inside!.children.get(0);
-  return first?.step.kind === 'schedule' ? first : undefined;
 }
 
 /** The last word: nothing happened but what has been named. */

@@ -10,6 +10,11 @@ import { end } from './endings.ts';
 /** A tick that is later than this was missed, and `catchUp` decides about it. */
 const GRACE_MS = 60_000;
 
+export function scheduleOf(root: Node): Node | undefined {
+  const first = root.inside!.children.get(0);
+  return first?.step.kind === 'schedule' ? first : undefined;
+}
+
 export function firstTick({ now }: Context, node: Node, { schedule }: ScheduleStep): Event {
   const { createdAt } = node.run.order;
   return {

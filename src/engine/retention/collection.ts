@@ -12,6 +12,7 @@ import {
 } from '../../protocol/housekeeping.ts';
 import type { GcProgress, Reclaimed } from '../../protocol/retention.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
+import { piecesOf } from '../../workflow/lists.ts';
 import type { Coordinator } from '../coordinator.ts';
 import type { Archives } from './archives.ts';
 import { belongingsOf, type Belongings } from './belongings.ts';
@@ -46,10 +47,6 @@ interface Root {
 }
 
 type Folders = Record<FolderKind, string[]>;
-
-function* piecesOf<Item>(items: Item[], size: number): Generator<Item[]> {
-  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
-}
 
 export class Collection {
   progress: GcProgress = { phase: 'waiting', done: 0, total: 0 };

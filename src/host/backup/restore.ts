@@ -12,7 +12,7 @@ import { homeLayout, type HomeLayout } from '../../protocol/home.ts';
 import type { AuditEntry } from '../../protocol/identity.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
 import { migrationFrom, MIGRATIONS, type Migration, type Migrations } from '../../store/format.ts';
-import type { Store } from '../../store/store.ts';
+import { RESTORED_SETTING, type Store } from '../../store/store.ts';
 import { loadChecked, rowsOf, type Rows, type Tables, type Values } from '../../store/tables.ts';
 import { syncFolder } from '../../worker/store/content-store.ts';
 import { removeTree } from '../../worker/store/step-files.ts';
@@ -28,7 +28,6 @@ import { unpack } from './unpack.ts';
 
 /** More starts than the original can have had since. */
 const EPOCH_LEAP = 1_000_000;
-const SETTING = 'restored';
 /** SQLite's codes for a failed read or write, a full disk, and a file that cannot be opened. */
 const DISK_FAILURES = [10, 13, 14];
 
@@ -134,7 +133,7 @@ async function isUnopened(tables: Tables): Promise<boolean> {
   let isEmpty = true;
   for await (const [table, { name, value }] of rowsOf(tables)) {
     isEmpty = false;
-    if (table === 'settings' && name === SETTING)
+    if (table === 'settings' && name === RESTORED_SETTING)
       return (JSON.parse(value as string) as { epoch: number }).epoch === tables.standing!.epoch;
   }
   return isEmpty;
@@ -204,13 +203,13 @@ async function* settledIn(home: HomeLayout, rows: Rows, manifest: Manifest, epoc
   for await (const [table, values] of rows) {
     if (table === 'audit') lastAudit = Math.max(lastAudit, values.no as number);
     if (table === 'work_orders') yield [table, withClonePath(home, values)];
-    else if (table !== 'settings' || values.name !== SETTING) yield [table, values];
+    else if (table !== 'settings' || values.name !== RESTORED_SETTING) yield [table, values];
   }
   const { takenAt } = manifest;
   const text = `Restored from the backup of ${new Date(takenAt).toISOString()}, whose digest is ${digestOf(manifest)}.`;
   const entry: AuditEntry = { at: Date.now(), by: OPERATOR.name, action: 'restore', text };
   yield ['audit', { no: lastAudit + 1, body: JSON.stringify(entry) }];
-  yield ['settings', { name: SETTING, value: JSON.stringify({ epoch, takenAt }) }];
+  yield ['settings', { name: RESTORED_SETTING, value: JSON.stringify({ epoch, takenAt }) }];
 }
 
 function withClonePath(home: HomeLayout, values: Values): Values {
