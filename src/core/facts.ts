@@ -5,6 +5,12 @@ import type { Run, Tree } from './state.ts';
 /** How another work order stands, for a step that waits on it. */
 export type Standing = { state: 'open' | 'canceled' | 'imported' } | { state: 'completed'; output: Json };
 
+export interface RunFolders {
+  /** Where outputs that steps read as files are put. */
+  inputs: string;
+  shared: string;
+}
+
 /**
  * What a decision needs from outside the live state. `undefined` means not loaded yet, and `null` that there is
  * no such thing; for content, that it is missing or altered.
@@ -15,8 +21,7 @@ export interface Facts {
   /** All outcomes below a key that are not stale, in order. */
   results(key: string): { key: string; outcome: Outcome }[] | undefined;
   standing(workOrderId: string): Standing | null | undefined;
-  /** Where outputs that a run's steps read as files are put. */
-  inputFolder(run: Run): string;
+  folders(run: Run): RunFolders;
 }
 
 export interface Context {

@@ -2,10 +2,18 @@
 
 import { evaluate, ExpressionError, textOf } from '../workflow/evaluate.ts';
 import type { InputFile, Text } from '../workflow/job.ts';
-import type { Expression, Reference, Template, ValueTemplate } from '../workflow/plan.ts';
+import type {
+  BranchStep,
+  Conversation,
+  Expression,
+  Reference,
+  Step,
+  Template,
+  ValueTemplate,
+} from '../workflow/plan.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import type { Origin } from './events.ts';
-import type { Facts } from './facts.ts';
+import { outcomesAt, type Facts } from './facts.ts';
 import { childKey, positionOf, stepKey } from './names.ts';
 import type { Outcome } from './outcome.ts';
 import { outcomeAt, outputOf, resultOf, ValueError } from './outputs.ts';
@@ -20,6 +28,15 @@ const BEFORE_FIRST_PASS: Json = {
   log: '',
   error: { kind: '', message: '' },
 };
+
+interface Placed {
+  key: string;
+  step: Step;
+}
+
+function placed(branchKey: string, branch: BranchStep, position: number): Placed {
+  return { key: stepKey(branchKey, branch, position), step: branch.steps[position]! };
+}
 
 function evaluated(expression: Expression, variables: Record<string, Json>): Json {
   try {
@@ -38,7 +55,7 @@ function filled(template: Template, valueOf: (expression: Expression) => Json): 
 export function beforeRun(id: string, inputs: Record<string, Json>, origin: Origin): Pick<Values, 'text'> {
   const variables = {
     inputs,
-    run: { id, branch: '', base: origin.base ?? '', source: origin.cwd },
+    run: { id, branch: '', base: origin.base ?? '', source: origin.cwd, shared: '' },
     feedback: '',
   };
   return { text: (template) => filled(template, (expression) => evaluated(expression, variables)) };
@@ -82,7 +99,7 @@ export class Values {
   pieces(template: Template): Text {
     return template.map((part) => {
       if (typeof part === 'string') return part;
-      const stored = part.wholeOutput && this.outcome(part.reads[0]!)?.stored;
+      const stored = part.wholeOutput && this.#outcome(part.reads[0]!)?.stored;
       return stored || textOf(this.of(part));
     });
   }
@@ -95,28 +112,46 @@ export class Values {
     return Object.fromEntries(template.entries.map(([name, item]) => [name, this.value(item)]));
   }
 
-  /** Undefined for `previous` on the first pass. */
-  outcome(reference: Pick<Reference, 'from' | 'id'>): Outcome | undefined {
-    const key = this.#keyOf(reference);
-    return key === undefined ? undefined : outcomeAt(this.#facts, key);
+  /** The outcome that holds a conversation, unless its step was never reached. */
+  conversation({ inside = [], ...reference }: Conversation): Outcome | undefined {
+    const found = this.#find(reference);
+    if (!found) return undefined;
+    let { key, step } = found;
+    for (const id of inside) {
+      const [around] = outcomesAt(this.#facts, [key]);
+      if (!around || around.status === 'skipped') return undefined;
+      if (step.kind === 'loop') {
+        if (!around.parts || !('pass' in around.parts)) return undefined;
+        key = childKey(key, around.parts.pass);
+      }
+      const branch = step.kind === 'loop' ? step.body : (step as BranchStep);
+      ({ key, step } = placed(key, branch, positionOf(branch, id)!));
+    }
+    return inside.length > 0 ? (outcomesAt(this.#facts, [key])[0] ?? undefined) : outcomeAt(this.#facts, key);
   }
 
-  #keyOf({ from, id }: Pick<Reference, 'from' | 'id'>): string | undefined {
+  #outcome(reference: Reference): Outcome | undefined {
+    const found = this.#find(reference);
+    return found && outcomeAt(this.#facts, found.key);
+  }
+
+  /** Undefined for `previous` on the first pass. */
+  #find({ from, id }: Pick<Reference, 'from' | 'id'>): Placed | undefined {
     for (let at = this.#branch; ; at = at.parent!) {
       const branch = at.step.kind === 'branch' ? at.step : undefined;
       const position = branch && positionOf(branch, id);
-      if (position !== undefined && from === 'steps') return stepKey(at.key, branch!, position);
+      if (position !== undefined && from === 'steps') return placed(at.key, branch!, position);
       if (position !== undefined && at.parent?.step.kind === 'loop') {
         return at.position === 0
           ? undefined
-          : stepKey(childKey(at.parent.key, at.position - 1), branch!, position);
+          : placed(childKey(at.parent.key, at.position - 1), branch!, position);
       }
       if (isTopLevel(at)) return undefined;
     }
   }
 
   #result(reference: Reference): Json {
-    const key = this.#keyOf(reference);
+    const key = this.#find(reference)?.key;
     if (key === undefined) return BEFORE_FIRST_PASS;
     const outcome = outcomeAt(this.#facts, key);
     const result = resultOf(outcome);
@@ -127,7 +162,7 @@ export class Values {
 
   #fileOf(key: string, outcome: Outcome): string {
     const { handoffId, revision } = outcome.handoff;
-    const path = `${this.#facts.inputFolder(this.#node.run)}/${handoffId}.${revision}`;
+    const path = `${this.#facts.folders(this.#node.run).inputs}/${handoffId}.${revision}`;
     if (!this.files.some((file) => file.path === path)) {
       this.files.push({ path, content: [outcome.stored ?? textOf(outputOf(this.#facts, key, outcome))] });
     }
@@ -152,6 +187,7 @@ export class Values {
         branch: workspace.clone?.branch ?? '',
         base: workspace.base ?? '',
         source: run.source.origin.cwd,
+        shared: this.#facts.folders(run).shared,
       },
       item: item ?? null,
       index: index ?? 0,

@@ -155,7 +155,9 @@ export function withAgent(
   }
   for (const path of agents) {
     const step = writtenAt(next, path);
-    const sources = agents.filter((other) => other.split('.').at(-1) === step.continue);
+    if (typeof step.continue !== 'string') continue;
+    const source = step.continue.split('.').at(-1);
+    const sources = agents.filter((other) => other.split('.').at(-1) === source);
     if (sources.some((other) => writtenAt(next, other).agent !== step.agent)) delete step.continue;
   }
   return next;

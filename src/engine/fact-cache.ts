@@ -1,12 +1,12 @@
 // The stored values that one tree's decisions read. Recent outcomes are at hand; the rest is loaded on demand.
 
-import type { Facts, Standing, Wanted } from '../core/facts.ts';
+import type { Facts, RunFolders, Standing, Wanted } from '../core/facts.ts';
 import type { Outcome } from '../core/outcome.ts';
 import { MAX_LOADED_OUTPUT_BYTES } from '../core/outputs.ts';
 import type { Run } from '../core/state.ts';
 import type { WorkOrderView } from '../protocol/views.ts';
 import type { Json, StoredOutput } from '../workflow/vocabulary.ts';
-import { inputFolder } from './places.ts';
+import { foldersOf } from './places.ts';
 import type { Ports } from './ports.ts';
 
 const MAX_KEPT_BYTES = 4 * 1024 * 1024;
@@ -56,8 +56,8 @@ export class FactCache implements Facts {
     return this.standings.get(workOrderId);
   }
 
-  inputFolder(run: Run): string {
-    return inputFolder(this.#ports.home, run);
+  folders(run: Run): RunFolders {
+    return foldersOf(this.#ports.home, run);
   }
 
   remember(key: string, outcome: Outcome, bytes: number): void {

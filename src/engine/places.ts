@@ -1,20 +1,28 @@
 // Where a run's things are on disk.
 
 import { join } from 'node:path';
+import type { RunFolders } from '../core/facts.ts';
 import { rootIdOf } from '../core/names.ts';
 import type { Run, Tree, Workspace } from '../core/state.ts';
 import { lineage } from '../core/tree.ts';
 import type { Place } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
+import { inputsFolder, sharedFolder } from '../protocol/run-folder.ts';
 
 const places = new WeakMap<Run, WeakMap<Workspace, Place>>();
+const folders = new WeakMap<Run, RunFolders>();
 
-function runFolder(home: HomeLayout, run: Run): string {
+export function runFolder(home: HomeLayout, run: Run): string {
   return join(home.runs, [run.source.name, ...(run.root.path.match(/[^.[\]]+/g) ?? [])].join('.'));
 }
 
-export function inputFolder(home: HomeLayout, run: Run): string {
-  return join(runFolder(home, run), 'inputs');
+export function foldersOf(home: HomeLayout, run: Run): RunFolders {
+  let found = folders.get(run);
+  if (!found) {
+    const folder = runFolder(home, run);
+    folders.set(run, (found = { inputs: inputsFolder(folder), shared: sharedFolder(folder) }));
+  }
+  return found;
 }
 
 export function logFile(home: HomeLayout, attemptId: string): string {

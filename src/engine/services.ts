@@ -8,7 +8,7 @@ import { effectOf } from '../core/tree.ts';
 import type { Service, Task } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import type { RunStep } from '../workflow/plan.ts';
-import { inputFolder } from './places.ts';
+import { runFolder } from './places.ts';
 
 const servedIds = ({ step }: Node): string[] | undefined => (step.kind === 'run' ? step.serves : undefined);
 
@@ -61,7 +61,7 @@ export class Services {
 
   #keep(tree: Tree, server: Node): Service {
     const step = server.step as RunStep;
-    const record = join(inputFolder(this.#home, server.run), '..', 'services', hash('sha256', server.path));
+    const record = join(runFolder(this.#home, server.run), 'services', hash('sha256', server.path));
     this.#kept.set(tree.id, (this.#kept.get(tree.id) ?? new Map<string, string>()).set(record, server.path));
     const repeatable = effectOf(tree, step) !== 'external';
     return { step: server.path, record, repeatable, timeoutMs: step.timeoutMs! };

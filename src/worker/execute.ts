@@ -7,7 +7,7 @@ import { writesClone, type JobOf } from '../protocol/worker-messages.ts';
 import type { Attempt, Host } from './attempt.ts';
 import { runCommand } from './command.ts';
 import { messageOf, resultBeforeStart, resultOf, unstarted } from './failure.ts';
-import { sessionsFolder } from './run-folder.ts';
+import { sessionsFolder } from '../protocol/run-folder.ts';
 import { withRefusals } from './sandbox/refusals.ts';
 import { awaitServices } from './services.ts';
 import { prepareInputs, type Inputs } from './store/inputs.ts';

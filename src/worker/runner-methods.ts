@@ -7,7 +7,7 @@ import { prepare, requireWorkspace } from './execute.ts';
 import { resultBeforeStart } from './failure.ts';
 import { equipWorker, type EquippedWorker } from './functions/equip-worker.ts';
 import { finishCall } from './functions/finish-call.ts';
-import { workerFolder } from './run-folder.ts';
+import { workerFolder } from '../protocol/run-folder.ts';
 import { housekeeping } from './store/housekeeping.ts';
 import { removeTree } from './store/step-files.ts';
 

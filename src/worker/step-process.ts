@@ -9,7 +9,7 @@ import { ATTEMPT_MARKER, WORKER_MARKER, type Launch } from '../protocol/worker-m
 import type { Attempt } from './attempt.ts';
 import { codeOf } from './failure.ts';
 import { ProcessTree, type Exit, type TreeOptions } from './process/process-tree.ts';
-import { scratchFiles, scratchFolder, sharedFolder } from './run-folder.ts';
+import { scratchFiles, scratchFolder, sharedFolder } from '../protocol/run-folder.ts';
 import type { SandboxExtras } from './sandbox/step-sandbox.ts';
 import { removeTree, storeArtifacts } from './store/step-files.ts';
 

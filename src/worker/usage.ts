@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Metered } from '../protocol/executor.ts';
 import { parseMoney } from '../protocol/worker-money.ts';
-import { scratchFiles } from './run-folder.ts';
+import { scratchFiles } from '../protocol/run-folder.ts';
 import { readStepFile } from './store/step-files.ts';
 
 const MAX_USAGE_BYTES = 4096;

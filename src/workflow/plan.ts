@@ -152,6 +152,12 @@ export type AgentProgram =
   | { type: 'acp'; argv: string[]; hosts?: string[]; secrets?: string[]; read?: string[] }
   | { type: 'command'; argv: string[] };
 
+/** Whose conversation to go on with. */
+export interface Conversation extends Pick<Reference, 'from' | 'id'> {
+  /** The way down to the agent, if `id` is a branch or a loop, whose last pass counts. */
+  inside?: string[];
+}
+
 export interface AgentStep extends TaskBase {
   kind: 'agent';
   agent: string;
@@ -164,8 +170,7 @@ export interface AgentStep extends TaskBase {
   /** Its calls cannot be counted as they happen: it has `maxCost`, and only time bounds it. */
   unmetered?: true;
   idleTimeoutMs?: number;
-  /** Whose conversation to go on with. */
-  continue?: Pick<Reference, 'from' | 'id'>;
+  continue?: Conversation;
   /** On `@summary.ID`: the position of the sibling whose handoff this summarises, paid from the reserve. */
   summarizes?: number;
 }

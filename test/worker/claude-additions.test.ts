@@ -64,29 +64,8 @@ test.for<[object, object, RegExp]>([
   [{ claude: { mcp: { praxis: { command: ['x'] } } } }, {}, /every agent has/],
   [{ claude: { mcp: { a: { command: ['x'], url: 'https://example.com' } } } }, {}, /one of the two/],
   [{ claude: {}, acp: ['x'] }, {}, /Give it one/],
-  [{ claude: {} }, { continue: 'previous.a' }, /No loop around this/],
 ])('%j with %j is refused at load', async ([mine, keys, message]) => {
   const world = await World.create();
   const steps = { a: { agent: 'mine', prompt: 'Go.', ...keys } };
   await expect(world.start({ agents: { mine }, steps })).rejects.toThrow(message);
-});
-
-test('`continue: previous.ID` takes up the conversation of another step in the pass before', async () => {
-  const script = `read -r request; echo "$request" >> ledger; echo '{"type":"session","id":"'$PRAXIS_ATTEMPT_ID'"}'
-    echo '{"type":"result","output":"'$PRAXIS_ATTEMPT_ID'"}'`;
-  const world = await World.create();
-  const talk = { agent: 'mine', prompt: 'Go.' };
-  const steps = { a: { ...talk, continue: 'previous.b' }, b: { ...talk, needs: 'a' } };
-  const work = await world.startUnconfined({
-    workspace: 'directory',
-    agents: { mine: { command: ['sh', '-c', script] } },
-    steps: { twice: { loop: { max: 2 }, steps } },
-  });
-  const first = stepOf(await work.wait(), 'twice[0].b').output;
-  expect(world.ledger().map((line) => JSON.parse(line).session)).toEqual([
-    undefined,
-    undefined,
-    first,
-    undefined,
-  ]);
 });

@@ -52,6 +52,7 @@ test.each<[object | string, string]>([
   [{ ...WRITER, agent: 'codex', tools: 'Read' }, 'cannot be enforced'],
   [{ ...WRITER, continue: 'step' }, 'directly under a `loop`'],
   [{ ...WRITER, needs: 'first', continue: 'first' }, 'holds no conversation'],
+  [{ ...WRITER, needs: 'first', continue: 'first.inner' }, 'not in a loop or a plain branch'],
   [{ call: 'helper' }, 'names no function'],
   [{ call: './lib.mjs#cuont' }, 'Did you mean `count`?'],
   [{ workflow: 'child.yaml' }, 'needs the input `size`'],

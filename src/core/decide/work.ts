@@ -99,7 +99,7 @@ function jobOf(tree: Tree, node: Node, step: TaskStep, values: Values): Job {
 }
 
 function sessionOf(node: Node, step: AgentStep, values: Values): Extract<Job, { kind: 'agent' }>['session'] {
-  const earlier = step.continue ? values.outcome(step.continue) : undefined;
+  const earlier = step.continue && values.conversation(step.continue);
   // An agent that has taken a step over cannot go on with its predecessor's conversation.
   const from = earlier?.agent === step.agent ? earlier.session : undefined;
   if (node.task!.session) return { id: node.task!.session, mode: 'resume', ...(from && { from }) };

@@ -7,7 +7,7 @@ import { advance } from '../../core/decide/advance.ts';
 import { decideReport } from '../../core/decide/reports.ts';
 import type { Event } from '../../core/events.ts';
 import { emptyTree, evolve, type Observer } from '../../core/evolve/index.ts';
-import type { Context, Facts } from '../../core/facts.ts';
+import type { Context, Facts, RunFolders } from '../../core/facts.ts';
 import { locate } from '../../core/names.ts';
 import type { Outcome } from '../../core/outcome.ts';
 import type { Node } from '../../core/state.ts';
@@ -213,8 +213,8 @@ class Walk implements Observer, Facts {
     return { state: 'completed', output: `<output of ${workOrderId}>` };
   }
 
-  inputFolder(): string {
-    return '<inputs>';
+  folders(): RunFolders {
+    return { inputs: '<inputs>', shared: '<shared>' };
   }
 }
 

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sessionsFolder } from '../run-folder.ts';
+import { sessionsFolder } from '../../protocol/run-folder.ts';
 import type { AgentRequest } from './adapter.ts';
 
 export interface SavedConversation {

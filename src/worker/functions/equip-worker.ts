@@ -4,7 +4,7 @@ import type { Task } from '../../protocol/executor.ts';
 import { isGrant } from '../../protocol/worker-credentials.ts';
 import type { Equipped, Launch } from '../../protocol/worker-messages.ts';
 import type { Host } from '../attempt.ts';
-import { workerFolder } from '../run-folder.ts';
+import { workerFolder } from '../../protocol/run-folder.ts';
 import { Refusals } from '../sandbox/refusals.ts';
 
 export interface EquippedWorker extends Equipped {

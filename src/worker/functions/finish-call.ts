@@ -8,7 +8,7 @@ import type { Host } from '../attempt.ts';
 import { redactMessages } from '../execute.ts';
 import { failed, resultOf } from '../failure.ts';
 import { sweep } from '../process/sweep.ts';
-import { callFolder, scratchFiles, workerFolder } from '../run-folder.ts';
+import { callFolder, scratchFiles, workerFolder } from '../../protocol/run-folder.ts';
 import { sandboxHint } from '../sandbox/hints.ts';
 import { withRefusals } from '../sandbox/refusals.ts';
 import { applySchema, OutputCollector, outputOfValue, type Output } from '../store/output.ts';

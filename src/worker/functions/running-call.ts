@@ -10,7 +10,7 @@ import {
   type CallRequest,
   type FromFunctionWorker,
 } from '../../protocol/worker-messages.ts';
-import { callFolder, scratchFiles, sharedFolder } from '../run-folder.ts';
+import { callFolder, scratchFiles, sharedFolder } from '../../protocol/run-folder.ts';
 import { jsonProblem } from './json-value.ts';
 
 const LOG_PIECE = /[^]{1,32768}/gu;

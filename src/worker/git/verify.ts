@@ -6,7 +6,7 @@ import { loanFor } from '../../protocol/worker-credentials.ts';
 import type { JobOf } from '../../protocol/worker-messages.ts';
 import type { Attempt } from '../attempt.ts';
 import { finishCommand, runCommand, runShell, shellArgv } from '../command.ts';
-import { scratchFolder } from '../run-folder.ts';
+import { scratchFolder } from '../../protocol/run-folder.ts';
 import type { SandboxExtras } from '../sandbox/step-sandbox.ts';
 import { openScratch, type StepCommand } from '../step-process.ts';
 import { removeTree } from '../store/step-files.ts';

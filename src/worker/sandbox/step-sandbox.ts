@@ -8,7 +8,7 @@ import type { Host } from '../attempt.ts';
 import { PACKAGE_ROOT } from '../entries.ts';
 import { gitGrant, type GitGrant } from '../git/grant.ts';
 import { isWithin } from '../process/programs.ts';
-import { cacheFolder, inputsFolder, sharedFolder } from '../run-folder.ts';
+import { cacheFolder, inputsFolder, sharedFolder } from '../../protocol/run-folder.ts';
 import { ancestorsOf, baseMounts, revealPrograms, revealRepository } from './base.ts';
 import { realPath, type Mounts } from './mounts.ts';
 import type { Gateway } from './network/gateway.ts';

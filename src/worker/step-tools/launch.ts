@@ -3,7 +3,7 @@
 import { dirname, extname, join } from 'node:path';
 import { STEP_SOCKET_VARIABLE, STEP_TOKEN_VARIABLE } from '../../protocol/step-api.ts';
 import type { Attempt } from '../attempt.ts';
-import { scratchFiles } from '../run-folder.ts';
+import { scratchFiles } from '../../protocol/run-folder.ts';
 import { ancestorsOf } from '../sandbox/base.ts';
 import type { StepCommand } from '../step-process.ts';
 

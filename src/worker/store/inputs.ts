@@ -7,7 +7,7 @@ import type { Manifest, StoredFile, Task, Text } from '../../protocol/executor.t
 import { artifactPath, type HomeLayout } from '../../protocol/home.ts';
 import { renameOver, SEALED } from '../../protocol/platform.ts';
 import { unstarted } from '../failure.ts';
-import { inputsFolder } from '../run-folder.ts';
+import { inputsFolder } from '../../protocol/run-folder.ts';
 import { bytesOf, matchesDigest } from './content-store.ts';
 
 export interface Inputs {

@@ -153,17 +153,34 @@ function conversationOf(
     }
     return { from: 'previous', id };
   }
-  const lastPass = /^previous\.(.*)/.exec(from)?.[1];
-  const earlier =
-    lastPass === undefined
-      ? findAncestor(from, scope, (message) => site.report(message))
-      : findInLoop(lastPass, scope, site);
-  if (earlier && (earlier.kind !== 'agent' || earlier.agent !== step.agent)) {
+  const isLastPass = from.startsWith('previous.');
+  const [first, ...inside] = from.split('.').slice(isLastPass ? 1 : 0) as [string, ...string[]];
+  const outer = isLastPass
+    ? findInLoop(first, scope, site)
+    : findAncestor(first, scope, (message) => site.report(message));
+  const earlier = inside.reduce((around, name) => around && findInside(around, name, site), outer);
+  if (earlier?.kind === 'steps' && earlier.each === undefined) {
+    site.report(`${quote(from)} has steps of its own. Name the agent among them, as ${quote(`${from}.ID`)}.`);
+  } else if (earlier && (earlier.kind !== 'agent' || earlier.agent !== step.agent)) {
     site.report(
       `${quote(from)} holds no conversation of ${quote(step.agent)}. Name a step with the same \`agent\`.`,
     );
   }
-  return lastPass === undefined ? { from: 'steps', id: from } : { from: 'previous', id: lastPass };
+  return { from: isLastPass ? 'previous' : 'steps', id: first, ...(inside.length > 0 && { inside }) };
+}
+
+function findInside(around: WrittenStep, id: string, site: Site): WrittenStep | undefined {
+  if (around.kind !== 'steps' || around.each !== undefined) {
+    site.report(`${quote(id)} is not in a loop or a plain branch, which alone \`continue\` can reach into.`);
+    return undefined;
+  }
+  const found = around.steps.get(id);
+  if (!found) {
+    site.report(
+      `No step ${quote(id)} is in there. ${advise(id, [...around.steps.keys()], 'Name one that is.')}`,
+    );
+  }
+  return found;
 }
 
 function findInLoop(id: string, scope: Scope, site: Site): WrittenStep | undefined {

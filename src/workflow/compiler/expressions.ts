@@ -22,7 +22,7 @@ import { findAncestor, framesOf, type Scope } from './scope.ts';
 export type Report = (message: string) => void;
 export type Wanted = 'bool' | 'list';
 
-const RUN_FIELDS = ['id', 'branch', 'base', 'source'];
+const RUN_FIELDS = ['id', 'branch', 'base', 'source', 'shared'];
 const ERROR_FIELDS = ['kind', 'message'];
 /** Names that CEL itself defines. */
 const BUILT_IN = new Set('bool bytes cel double google int list map null_type string type uint'.split(' '));

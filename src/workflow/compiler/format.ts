@@ -144,7 +144,7 @@ const SHAPES = {
     trust: key(field.choice(['repository']), "Lets the repository's hooks, plugins and MCP servers run."),
     continue: key(
       field.literal,
-      "The agent step whose conversation goes on. A step's own id, or previous.ID, means the last pass.",
+      "The agent step whose conversation goes on. A step's own id, or previous.ID, means the last pass; LOOP.ID, a step in an earlier loop or branch.",
     ),
     idleTimeout: key(field.duration, 'How long the agent may be silent before it is stopped.'),
     ...task,

@@ -4,7 +4,7 @@ import { globSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Task, Text } from '../../../protocol/executor.ts';
 import type { JobOf } from '../../../protocol/worker-messages.ts';
-import { sessionsFolder } from '../../run-folder.ts';
+import { sessionsFolder } from '../../../protocol/run-folder.ts';
 import type { Mounts } from '../../sandbox/mounts.ts';
 import { jsonStringOf } from '../../store/content-store.ts';
 import type { AgentAdapter, AgentRequest } from '../adapter.ts';
