@@ -1,4 +1,5 @@
 import { Validator, type OutputUnit, type Schema } from '@cfworker/json-schema';
+import { withLinearPatterns } from './schema-patterns.ts';
 import type { Json } from './vocabulary.ts';
 
 const MAX_MESSAGE_LENGTH = 400;
@@ -7,7 +8,8 @@ const validators = new WeakMap<object, Validator>();
 /** Why `value` does not fit the JSON Schema (draft 2020-12), or undefined if it does. */
 export function schemaProblem(schema: Json, value: Json): string | undefined {
   try {
-    const { valid, errors } = validatorOf(schema).validate(value);
+    const validator = validatorOf(schema);
+    const { valid, errors } = withLinearPatterns(() => validator.validate(value));
     return valid ? undefined : describe(errors).slice(0, MAX_MESSAGE_LENGTH);
   } catch (error) {
     return `The schema cannot be applied: ${(error as Error).message.split('\n')[0]}`;

@@ -4,6 +4,7 @@
 import { dereference, type Schema } from '@cfworker/json-schema';
 import { isMap, own } from '../json.ts';
 import { quote } from '../problems.ts';
+import { compileSchemaPattern } from '../schema-patterns.ts';
 import { advise } from '../suggest.ts';
 import type { Json } from '../vocabulary.ts';
 import type { Site } from './site.ts';
@@ -38,13 +39,22 @@ const type: Check = (value, site) => {
   }
 };
 
-function isPattern(value: Json): boolean {
+const pattern: Check = (value, site) => {
+  if (typeof value !== 'string') return site.report('`pattern` must be text.');
   try {
-    return typeof value === 'string' && Boolean(new RegExp(value, 'u'));
-  } catch {
-    return false;
+    compileSchemaPattern(value);
+  } catch (error) {
+    const cause = (error as Error).message.split(': ').slice(-2).join(': ');
+    site.report(
+      `The pattern ${quote(value)} cannot be used (${cause}). Write a regular expression with no look-around, back-reference or count above 1,000, so that it runs in linear time.`,
+    );
   }
-}
+};
+
+const patternMap: Check = (value, site) => {
+  subschemaMap(value, site);
+  if (isMap(value)) for (const key of Object.keys(value)) pattern(key, site.at(key));
+};
 
 const GROUPS: [string, Check][] = [
   ['type', type],
@@ -60,7 +70,8 @@ const GROUPS: [string, Check][] = [
     'minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties',
     must(Number.isInteger, 'a whole number'),
   ],
-  ['pattern', must(isPattern, 'a valid regular expression')],
+  ['pattern', pattern],
+  ['patternProperties', patternMap],
   ['enum', must(Array.isArray, 'a list')],
   ['required', must(isNames, 'a list of property names. An input is required unless it has a `default`')],
   [
@@ -70,7 +81,7 @@ const GROUPS: [string, Check][] = [
   ['items contains additionalProperties propertyNames not if then else', subschema],
   ['unevaluatedItems unevaluatedProperties contentSchema', subschema],
   ['allOf anyOf oneOf prefixItems', subschemaList],
-  ['properties patternProperties dependentSchemas $defs definitions', subschemaMap],
+  ['properties dependentSchemas $defs definitions', subschemaMap],
 ];
 const KEYWORDS = Object.fromEntries(
   GROUPS.flatMap(([names, check]) => names.split(' ').map((name) => [name, check] as const)),
