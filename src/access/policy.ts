@@ -1,9 +1,10 @@
 // What can be asked for, and the interface through which a policy allows it.
 
 import type { Command } from '../protocol/commands.ts';
-import { ROLES, type Principal, type Role } from '../protocol/identity.ts';
+import type { Principal, Role } from '../protocol/identity.ts';
 import type { Query } from '../protocol/queries.ts';
 import { insightQueries, type InsightQuery } from '../protocol/insights.ts';
+import { ROLES } from '../protocol/roles.ts';
 
 export type Action =
   | Command['type']

@@ -23,10 +23,6 @@ export function badUsage(message: string): PraxisError {
   return new PraxisError('BAD_REQUEST', message);
 }
 
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PraxisError {
-  return error instanceof PraxisError && codes.includes(error.code);
-}
-
 export function describeFailure(error: unknown): Failure {
   if (error instanceof WorkflowError) {
     return { code: 'INVALID_WORKFLOW', message: error.message, problems: error.problems };

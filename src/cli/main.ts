@@ -1,6 +1,6 @@
 import { CommanderError, type Command } from 'commander';
-import { PraxisError } from '../protocol/errors.ts';
-import { badUsage, describeFailure, exitCodeOf, hasCode } from './failure.ts';
+import { hasCode, PraxisError } from '../protocol/errors.ts';
+import { badUsage, describeFailure, exitCodeOf } from './failure.ts';
 import type { Action } from './grammar.ts';
 import { EXIT, print } from './output.ts';
 import { buildProgram } from './program.ts';

@@ -3,13 +3,12 @@
 import { isAbsolute } from 'node:path';
 import { isOnPath, isProgram } from '../pin/agents.ts';
 import { hasUncommittedEdits } from '../pin/project.ts';
-import { PraxisError } from '../protocol/errors.ts';
+import { hasCode, PraxisError } from '../protocol/errors.ts';
 import { isPath } from '../protocol/platform.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
 import type { AgentStep } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
 import type { Context } from './context.ts';
-import { hasCode } from './failure.ts';
 import { print } from './output.ts';
 import { everyStep } from './plan-steps.ts';
 import { settingRows } from './render/settings.ts';

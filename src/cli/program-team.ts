@@ -1,6 +1,7 @@
 // The grammar of the commands about users, tokens and signing in.
 
 import { Option } from 'commander';
+import { ROLES } from '../protocol/roles.ts';
 import { from, proofOptions, stdinOption, type Command, type Define } from './grammar.ts';
 
 const login = () => import('./commands/login.ts');
@@ -23,12 +24,7 @@ export function defineTeam(define: Define, program: Command): void {
 
 function defineUsers(define: Define, parent: Command): void {
   const role = (): Option =>
-    new Option('--role <role>', 'each may do all that those before it may').choices([
-      'viewer',
-      'operator',
-      'approver',
-      'owner',
-    ]);
+    new Option('--role <role>', 'each may do all that those before it may').choices(ROLES);
   const email = (): Option => new Option('--email <address>', 'by which the OIDC provider knows the user');
   define('list', 'list users', from(people, 'users'), parent);
   define('invite <name>', 'add a user, and print the invitation', from(people, 'invite'), parent).addOptions([

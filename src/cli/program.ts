@@ -1,6 +1,7 @@
 // The grammar of the command line. Each command's code is loaded only when it is chosen, to keep start-up short.
 
 import { Option, type Command as BaseCommand } from 'commander';
+import { RUN_STATES } from '../workflow/vocabulary.ts';
 import {
   collect,
   Command,
@@ -25,17 +26,6 @@ Shipped workflows, which run by name in any repository:
   praxis run fix -i issue=TEXT [-i pr=true]   fix an issue on a reviewed branch
   praxis run review [-i base=REF]             review the current changes
   praxis run backlog -i 'tickets=["…"]'       one branch for each ticket`;
-
-const RUN_STATES = [
-  'running',
-  'waiting',
-  'paused',
-  'canceling',
-  'completed',
-  'failed',
-  'canceled',
-  'imported',
-];
 
 const EPILOGUE = `
 New here? "praxis demo" shows a whole run, with no key and no set-up.
@@ -166,7 +156,11 @@ function defineLooking(define: Define): void {
     .option('--open', 'only open ones')
     .option('--all', 'more than the newest 50')
     .option('--search <text>', "a part of the id, the name, the folder or the starter's name")
-    .addOption(new Option('--state <state>', 'the state of the run').choices(RUN_STATES));
+    .addOption(
+      new Option('--state <state>', 'the state of the run').choices(
+        [...RUN_STATES, 'IMPORTED'].map((state) => state.toLowerCase()),
+      ),
+    );
   define('status <id>', 'show steps, usage, gates and holds', from(look, 'status')).option(
     '--all',
     'show every step, however many',

@@ -1,9 +1,9 @@
 // A recovery that an owner did not ask for is a theft under way, so it is shown wherever the owner looks.
 
 import type { Praxis } from '../client/client.ts';
+import { hasCode } from '../protocol/errors.ts';
 import { isUnused } from './context.ts';
 import { listUsers } from './decide/methods.ts';
-import { hasCode } from './failure.ts';
 import { oneLine } from './text/escape.ts';
 import { localTime } from './text/format.ts';
 

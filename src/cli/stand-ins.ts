@@ -8,10 +8,10 @@ import { schemaProblem } from '../workflow/json-schema.ts';
 import { isMap } from '../workflow/json.ts';
 import type { Plan, Step } from '../workflow/plan.ts';
 import { quote, WorkflowError, type Path } from '../workflow/problems.ts';
+import { isEnginePath, withoutIndices } from '../workflow/step-path.ts';
 import { advise } from '../workflow/suggest.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { everyStep } from './plan-steps.ts';
-import { isEnginePath, withoutIndices } from './step-path.ts';
 
 type Fault = [path: Path, message: string];
 

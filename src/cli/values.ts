@@ -3,11 +3,11 @@
 import { PraxisError } from '../protocol/errors.ts';
 import { parseInputText, resolveInputs } from '../workflow/inputs.ts';
 import { schemaProblem } from '../workflow/json-schema.ts';
-import { isMap } from '../workflow/json.ts';
+import { asJson, isMap } from '../workflow/json.ts';
 import type { Plan } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
 import { parseCount, parseDuration, parseMoney, parseTime } from '../workflow/units.ts';
-import { DIMENSIONS, type Decimal, type Json, type Limits } from '../workflow/vocabulary.ts';
+import { LIMIT_NAMES, type Decimal, type Json, type Limits } from '../workflow/vocabulary.ts';
 import { badUsage } from './failure.ts';
 
 export type LimitFlags = Partial<Record<keyof Limits, string>>;
@@ -61,19 +61,11 @@ export function parseLimit(name: keyof Limits, text: string): Decimal {
 
 export function parseLimits(flags: LimitFlags): Limits {
   const limits: Limits = {};
-  for (const name of [...DIMENSIONS, 'reserve'] as const) {
+  for (const name of LIMIT_NAMES) {
     const amount = flagValue(`--${name}`, flags[name], (text) => parseLimit(name, text));
     if (amount !== undefined) limits[name] = amount;
   }
   return limits;
-}
-
-function asJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
 }
 
 export function parseJson(text: string): Json {

@@ -51,3 +51,7 @@ export class PraxisError extends Error {
     this.code = code;
   }
 }
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PraxisError {
+  return error instanceof PraxisError && codes.includes(error.code);
+}

@@ -1,10 +1,9 @@
 // Who is calling, how they prove it, and the commands that manage people and tokens.
 
 import { z } from 'zod';
+import { ROLES } from './roles.ts';
 import { id, jsonMap, time } from './values.ts';
 
-/** Each may do all that those before it may. */
-export const ROLES = ['viewer', 'operator', 'approver', 'owner'] as const;
 export const role = z.enum(ROLES);
 export type Role = z.infer<typeof role>;
 

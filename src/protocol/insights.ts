@@ -1,7 +1,7 @@
 // Closer looks at one work order, for a console. Each needs the same leave as its status.
 
 import { z } from 'zod';
-import { DIMENSIONS, STEP_STATUSES } from '../workflow/vocabulary.ts';
+import { LIMIT_NAMES, STEP_STATUSES } from '../workflow/vocabulary.ts';
 import { decimal, id, page, stepPath, time } from './values.ts';
 import { historyEntry, meter, planStep, runState, stepError, stepView } from './views.ts';
 
@@ -98,7 +98,7 @@ export const ledgerView = z.strictObject({
   path: z.string().optional(),
   /** What it covers has ended. */
   ended: z.boolean(),
-  meters: z.array(meter.extend({ dimension: z.enum([...DIMENSIONS, 'reserve']), limit: decimal })),
+  meters: z.array(meter.extend({ dimension: z.enum(LIMIT_NAMES), limit: decimal })),
 });
 export type LedgerView = z.infer<typeof ledgerView>;
 

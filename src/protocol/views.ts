@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ERROR_KINDS, HOLD_REASONS, STEP_STATUSES } from '../workflow/vocabulary.ts';
+import { ERROR_KINDS, HOLD_REASONS, RUN_STATES, STEP_STATUSES } from '../workflow/vocabulary.ts';
 import { schedule } from './commands.ts';
 import { ERRORS, type ErrorCode } from './errors.ts';
 import { imported } from './missions.ts';
@@ -88,16 +88,7 @@ export const meter = z.strictObject({ spent: decimal, reserved: decimal, limit: 
 const figure = z.string().regex(/^(0|[1-9]\d{0,39}|unavailable)$/);
 const usage = meter.extend({ spent: figure, reserved: figure });
 
-export const runState = z.enum([
-  'RUNNING',
-  'WAITING',
-  'PAUSED',
-  'CANCELING',
-  'COMPLETED',
-  'FAILED',
-  'CANCELED',
-  'IMPORTED',
-]);
+export const runState = z.enum([...RUN_STATES, 'IMPORTED']);
 
 export const workOrderView = z.strictObject({
   workOrderId: id,

@@ -1,5 +1,5 @@
 import { schemaProblem } from './json-schema.ts';
-import { isMap, own } from './json.ts';
+import { asJson, isMap, own } from './json.ts';
 import { quote } from './problems.ts';
 import { advise } from './suggest.ts';
 import type { Json } from './vocabulary.ts';
@@ -40,18 +40,10 @@ function missing(name: string, schema: Json): string {
 /** The value of `-i KEY=VALUE`: the text itself where the schema allows that, and otherwise what it says as JSON. */
 export function parseInputText(schema: Json | undefined, text: string): Json {
   if (schema === undefined) return text;
-  const parsed = parseJson(text);
+  const parsed = asJson(text);
   if (parsed === undefined || (isMap(schema) && schema.type === 'string')) return text;
   if (schemaProblem(schema, text) !== undefined) return parsed;
   // The schema takes text too, as one without a `type` does. Its default then shows what is meant.
   const meantAsJson = !['string', 'undefined'].includes(typeof (defaultOf(schema) ?? undefined));
   return meantAsJson && schemaProblem(schema, parsed) === undefined ? parsed : text;
-}
-
-function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
 }

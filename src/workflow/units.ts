@@ -1,4 +1,4 @@
-// Amounts as people write them. Each parser gives undefined for anything that it would have to guess at.
+// Amounts as people write and read them. Each parser gives undefined for anything that it would have to guess at.
 
 const MONEY = /^\$?(?=\.?\d)(\d{0,30}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.(\d{1,6})0*)?$/;
 const MICROS_PER_DOLLAR = 1_000_000n;
@@ -67,4 +67,19 @@ export function parseTime(text: string): number | undefined {
   const time = Date.parse(`${day}T${clock}${hours}:${minutes}`);
   // Date.parse turns 30 February into a day in March.
   return Number.isNaN(time) || !new Date(day).toISOString().startsWith(day) ? undefined : time;
+}
+
+/** A measured time, to the two units that matter. */
+export function span(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.floor(seconds / unit));
+  if (days) return `${days}d ${hours! % 24}h`;
+  if (hours) return `${hours}h ${minutes! % 60}m`;
+  if (minutes) return `${minutes}m ${seconds % 60}s`;
+  return seconds < 10 ? `${(Math.floor(Math.max(0, ms) / 100) / 10).toFixed(1)}s` : `${seconds}s`;
+}
+
+export function byteSize(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
 }

@@ -18,6 +18,16 @@ export const STEP_STATUSES = [
 ] as const;
 export type StepStatus = (typeof STEP_STATUSES)[number];
 
+export const RUN_STATES = [
+  'RUNNING',
+  'WAITING',
+  'PAUSED',
+  'CANCELING',
+  'COMPLETED',
+  'FAILED',
+  'CANCELED',
+] as const;
+
 export const HOLD_REASONS = [
   'UNKNOWN_EFFECT',
   'LIMIT',
@@ -63,6 +73,7 @@ export type Effect = (typeof EFFECTS)[number];
 
 export const DIMENSIONS = ['cost', 'tokens', 'attempts', 'active', 'elapsed'] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
+export const LIMIT_NAMES = [...DIMENSIONS, 'reserve'] as const;
 export type Limits = Partial<Record<Dimension | 'reserve', Decimal>>;
 
 /** Outputs above this many bytes are kept as content-addressed files. */

@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { span } from '../../src/workflow/units.ts';
 import { fieldsOf, valuesIn } from '../../web/src/forms/schema-values.ts';
 import { furtherUp } from '../../web/src/inbox/upstream.ts';
-import { asSentence, money, span } from '../../web/src/ui/format.ts';
+import { asSentence, money } from '../../web/src/ui/format.ts';
 import { isCheapToParse } from '../../web/src/ui/markdown-bounds.ts';
 import { parseDiff } from '../../web/src/ui/parse-diff.ts';
 import { piecesOf } from '../../web/src/ui/Visible.tsx';

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { runChore } from '../../client/chores.ts';
 import type { Backup, BackupNotes, Restoration } from '../../protocol/chores.ts';
+import { byteSize } from '../../workflow/units.ts';
 import type { Context } from '../context.ts';
 import { badUsage } from '../failure.ts';
 import { EXIT, type Outcome } from '../output.ts';
 import { oneLine } from '../text/escape.ts';
-import { byteSize, count, localTime } from '../text/format.ts';
+import { count, localTime } from '../text/format.ts';
 import { addressed } from '../text/hints.ts';
 import { lines, paragraphs } from '../text/layout.ts';
 import { green, red, yellow } from '../text/style.ts';

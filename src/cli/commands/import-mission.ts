@@ -2,10 +2,10 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { quote } from 'shlex';
 import { PraxisError } from '../../protocol/errors.ts';
 import { MAX_MISSION_BYTES } from '../../protocol/missions.ts';
+import { byteSize } from '../../workflow/units.ts';
 import type { Context } from '../context.ts';
 import type { Outcome } from '../output.ts';
 import { oneLine } from '../text/escape.ts';
-import { byteSize } from '../text/format.ts';
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 

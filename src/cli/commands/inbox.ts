@@ -1,11 +1,12 @@
 import type { WorkOrderView } from '../../protocol/views.ts';
+import { span } from '../../workflow/units.ts';
 import { listWorkOrders, type Context } from '../context.ts';
 import { findPerson, type Person } from '../decide/person.ts';
 import { print, type Outcome } from '../output.ts';
 import { recoveryWarnings } from '../recoveries.ts';
 import { commandLines, headline, renderNeeds } from '../render/work-order.ts';
 import { oneLine } from '../text/escape.ts';
-import { count, span } from '../text/format.ts';
+import { count } from '../text/format.ts';
 import { addressed } from '../text/hints.ts';
 import { columns, indent, lines, paragraphs } from '../text/layout.ts';
 import { dim, yellow } from '../text/style.ts';

@@ -2,12 +2,12 @@
 
 import type { Praxis } from '../../client/client.ts';
 import type { Command, CommandOf, CommandResult } from '../../protocol/commands.ts';
-import { PraxisError } from '../../protocol/errors.ts';
+import { hasCode, PraxisError } from '../../protocol/errors.ts';
 import type { Challenge, Material } from '../../protocol/views.ts';
-import { Abandoned, hasCode } from '../failure.ts';
+import { isWithin, withoutIndices } from '../../workflow/step-path.ts';
+import { Abandoned } from '../failure.ts';
 import type { Outcome } from '../output.ts';
 import { renderMaterial } from '../render/material.ts';
-import { isWithin, withoutIndices } from '../step-path.ts';
 import { count } from '../text/format.ts';
 import { paragraphs } from '../text/layout.ts';
 import { dim, yellow } from '../text/style.ts';

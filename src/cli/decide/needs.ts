@@ -4,9 +4,10 @@ import { text as streamText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Praxis } from '../../client/client.ts';
 import type { Command, CommandResult } from '../../protocol/commands.ts';
-import { PraxisError } from '../../protocol/errors.ts';
+import { hasCode, PraxisError } from '../../protocol/errors.ts';
+import { EXPLAINED_BY_LOG } from '../../protocol/remedies.ts';
 import type { GateView, HoldView, WorkOrderView } from '../../protocol/views.ts';
-import { Abandoned, hasCode } from '../failure.ts';
+import { Abandoned } from '../failure.ts';
 import { oneLine, readable } from '../text/escape.ts';
 import { addressed } from '../text/hints.ts';
 import { indent, lines } from '../text/layout.ts';
@@ -28,12 +29,6 @@ interface Asking {
 
 const LATER = { value: 'later', label: 'Later', hint: 'it keeps waiting' } as const;
 const RECHECK_MS = 1000;
-const EXPLAINED_BY_LOG: HoldView['reason'][] = [
-  'STEP_FAILED',
-  'ACCEPTANCE_FAILED',
-  'LOOP_EXHAUSTED',
-  'UNKNOWN_EFFECT',
-];
 const LOG_LINES = 15;
 const LOG_BYTES = 4096;
 

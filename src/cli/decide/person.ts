@@ -2,11 +2,11 @@
 
 import type { Praxis } from '../../client/client.ts';
 import type { Command, CommandResult } from '../../protocol/commands.ts';
-import { PraxisError } from '../../protocol/errors.ts';
+import { hasCode, PraxisError } from '../../protocol/errors.ts';
 import type { Credential, Proof } from '../../protocol/identity.ts';
 import type { Challenge } from '../../protocol/views.ts';
 import type { Context } from '../context.ts';
-import { Abandoned, hasCode } from '../failure.ts';
+import { Abandoned } from '../failure.ts';
 import { print } from '../output.ts';
 import { readable } from '../text/escape.ts';
 import { red } from '../text/style.ts';

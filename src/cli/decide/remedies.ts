@@ -1,6 +1,7 @@
-// What a person can do about each kind of hold, without leaving the prompt.
+// The remedies for a hold, as a person takes them without leaving the prompt.
 
 import type { Command } from '../../protocol/commands.ts';
+import { raiseCommand, remedyKinds, type RemedyKind } from '../../protocol/remedies.ts';
 import type { HoldView, WorkOrderView } from '../../protocol/views.ts';
 import type { Dimension } from '../../workflow/vocabulary.ts';
 import { parseLimit, parsePasses } from '../values.ts';
@@ -14,80 +15,38 @@ export interface Remedy {
 
 export function remediesFor(order: WorkOrderView, hold: HoldView, prompts: Prompts): Remedy[] {
   const { workOrderId } = order;
-  const { step, limit, commands } = hold;
-  // Only a hold that a change left behind offers a retry with no way to cancel: its own step is gone.
-  const offers = (verb: string): boolean => commands.some((command) => command.startsWith(`praxis ${verb} `));
-  if (step === null || !offers('retry') || offers('cancel')) return remediesOfReason(order, hold, prompts);
-  const release: Remedy = {
-    label: 'Release the hold, and go on with the changed workflow',
-    command: () => ({ type: 'retry', workOrderId, step }),
+  const step = hold.step!;
+  const sending = (label: string, command: Command): Remedy[] => [{ label, command: () => command }];
+  const resume = { type: 'resume', workOrderId } as const;
+  const retry = { type: 'retry', workOrderId, step } as const;
+  const mended = sending('I have mended it: go on', resume);
+  const remedies: Record<RemedyKind, Remedy[]> = {
+    raise: hold.limit ? [raise(hold, prompts)] : [],
+    spendReserve: sending('Let this step spend the reserve', { ...retry, fromReserve: true }),
+    release: sending('Release the hold, and go on with the changed workflow', retry),
+    reconcile: [true, false].map((applied) => reconcile(workOrderId, step, applied, prompts)),
+    accountForRestore: afterRestore(workOrderId, prompts),
+    lengthen: [lengthen(workOrderId, step, prompts)],
+    retry: sending('Try it again', retry),
+    giveUp: [],
+    findSandbox: sending('I have installed it: go on', resume),
+    goUnconfined: sending('Go on without a sandbox', { ...resume, unconfined: true }),
+    lend: mended,
+    goOn: sending('Go on', resume),
+    checkAgain: mended,
   };
-  return limit && offers('limit') ? [raise(limit, prompts), release] : [release];
+  return remedyKinds(order, hold).flatMap((kind) => remedies[kind]);
 }
 
-function remediesOfReason({ workOrderId, usage }: WorkOrderView, hold: HoldView, prompts: Prompts): Remedy[] {
-  const resume = (label: string, unconfined?: true): Remedy => ({
-    label,
-    command: () => ({ type: 'resume', workOrderId, unconfined }),
-  });
-  const { step } = hold;
-  switch (hold.reason) {
-    case 'LIMIT': {
-      const limit = hold.limit!;
-      const reserveHelps =
-        limit.dimension === 'cost' && limit.scope === 'workOrder' && Number(usage.cost.reserve) > 0;
-      return [
-        raise(limit, prompts),
-        ...(reserveHelps && step !== null ? [spendReserve(workOrderId, step)] : []),
-      ];
-    }
-    case 'UNKNOWN_EFFECT':
-      return step === null
-        ? []
-        : [true, false].map((applied) => reconcile(workOrderId, step, applied, prompts));
-    case 'RESTORED':
-      return afterRestore(workOrderId, prompts);
-    case 'LOOP_EXHAUSTED':
-      return step === null ? [] : [lengthen(workOrderId, step, prompts)];
-    case 'STEP_FAILED':
-    case 'ACCEPTANCE_FAILED':
-      return step === null
-        ? []
-        : [{ label: 'Try it again', command: () => ({ type: 'retry', workOrderId, step }) }];
-    case 'SANDBOX_UNAVAILABLE':
-      return [resume('I have installed it: go on'), resume('Go on without a sandbox', true)];
-    case 'RESTART':
-    case 'CLOCK_UNCERTAIN':
-      return [resume('Go on')];
-    default:
-      return [resume('I have mended it: go on')];
-  }
-}
-
-function raise(
-  { workOrderId, step, scope, dimension }: NonNullable<HoldView['limit']>,
-  prompts: Prompts,
-): Remedy {
+function raise(hold: HoldView, prompts: Prompts): Remedy {
+  const { dimension } = hold.limit!;
   const parse = (text: string): string => parseLimit(dimension as Dimension, text);
   return {
     label: `Raise the ${dimension} limit`,
     async command() {
       const amount = parse(await prompts.text(`The new ${dimension} limit, in all`, parsesWith(parse)));
-      return {
-        type: 'limit',
-        workOrderId,
-        step,
-        perRun: scope === 'run' || undefined,
-        limits: { [dimension]: amount },
-      };
+      return raiseCommand(hold, { [dimension]: amount });
     },
-  };
-}
-
-function spendReserve(workOrderId: string, step: string): Remedy {
-  return {
-    label: 'Let this step spend the reserve',
-    command: () => ({ type: 'retry', workOrderId, step, fromReserve: true }),
   };
 }
 

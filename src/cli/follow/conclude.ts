@@ -1,7 +1,8 @@
 import type { Work } from '../../client/work.ts';
+import { hasCode } from '../../protocol/errors.ts';
 import type { Status } from '../../protocol/views.ts';
 import { wholeStatus, type Context } from '../context.ts';
-import { Abandoned, hasCode } from '../failure.ts';
+import { Abandoned } from '../failure.ts';
 import { EXIT, type Outcome } from '../output.ts';
 import { commandLines, renderExplanation } from '../render/work-order.ts';
 import { readable } from '../text/escape.ts';

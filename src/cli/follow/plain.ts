@@ -4,13 +4,14 @@ import type { Praxis } from '../../client/client.ts';
 import type { Work } from '../../client/work.ts';
 import type { AttemptResult } from '../../protocol/executor.ts';
 import type { HistoryEntry, Status, StreamMessage } from '../../protocol/views.ts';
+import { isEnginePath } from '../../workflow/step-path.ts';
+import { byteSize } from '../../workflow/units.ts';
 import { wholeStatus } from '../context.ts';
 import { print } from '../output.ts';
 import { excerpt } from '../render/steps.ts';
 import { headline, renderProgress, renderResult, usageLine } from '../render/work-order.ts';
-import { isEnginePath } from '../step-path.ts';
 import { oneLine } from '../text/escape.ts';
-import { byteSize, valueText } from '../text/format.ts';
+import { valueText } from '../text/format.ts';
 import { indent, lines, paragraphs } from '../text/layout.ts';
 import type { Display } from './display.ts';
 

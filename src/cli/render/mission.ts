@@ -1,8 +1,9 @@
 // An imported finite-v1 mission. Its amounts are in its own unit, so none is shown as dollars.
 
 import type { Imported } from '../../protocol/missions.ts';
+import { byteSize } from '../../workflow/units.ts';
 import { oneLine } from '../text/escape.ts';
-import { byteSize, count, localTime } from '../text/format.ts';
+import { count, localTime } from '../text/format.ts';
 import { columns, lines, paragraphs } from '../text/layout.ts';
 import { literal, markdownTable } from '../text/markdown.ts';
 import { dim } from '../text/style.ts';

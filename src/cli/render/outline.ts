@@ -1,7 +1,7 @@
 // Arranges steps as a tree, and folds it until it fits.
 
 import type { StepView } from '../../protocol/views.ts';
-import { isEnginePath, isWithin } from '../step-path.ts';
+import { isEnginePath, isWithin } from '../../workflow/step-path.ts';
 
 export interface StepNode {
   step: StepView;

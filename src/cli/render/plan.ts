@@ -1,6 +1,7 @@
 // What a workflow may do, for someone who has yet to run it.
 
 import type { Settings } from '../../pin/shipped.ts';
+import { defaultOf } from '../../workflow/inputs.ts';
 import type { BranchStep, Permissions, Plan, Step } from '../../workflow/plan.ts';
 import { formatDuration, formatMoney } from '../../workflow/units.ts';
 import type { Decimal, Effect, Json, Limits } from '../../workflow/vocabulary.ts';
@@ -96,7 +97,7 @@ function summariseStep(step: Step): StepSummary {
 
 export function renderSummary(summary: PlanSummary, settings?: Settings): string {
   const inputs = Object.entries(summary.inputs).map(([name, schema]) =>
-    hasDefault(schema) ? `[${name}]` : name,
+    defaultOf(schema) === undefined ? name : `[${name}]`,
   );
   const perRun = limitsText(summary.runLimits);
   const facts = [
@@ -139,10 +140,6 @@ export function unmeteredNotice({ workflow }: Plan): string {
       : [],
   );
   return notices.join('\n');
-}
-
-function hasDefault(schema: Json): boolean {
-  return typeof schema === 'object' && schema !== null && 'default' in schema;
 }
 
 function rowsOf(steps: StepSummary[], margin: string, confined: boolean): string[][] {

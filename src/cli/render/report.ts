@@ -1,11 +1,11 @@
 // The basic handoff: where a work order stands, from its status alone, with no model call.
 
 import type { Explanation, Status, StepView, WorkOrderView } from '../../protocol/views.ts';
-import { formatMoney } from '../../workflow/units.ts';
+import { isEnginePath, isWithin } from '../../workflow/step-path.ts';
+import { byteSize, formatMoney, span } from '../../workflow/units.ts';
 import { DIMENSIONS, type Artifact } from '../../workflow/vocabulary.ts';
-import { isEnginePath, isWithin } from '../step-path.ts';
 import { oneLine } from '../text/escape.ts';
-import { byteSize, limitAmount, localTime, span, valueText } from '../text/format.ts';
+import { limitAmount, localTime, valueText } from '../text/format.ts';
 import { addressed } from '../text/hints.ts';
 import { clip, lines, paragraphs } from '../text/layout.ts';
 import { code, codeBlock, literal, markdownTable } from '../text/markdown.ts';

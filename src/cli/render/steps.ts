@@ -1,10 +1,10 @@
 import { quote } from 'shlex';
 import type { Status, StepView } from '../../protocol/views.ts';
-import { formatMoney } from '../../workflow/units.ts';
+import { isEnginePath } from '../../workflow/step-path.ts';
+import { byteSize, formatMoney, span } from '../../workflow/units.ts';
 import type { StepStatus } from '../../workflow/vocabulary.ts';
-import { isEnginePath } from '../step-path.ts';
 import { oneLine, readable } from '../text/escape.ts';
-import { byteSize, count, span, valueText } from '../text/format.ts';
+import { count, valueText } from '../text/format.ts';
 import { addressed } from '../text/hints.ts';
 import { clip, columns } from '../text/layout.ts';
 import { cyan, dim, green, red, yellow, type Paint } from '../text/style.ts';

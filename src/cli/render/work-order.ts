@@ -1,8 +1,8 @@
 import type { Explanation, Status, WorkOrderView } from '../../protocol/views.ts';
-import { formatDuration, formatMoney } from '../../workflow/units.ts';
+import { formatDuration, formatMoney, span } from '../../workflow/units.ts';
 import { DIMENSIONS, type Dimension } from '../../workflow/vocabulary.ts';
 import { oneLine, readable } from '../text/escape.ts';
-import { limitAmount, localTime, span, valueText } from '../text/format.ts';
+import { limitAmount, localTime, valueText } from '../text/format.ts';
 import { addressed } from '../text/hints.ts';
 import { clip, columns, indent, lines, paragraphs, phrases } from '../text/layout.ts';
 import { bold, cyan, dim, green, red, yellow } from '../text/style.ts';

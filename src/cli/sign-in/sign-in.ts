@@ -1,11 +1,11 @@
 // Earning a token at a server, and giving it back.
 
 import { Praxis } from '../../client/client.ts';
-import { PraxisError } from '../../protocol/errors.ts';
+import { hasCode, PraxisError } from '../../protocol/errors.ts';
 import type { SignedIn } from '../../protocol/identity.ts';
 import type { Context } from '../context.ts';
 import { findAsker, type Person } from '../decide/person.ts';
-import { badUsage, hasCode } from '../failure.ts';
+import { badUsage } from '../failure.ts';
 import type { Action } from '../grammar.ts';
 import type { Outcome } from '../output.ts';
 import { Client, type Target } from '../target.ts';

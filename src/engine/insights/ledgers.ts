@@ -5,7 +5,7 @@ import { ownScopes, usageOf } from '../../core/ledger.ts';
 import type { Node, Scope, Tree } from '../../core/state.ts';
 import { currentRun } from '../../core/tree.ts';
 import type { LedgerView } from '../../protocol/insights.ts';
-import { DIMENSIONS } from '../../workflow/vocabulary.ts';
+import { LIMIT_NAMES } from '../../workflow/vocabulary.ts';
 import type { Moment, OrderBook, OrderRecord, RunRecord } from './orders.ts';
 
 export interface LedgerRecord {
@@ -86,7 +86,7 @@ export function ledgerView(
   prefix: string,
   now: number,
 ): LedgerView {
-  const meters = ([...DIMENSIONS, 'reserve'] as const).flatMap((dimension) => {
+  const meters = LIMIT_NAMES.flatMap((dimension) => {
     const limit = scope.limits[dimension];
     if (limit === undefined) return [];
     const spent = dimension === 'reserve' ? scope.spent.reserve : usageOf(scope, dimension, endedAt ?? now);

@@ -3,14 +3,13 @@
 
 import type { WorkOrderView } from '../../protocol/views.ts';
 import type { Batch, OrderRow } from '../../store/store.ts';
-import { HOLD_REASONS, type HoldReason } from '../../workflow/vocabulary.ts';
+import { HOLD_REASONS, RUN_STATES, type HoldReason } from '../../workflow/vocabulary.ts';
 import type { Coordinator } from '../coordinator.ts';
 import { MAX_LISTED } from '../order-rows.ts';
 import { zeroFor } from './tally.ts';
 
 /** Other work goes on between two pages. */
 const ROWS_PER_PAGE = 250;
-const RUN_STATES = ['RUNNING', 'WAITING', 'PAUSED', 'CANCELING', 'COMPLETED', 'FAILED', 'CANCELED'] as const;
 const GOING = new Set(['RUNNING', 'WAITING', 'PAUSED']);
 const NO_HOLDS: Entry['holds'] = [];
 

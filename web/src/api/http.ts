@@ -1,13 +1,9 @@
-import { PraxisError, type ErrorBody, type ErrorCode } from '../../../src/protocol/errors.ts';
+import { hasCode, PraxisError, type ErrorBody } from '../../../src/protocol/errors.ts';
 import { API_PATH } from '../../../src/protocol/version.ts';
 import { forget, token } from './token.ts';
 
 /** The request may or may not have arrived. */
 class ConnectionLost extends Error {}
-
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PraxisError {
-  return error instanceof PraxisError && codes.includes(error.code);
-}
 
 export const isPassing = (error: unknown): boolean =>
   error instanceof ConnectionLost || hasCode(error, 'UNAVAILABLE');

@@ -1,17 +1,12 @@
 import { Group, Stack, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { EXPLAINED_BY_LOG } from '../../../src/protocol/remedies.ts';
 import type { HoldView } from '../../../src/protocol/views.ts';
 import { log, query } from '../api/client.ts';
 import { Plain } from '../ui/Plain.tsx';
 import { Tag } from '../ui/State.tsx';
 
-const EXPLAINED_BY_LOG: HoldView['reason'][] = [
-  'STEP_FAILED',
-  'ACCEPTANCE_FAILED',
-  'LOOP_EXHAUSTED',
-  'UNKNOWN_EFFECT',
-];
 const TAIL_BYTES = 2048;
 const TAIL_LINES = 6;
 const COLOURS = new RegExp(String.raw`\x1b\[[\d;]*m`, 'g');

@@ -1,7 +1,7 @@
 import { notifications } from '@mantine/notifications';
 import type { Command, CommandResult } from '../../../src/protocol/commands.ts';
+import { hasCode } from '../../../src/protocol/errors.ts';
 import { challenge, send } from '../api/client.ts';
-import { hasCode } from '../api/http.ts';
 import type { Lent } from '../forms/LentFields.tsx';
 import { announce } from './announce.ts';
 import { openDecision } from './DecisionDialog.tsx';

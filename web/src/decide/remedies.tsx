@@ -1,7 +1,8 @@
-// What a person can do about each kind of hold. The first remedy is the usual one.
+// The remedies for a hold, as the console offers them.
 
 import type { ComponentType } from 'react';
 import type { Command } from '../../../src/protocol/commands.ts';
+import { remedyKinds, type RemedyKind } from '../../../src/protocol/remedies.ts';
 import { openDialog } from '../ui/dialogs.tsx';
 import { decide } from './decide.ts';
 import { openRaise } from './dialogs/LimitDialog.tsx';
@@ -21,52 +22,29 @@ const sending = (label: string, command: Command, needsHuman = false): Remedy =>
 });
 
 export function remediesFor({ order, hold }: OnHold): Remedy[] {
-  const { workOrderId, usage } = order;
-  const { step, reason, limit, commands } = hold;
-  const offers = (verb: string): boolean => commands.some((command) => command.startsWith(`praxis ${verb} `));
+  const { workOrderId } = order;
   const asking = (label: string, Dialog: ComponentType<OnHold>, needsHuman = true): Remedy => ({
     label,
     needsHuman,
     run: () => openDialog(() => <Dialog order={order} hold={hold} />),
   });
-  const raise: Remedy = { label: 'Raise the limit', needsHuman: true, run: () => openRaise(hold) };
   const resume = { type: 'resume', workOrderId } as const;
-  const retry = { type: 'retry', workOrderId, step: step! } as const;
-  const giveUp = asking('Give up', GiveUpDialog, false);
-  // Only a hold that a change left behind offers a retry with no way to cancel: its own step is gone.
-  if (offers('retry') && !offers('cancel'))
-    return [...(offers('limit') ? [raise] : []), sending('Release the hold', retry)];
-  switch (reason) {
-    case 'LIMIT': {
-      const reserveHelps =
-        step !== null &&
-        limit?.dimension === 'cost' &&
-        limit.scope === 'workOrder' &&
-        Number(usage.cost.reserve) > 0;
-      return reserveHelps
-        ? [raise, sending('Spend the reserve', { ...retry, fromReserve: true }, true)]
-        : [raise];
-    }
-    case 'UNKNOWN_EFFECT':
-      return step === null ? [] : [asking('Reconcile', ReconcileDialog)];
-    case 'RESTORED':
-      return [asking('Name a step that ran', RanSinceDialog), asking('Go on', ReleaseDialog)];
-    case 'LOOP_EXHAUSTED':
-      return step === null ? [] : [asking('Allow more passes', PassesDialog), giveUp];
-    case 'STEP_FAILED':
-    case 'ACCEPTANCE_FAILED':
-      return step === null ? [] : [sending('Retry', retry), giveUp];
-    case 'SANDBOX_UNAVAILABLE':
-      return [
-        sending('Check again', resume),
-        sending('Go on without a sandbox', { ...resume, unconfined: true }, true),
-      ];
-    case 'CREDENTIAL_REQUIRED':
-      return [asking('Provide it', LendDialog, false)];
-    case 'RESTART':
-    case 'CLOCK_UNCERTAIN':
-      return [sending('Go on', resume, true)];
-    default:
-      return [sending('Check again', resume)];
-  }
+  const retry = { type: 'retry', workOrderId, step: hold.step! } as const;
+  const checkAgain = sending('Check again', resume);
+  const remedies: Record<RemedyKind, Remedy | Remedy[]> = {
+    raise: { label: 'Raise the limit', needsHuman: true, run: () => openRaise(hold) },
+    spendReserve: sending('Spend the reserve', { ...retry, fromReserve: true }, true),
+    release: sending('Release the hold', retry),
+    reconcile: asking('Reconcile', ReconcileDialog),
+    accountForRestore: [asking('Name a step that ran', RanSinceDialog), asking('Go on', ReleaseDialog)],
+    lengthen: asking('Allow more passes', PassesDialog),
+    retry: sending('Retry', retry),
+    giveUp: asking('Give up', GiveUpDialog, false),
+    findSandbox: checkAgain,
+    goUnconfined: sending('Go on without a sandbox', { ...resume, unconfined: true }, true),
+    lend: asking('Provide it', LendDialog, false),
+    goOn: sending('Go on', resume, true),
+    checkAgain,
+  };
+  return remedyKinds(order, hold).flatMap((kind) => remedies[kind]);
 }

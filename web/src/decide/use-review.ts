@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { useId, useState } from 'react';
 import type { Command, CommandResult } from '../../../src/protocol/commands.ts';
-import { PraxisError } from '../../../src/protocol/errors.ts';
+import { hasCode, PraxisError } from '../../../src/protocol/errors.ts';
 import type { Challenge, Material } from '../../../src/protocol/views.ts';
 import { challenge, send } from '../api/client.ts';
-import { hasCode, isPassing } from '../api/http.ts';
+import { isPassing } from '../api/http.ts';
 import type { Lent } from '../forms/LentFields.tsx';
 import { asVerified } from '../session/verify.tsx';
 

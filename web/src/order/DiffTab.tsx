@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text, Title } from '@mantine/core';
 import { IconGitBranch, IconRefresh } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { hasCode } from '../../../src/protocol/errors.ts';
 import type { WorkOrderView } from '../../../src/protocol/views.ts';
-import { hasCode } from '../api/http.ts';
 import { useApi } from '../api/queries.ts';
 import { Diff } from '../ui/Diff.tsx';
 import { Empty } from '../ui/Empty.tsx';

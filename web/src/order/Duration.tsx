@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { span } from '../ui/format.ts';
+import { span } from '../../../src/workflow/units.ts';
 import { useNow } from '../ui/Time.tsx';
 
 function Since({ at }: { at: number }): ReactNode {

@@ -1,5 +1,5 @@
 import type { WorkOrderView } from '../../../src/protocol/views.ts';
-import { formatMoney } from '../../../src/workflow/units.ts';
+import { formatMoney, span } from '../../../src/workflow/units.ts';
 import type { Decimal, Json, Limits } from '../../../src/workflow/vocabulary.ts';
 
 const MICROS_PER_CENT = 10_000n;
@@ -9,23 +9,6 @@ export function money(micros: Decimal | bigint): string {
   const amount = BigInt(micros);
   if (amount > 0n && amount < MICROS_PER_CENT) return '<$0.01';
   return formatMoney(((amount + MICROS_PER_CENT / 2n) / MICROS_PER_CENT) * MICROS_PER_CENT);
-}
-
-const UNITS = [
-  ['d', 86_400_000],
-  ['h', 3_600_000],
-  ['m', 60_000],
-  ['s', 1000],
-] as const;
-
-/** A measured time, to the two units that matter. */
-export function span(ms: number): string {
-  if (ms < 10_000) return `${(Math.max(0, ms) / 1000).toFixed(1)}s`;
-  const parts = UNITS.map(
-    ([unit, size], index) => `${Math.floor((ms % (UNITS[index - 1]?.[1] ?? Infinity)) / size)}${unit}`,
-  );
-  const first = UNITS.findIndex(([, size]) => ms >= size);
-  return parts.slice(first, first + 2).join(' ');
 }
 
 export function count(amount: number, noun: string): string {

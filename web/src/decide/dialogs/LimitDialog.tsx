@@ -1,8 +1,9 @@
 import { Checkbox } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
+import { raiseCommand } from '../../../../src/protocol/remedies.ts';
 import type { HoldView, WorkOrderView } from '../../../../src/protocol/views.ts';
-import { DIMENSIONS } from '../../../../src/workflow/vocabulary.ts';
+import { DIMENSIONS, LIMIT_NAMES } from '../../../../src/workflow/vocabulary.ts';
 import { LimitFields, parseLimits, type LimitName, type LimitTexts } from '../../forms/LimitFields.tsx';
 import { openDialog } from '../../ui/dialogs.tsx';
 import { amountOf, asSentence } from '../../ui/format.ts';
@@ -44,7 +45,7 @@ function LimitDialog({
       })}
     >
       <LimitFields
-        names={isWholeOrder ? [...DIMENSIONS, 'reserve'] : DIMENSIONS}
+        names={isWholeOrder ? LIMIT_NAMES : DIMENSIONS}
         texts={texts}
         onChange={setTexts}
         describe={isWholeOrder ? (name) => usageText(order, name) : undefined}
@@ -60,9 +61,9 @@ export function openLimit(order: WorkOrderView, scope: Scope = {}): void {
   void openDialog(() => <LimitDialog order={order} scope={scope} />);
 }
 
-function RaiseDialog({ hold: { limit, message, commands } }: { hold: HoldView }): ReactNode {
-  const { workOrderId, step, scope, dimension } = limit!;
-  const name = dimension as LimitName;
+function RaiseDialog({ hold }: { hold: HoldView }): ReactNode {
+  const { limit, message, commands } = hold;
+  const name = limit!.dimension as LimitName;
   // The hold's own command line ends with an amount that is enough.
   const suggested = commands[0]!.split(' ').at(-1)!;
   const [texts, setTexts] = useState<LimitTexts>({ [name]: name === 'cost' ? `$${suggested}` : suggested });
@@ -70,13 +71,7 @@ function RaiseDialog({ hold: { limit, message, commands } }: { hold: HoldView })
     <CommandDialog
       title="Raise the limit"
       lead={<Visible>{asSentence(message)}</Visible>}
-      command={() => ({
-        type: 'limit',
-        workOrderId,
-        step,
-        perRun: scope === 'run' || undefined,
-        limits: parseLimits(texts),
-      })}
+      command={() => raiseCommand(hold, parseLimits(texts))}
     >
       <LimitFields
         names={[name]}

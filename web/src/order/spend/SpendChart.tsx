@@ -3,9 +3,9 @@ import { AreaChart } from '@mantine/charts';
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { WorkOrderView } from '../../../../src/protocol/views.ts';
-import { formatMoney } from '../../../../src/workflow/units.ts';
+import { formatMoney, span } from '../../../../src/workflow/units.ts';
 import { useApi } from '../../api/queries.ts';
-import { money, span } from '../../ui/format.ts';
+import { money } from '../../ui/format.ts';
 import { Loaded } from '../../ui/Loaded.tsx';
 
 const dollars = (micros: number): string => formatMoney(BigInt(Math.round(micros)));

@@ -2,6 +2,7 @@ import { Button, Group, Stack, Text } from '@mantine/core';
 import { IconDownload } from '@tabler/icons-react';
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { byteSize } from '../../../../src/workflow/units.ts';
 import { download } from '../../api/client.ts';
 import { open } from '../../api/http.ts';
 import { Problem } from '../../ui/Notice.tsx';
@@ -12,11 +13,6 @@ import classes from './StepPanel.module.css';
 // oxlint-disable-next-line no-control-regex
 const COLOURS_AND_ERASURES = /\u001b\[[\d;]*[mK]/g;
 const NEAR_END_PIXELS = 24;
-
-export function byteSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
-}
 
 /** One piece of text, however many controls it has. Those that are not dropped are spelled out. */
 function printable(text: string): string {

@@ -2,9 +2,9 @@ import { ActionIcon, Anchor, Group, Paper, Stack, Tabs, Title } from '@mantine/c
 import { IconX } from '@tabler/icons-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
+import { hasCode } from '../../../../src/protocol/errors.ts';
 import type { InsightResults } from '../../../../src/protocol/insights.ts';
 import type { StepView, WorkOrderView } from '../../../../src/protocol/views.ts';
-import { hasCode } from '../../api/http.ts';
 import { useApi } from '../../api/queries.ts';
 import { StepDecisions } from '../../decide/menus.tsx';
 import { idOf } from '../../graph/plan.ts';

@@ -4,6 +4,7 @@ import { Anchor, Group, Pagination, SegmentedControl, Stack, Text, Title } from 
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { StepView } from '../../../../src/protocol/views.ts';
+import { byteSize } from '../../../../src/workflow/units.ts';
 import { idOf } from '../../graph/plan.ts';
 import { textOf } from '../../ui/format.ts';
 import { Markdown } from '../../ui/Markdown.tsx';
@@ -11,7 +12,7 @@ import { Plain } from '../../ui/Plain.tsx';
 import { Visible } from '../../ui/Visible.tsx';
 import { Facts } from '../Facts.tsx';
 import { stepLink } from '../place.ts';
-import { byteSize, Download, FileText } from './FileText.tsx';
+import { Download, FileText } from './FileText.tsx';
 import { None, Rows } from './parts.tsx';
 
 const ARTIFACTS_PER_PAGE = 50;
