@@ -16,7 +16,7 @@ export interface Schema {
   oneOf?: Schema[];
 }
 
-export interface Variant {
+interface Variant {
   /** Its `type` on the wire. */
   tag: string;
   name: string;

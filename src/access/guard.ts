@@ -1,7 +1,7 @@
 // Whether a caller may: first by the rules that nothing can change, and then by the policy.
 
 import { PraxisError } from '../protocol/errors.ts';
-import type { Principal } from '../protocol/identity.ts';
+import { DAY_MS, type Principal } from '../protocol/identity.ts';
 import { isHome } from './caller.ts';
 import type { Directory } from './directory.ts';
 import { Expiring } from './expiring.ts';
@@ -9,7 +9,6 @@ import { ACTIONS, type Action, type Policy, type Question } from './policy.ts';
 
 /** For each agent, in a day. */
 const MAX_RECORDED_REFUSALS = 20;
-const DAY_MS = 24 * 60 * 60_000;
 
 export type About = Partial<Pick<Question, 'workOrder' | 'step' | 'decision'>>;
 

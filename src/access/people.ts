@@ -2,11 +2,10 @@
 
 import type { CommandResult } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
-import { DEFAULT_TOKEN_MS, type AccessCommand, type Role } from '../protocol/identity.ts';
+import { DAY_MS, DEFAULT_TOKEN_MS, type AccessCommand, type Role } from '../protocol/identity.ts';
 import { ASSISTANT, OPERATOR } from './caller.ts';
 import { hasCredential, hashOf, type Code, type Directory, type User } from './directory.ts';
 
-const DAY_MS = 24 * 60 * 60_000;
 const INVITATION_MS = 7 * DAY_MS;
 /** Longer than a weekend, so that a program left running alone cannot sit it out unseen. */
 const RECOVERY_DELAY_MS = 3 * DAY_MS;

@@ -18,7 +18,7 @@ export type Action =
   | 'metrics';
 
 /** `own` is about the caller alone, and no policy is asked. */
-export type Group = 'own' | 'read' | 'operate' | 'decide' | 'administer';
+type Group = 'own' | 'read' | 'operate' | 'decide' | 'administer';
 
 export interface Rule {
   group: Group;

@@ -225,7 +225,7 @@ export interface TaskState {
   mayRepeat?: boolean;
 }
 
-export interface Inside {
+interface Inside {
   /** All steps of a branch, the current pass of a loop, or the members that have not ended. */
   children: Map<number, Node>;
   /** How many children have not ended. */

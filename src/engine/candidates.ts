@@ -5,13 +5,14 @@ import { stringify } from 'yaml';
 import type { Candidate } from '../core/commands/changes.ts';
 import { isWithin, withoutIndices } from '../core/names.ts';
 import type { Node, Run, Source } from '../core/state.ts';
+import { isEngineStep } from '../core/tree.ts';
 import type { CommandOf } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { outlineOf } from '../workflow/change/outline.ts';
 import { withSlotsOf } from '../workflow/change/slots.ts';
 import { compile } from '../workflow/compile.ts';
 import { isMap } from '../workflow/json.ts';
-import type { Definition } from '../workflow/plan.ts';
+import type { Definition, Step } from '../workflow/plan.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { pinPlan, type PinnedPlan } from './plans.ts';
 
@@ -114,6 +115,10 @@ export function withSteps(base: Definition, proposer: Node, steps: Written): Def
   return next;
 }
 
+function writtenAgents(steps: ReadonlyMap<string, Step>): string[] {
+  return [...steps].filter(([, step]) => step.kind === 'agent' && !isEngineStep(step)).map(([path]) => path);
+}
+
 /** The agent steps at or in `step`, or all of them, that have an occurrence still to finish. */
 export function unfinishedAgents(run: Run, nodes: Map<string, Node>, step: string | undefined): string[] {
   const { steps } = outlineOf(run.workflow);
@@ -125,11 +130,9 @@ export function unfinishedAgents(run: Run, nodes: Map<string, Node>, step: strin
     );
   const hasEnded = (path: string): boolean =>
     path.split('.').some((_, at, ids) => nodes.get(ids.slice(0, at + 1).join('.'))?.phase === 'ended');
-  const agents = [...steps].filter(
-    ([path, { kind, id }]) =>
-      kind === 'agent' && !id.startsWith('@') && (named === undefined || isWithin(path, named)),
+  const paths = writtenAgents(steps).filter(
+    (path) => (named === undefined || isWithin(path, named)) && !hasEnded(path),
   );
-  const paths = agents.map(([path]) => path).filter((path) => !hasEnded(path));
   if (paths.length > 0) return paths;
   throw new PraxisError(
     'WRONG_STATE',
@@ -145,9 +148,7 @@ export function withAgent(
   { agent, model }: CommandOf<'replace'>,
 ): Definition {
   const next = editable(base);
-  const agents = [...outlineOf(run.workflow).steps]
-    .filter(([, { kind, id }]) => kind === 'agent' && !id.startsWith('@'))
-    .map(([path]) => path);
+  const agents = writtenAgents(outlineOf(run.workflow).steps);
   for (const path of paths) {
     const step = writtenAt(next, path);
     if (step.agent !== agent) delete step.model;

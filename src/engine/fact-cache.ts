@@ -11,7 +11,7 @@ import type { Ports } from './ports.ts';
 
 const MAX_KEPT_BYTES = 4 * 1024 * 1024;
 
-export function standingOf({ disposition, output, imported }: WorkOrderView): Standing {
+function standingOf({ disposition, output, imported }: WorkOrderView): Standing {
   if (imported) return { state: 'imported' };
   if (disposition === 'COMPLETED') return { state: 'completed', output };
   return { state: disposition ? 'canceled' : 'open' };

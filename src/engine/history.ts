@@ -7,7 +7,9 @@ import type { QueryResults } from '../protocol/queries.ts';
 import type { HistoryEntry, StreamMessage } from '../protocol/views.ts';
 import type { JournalRow, OrderRow } from '../store/store.ts';
 import type { Coordinator } from './coordinator.ts';
+import { badCursor } from './insights/paging.ts';
 import { entriesOf, subjectOf } from './journal.ts';
+import { giveWay } from './ports.ts';
 import { narrate, stepOf } from './views/narration.ts';
 import { Watch } from './watch.ts';
 
@@ -32,7 +34,7 @@ function concerns({ id, path }: OrderRow, event: Event): boolean {
 function placeOf(cursor: string): [seq: number, position: number] {
   const parts = /^(\d{1,15})\.(-1|\d{1,15})$/.exec(cursor || '1.-1');
   if (parts) return [Number(parts[1]), Number(parts[2])];
-  throw new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
+  throw badCursor();
 }
 
 export class History {
@@ -91,7 +93,7 @@ export class History {
       yield* rows;
       if (!isCut && rows.length < limit) return;
       [after, limit] = [rows.at(-1)!.seq, Math.min(2 * rows.length, MAX_READ_ROWS)];
-      await new Promise<void>((resume) => clock.soon(resume));
+      await giveWay(clock);
     }
   }
 

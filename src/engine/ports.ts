@@ -79,3 +79,8 @@ export interface Ports {
   /** The engine has lost its store to another coordinator. */
   fenced(): void;
 }
+
+/** Lets the coordinator's other work go first. */
+export function giveWay(clock: Clock): Promise<void> {
+  return new Promise((resume) => clock.soon(resume));
+}

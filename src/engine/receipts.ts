@@ -13,8 +13,7 @@ const SECRET_MS = 5 * 60_000;
 export type Acknowledge = (result: CommandResult) => CommandResult;
 
 /** As JSON, no two ids are stored alike, whatever characters they have. */
-export const receiptKey = ({ name }: Principal, requestId: string): string =>
-  JSON.stringify([name, requestId]);
+const receiptKey = ({ name }: Principal, requestId: string): string => JSON.stringify([name, requestId]);
 
 export class Receipts {
   readonly #coordinator: Coordinator;

@@ -9,7 +9,7 @@ import { isLive } from '../core/tree.ts';
 import type { LiveTree } from './live-tree.ts';
 import type { SlotKind } from './ports.ts';
 
-export function slotKind({ step, task }: Node): SlotKind {
+function slotKind({ step, task }: Node): SlotKind {
   return (step.kind === 'agent' || step.kind === 'call') && task!.check !== 'due' ? step.kind : 'run';
 }
 

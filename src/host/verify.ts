@@ -1,8 +1,6 @@
 // Checks a whole home: SQLite's own file, every root against its journal, and every stored file.
 
-import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import { existsSync } from 'node:fs';
 import { rootIdOf } from '../core/names.ts';
 import { auditProblems, verifyRoot } from '../engine/chores/verify.ts';
 import { unknownOrder } from '../engine/coordinator.ts';
@@ -13,6 +11,7 @@ import type { Verification } from '../protocol/chores.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
 import { Unreachable } from '../store/store.ts';
+import { digestOfFile } from '../worker/store/content-store.ts';
 import { archiveFiles } from './archive-files.ts';
 import { readConfig } from './config.ts';
 import { holdOffGc } from './gc-lock.ts';
@@ -22,9 +21,7 @@ import { readStore, type OpenedStore } from './open-store.ts';
 async function fileProblem(home: HomeLayout, digest: string): Promise<string | undefined> {
   const file = artifactPath(home, digest);
   if (!existsSync(file)) return `is missing (${file})`;
-  const sum = createHash('sha256');
-  await pipeline(createReadStream(file), sum);
-  return sum.digest('hex') === digest ? undefined : `is altered (${file})`;
+  return (await digestOfFile(file)) === digest ? undefined : `is altered (${file})`;
 }
 
 export async function verifyStore(

@@ -7,7 +7,7 @@ import { id, jsonMap, time } from './values.ts';
 export const role = z.enum(ROLES);
 export type Role = z.infer<typeof role>;
 
-const DAY_MS = 24 * 60 * 60_000;
+export const DAY_MS = 24 * 60 * 60_000;
 export const DEFAULT_TOKEN_MS = 30 * DAY_MS;
 const MAX_TOKEN_MS = 366 * DAY_MS;
 

@@ -11,7 +11,7 @@ export const UNAVAILABLE = 'unavailable';
 const amount = z.string();
 const account = { spent: amount, reserved: amount };
 
-export const mission = z.strictObject({
+const mission = z.strictObject({
   missionId: id,
   contractId: id,
   contractDigest: z.string(),

@@ -3,17 +3,15 @@
 import type {
   Allowance,
   AttemptResult,
-  Inspection,
+  Executor,
   Job,
   Json,
   Manifest,
-  Place,
   Prices,
   Report,
   Task,
 } from './executor.ts';
 import type { Housekeeping } from './housekeeping.ts';
-import type { Probe, ProbeRequest } from './probe.ts';
 
 /** Every process of a step carries these two, so that it can be found after it has left its process group. */
 export const ATTEMPT_MARKER = 'PRAXIS_ATTEMPT_ID';
@@ -63,13 +61,7 @@ export interface Equipped {
   secrets: string[];
 }
 
-export interface RunnerMethods extends Housekeeping {
-  inspect(place: Place): Promise<Inspection | undefined>;
-  findRepository(
-    folder: string,
-    env: Record<string, string>,
-  ): Promise<{ root: string; head?: string } | undefined>;
-  probe(request: ProbeRequest): Promise<Probe>;
+export interface RunnerMethods extends Housekeeping, Pick<Executor, 'inspect' | 'findRepository' | 'probe'> {
   /** Checks and lays out what a function is handed. */
   prepareCall(task: Task): Promise<Prepared<{ handoffs: Manifest[]; received: boolean }>>;
   /** Redacts, validates and stores what a function left. The result's `log` is to be added to the call's. */
@@ -98,7 +90,7 @@ export type FromRunner =
   | { type: 'group'; attemptId: string; group: number }
   | { type: 'reply'; id: number; value?: unknown; error?: string };
 
-export interface FunctionSetup {
+interface FunctionSetup {
   type: 'setup';
   moduleFolder: string;
   modules: Record<string, string>;

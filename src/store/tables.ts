@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 
 /** By column. A flag is 0 or 1. */
 export type Values = Record<string, string | number | null>;
-export type Row = [table: string, values: Values];
+type Row = [table: string, values: Values];
 export type Rows = AsyncIterable<Row>;
 
 /** The first is about the store itself, and the second is a cache that depends on the version of Node. */

@@ -7,6 +7,9 @@ import { Refusals } from './sandbox/refusals.ts';
 import { AttemptLog } from './store/log.ts';
 import { redactText } from './store/redactor.ts';
 
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** What the runner knows of its surroundings. */
 export interface Host {
   home: HomeLayout;
@@ -87,4 +90,9 @@ export class Attempt {
     const usage = { cost: '0', tokens: '0' };
     throw new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage });
   }
+}
+
+/** Each is tried, however the others end. */
+export function doChores(chores: Attempt['chores']): Promise<unknown> {
+  return Promise.allSettled(chores.map(async (chore) => chore()));
 }

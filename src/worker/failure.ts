@@ -1,4 +1,5 @@
 import type { AttemptResult, ErrorKind, Obstacle } from '../protocol/executor.ts';
+import type { Finding } from '../protocol/probe.ts';
 
 /** Thrown to end an attempt from wherever the reason is found. */
 export class AttemptEnd extends Error {
@@ -41,4 +42,11 @@ export function resultBeforeStart(error: unknown): AttemptResult {
 
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException).code;
+}
+
+export function finding(check: Promise<string>): Promise<Finding> {
+  return check.then(
+    (detail) => ({ ok: true, detail }),
+    (error: unknown) => ({ ok: false, detail: messageOf(error) }),
+  );
 }

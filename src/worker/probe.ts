@@ -2,9 +2,9 @@
 
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Finding, Probe, ProbeRequest } from '../protocol/probe.ts';
+import type { Probe, ProbeRequest } from '../protocol/probe.ts';
 import { probeAgent } from './agents/probe-agent.ts';
-import { messageOf } from './failure.ts';
+import { finding } from './failure.ts';
 import { findProgram } from './process/programs.ts';
 import { probeSandbox } from './sandbox/sandbox.ts';
 
@@ -13,13 +13,6 @@ export async function probe(request: ProbeRequest): Promise<Probe> {
   if (!request.thorough) return { agents };
   const { env } = request;
   return { agents, sandbox: await probeSandbox(env), git: await finding(gitVersion(env)) };
-}
-
-function finding(check: Promise<string>): Promise<Finding> {
-  return check.then(
-    (detail) => ({ ok: true, detail }),
-    (error: unknown) => ({ ok: false, detail: messageOf(error) }),
-  );
 }
 
 async function gitVersion(env: Record<string, string>): Promise<string> {

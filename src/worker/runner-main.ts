@@ -8,7 +8,7 @@ import {
   type RunnerSettings,
   type ToRunner,
 } from '../protocol/worker-messages.ts';
-import { Attempt, type Host } from './attempt.ts';
+import { Attempt, doChores, type Host } from './attempt.ts';
 import { linkToCoordinator } from './coordinator-link.ts';
 import { homeTag } from './entries.ts';
 import { execute } from './execute.ts';
@@ -63,7 +63,7 @@ async function run(task: Task): Promise<void> {
   attempt.report({ type: 'ended', result });
   coordinator.flush();
   // What cannot be removed stays in the run's folder, and goes with it.
-  await Promise.allSettled(attempt.chores.map(async (chore) => chore()));
+  await doChores(attempt.chores);
 }
 
 async function answer({ id, method, args }: Extract<ToRunner, { type: 'request' }>): Promise<void> {

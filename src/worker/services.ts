@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AttemptResult, Service, Task } from '../protocol/executor.ts';
-import { Attempt, type Host } from './attempt.ts';
+import { Attempt, doChores, LONGEST_TIMER_MS, type Host } from './attempt.ts';
 import { AttemptEnd, failed } from './failure.ts';
 import type { Exit, ProcessTree } from './process/process-tree.ts';
 import { isWithin } from './process/programs.ts';
@@ -66,7 +66,7 @@ export async function startService(attempt: Attempt, record: string, command: St
   isKept = true;
   attempt.onStop = undefined;
   const chores = attempt.chores.splice(0);
-  const clearUp = (): Promise<unknown> => Promise.allSettled(chores.map(async (chore) => chore()));
+  const clearUp = (): Promise<unknown> => doChores(chores);
   void gone.then(clearUp, clearUp);
   mkdirSync(dirname(record), { recursive: true });
   writeFileSync(record, JSON.stringify({ ...attempt.task, credentials: {} }), { mode: 0o600, flush: true });
@@ -135,7 +135,7 @@ async function revive(
   const { credentials, logFile } = served;
   const attempt = new Attempt(host, { ...first, attemptId, credentials, logFile }, () => {});
   attempt.log.line(`praxis: What ${step} left running is gone, so ${step} runs again.`);
-  const timer = setTimeout(() => attempt.stop(), Math.min(timeoutMs, 2 ** 31 - 1));
+  const timer = setTimeout(() => attempt.stop(), Math.min(timeoutMs, LONGEST_TIMER_MS));
   let isGivenUp = false;
   revivalStops.set(served.attemptId, () => {
     isGivenUp = true;
@@ -145,7 +145,7 @@ async function revive(
     clearTimeout(timer);
     revivalStops.delete(served.attemptId);
   });
-  await Promise.allSettled(attempt.chores.map(async (chore) => chore()));
+  await doChores(attempt.chores);
   if (result.end === 'succeeded') return;
   if (isGivenUp) throw new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage: FREE });
   if (result.end === 'unstarted') throw new AttemptEnd(result.message, result);

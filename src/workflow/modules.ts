@@ -8,7 +8,7 @@ import { memoize } from './memo.ts';
 
 export const MODULE_EXTENSION = /\.[cm]?[jt]s$/;
 
-export interface ModuleImport {
+interface ModuleImport {
   path: string;
   offset: number;
   /** A dynamic import may never be reached, so its file need not exist. */

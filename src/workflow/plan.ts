@@ -42,7 +42,7 @@ export interface WorkflowPlan {
 }
 
 export const RESULT_FIELDS = ['status', 'output', 'outputFile', 'exitCode', 'log', 'error'] as const;
-export type ResultField = (typeof RESULT_FIELDS)[number];
+type ResultField = (typeof RESULT_FIELDS)[number];
 
 /** A use of `steps.ID` or `previous.ID`. The nearest enclosing branch (or loop) with such a step is meant. */
 export interface Reference {
@@ -131,14 +131,14 @@ export interface CallStep extends TaskBase {
   with: ValueTemplate;
 }
 
-export interface McpServer {
+interface McpServer {
   command?: string[];
   env?: Record<string, string>;
   url?: string;
   headers?: Record<string, string>;
 }
 
-export interface Subagent {
+interface Subagent {
   description: string;
   prompt: string;
   model?: string;
@@ -176,12 +176,12 @@ export interface AgentStep extends TaskBase {
 }
 
 /** `@workspace` makes the private clone; `@result` saves and pins the workspace's final state. */
-export interface GitStep extends TaskBase {
+interface GitStep extends TaskBase {
   kind: 'clone' | 'result';
 }
 
 /** `@accept.NAME`. */
-export interface VerifyStep extends TaskBase {
+interface VerifyStep extends TaskBase {
   kind: 'verify';
   command: string;
   setup?: string;
@@ -196,12 +196,12 @@ export interface ApproveStep extends StepBase {
 }
 
 /** `@accept`. With `unseen`, a human is asked only for agents' work that no gate has shown. */
-export interface AcceptStep extends StepBase {
+interface AcceptStep extends StepBase {
   kind: 'accept';
   when: 'always' | 'unseen';
 }
 
-export interface AskStep extends StepBase {
+interface AskStep extends StepBase {
   kind: 'ask';
   text: Template;
   schema?: Json;

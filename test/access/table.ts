@@ -33,7 +33,7 @@ export type Request =
   | { route: keyof typeof ROUTES; path: string; body?: object };
 
 /** What a request is made on. It serves until a request has been allowed. */
-export interface Scene {
+interface Scene {
   workOrderId?: string;
   request(caller: Caller): Request | Promise<Request>;
 }

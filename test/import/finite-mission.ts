@@ -5,7 +5,7 @@ import { DatabaseSync } from 'node:sqlite';
 
 export type Fields = Record<string, ReturnType<typeof JSON.parse>>;
 
-export const BEGAN_AT = Date.UTC(2026, 2, 1);
+const BEGAN_AT = Date.UTC(2026, 2, 1);
 
 export function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;

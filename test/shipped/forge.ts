@@ -19,7 +19,7 @@ const REPOSITORY = {
   defaultBranchRef: { name: 'main' },
 };
 
-export interface PullRequest {
+interface PullRequest {
   url: string;
   title: string;
   body: string;

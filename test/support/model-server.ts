@@ -44,7 +44,7 @@ export interface ModelServer {
 }
 
 /** What a reply uses unless it says otherwise: 4,500 micro-dollars on `claude-sonnet-4-5`. */
-export const DEFAULT_TOKENS: TokenCounts = { input: 1000, output: 100 };
+const DEFAULT_TOKENS: TokenCounts = { input: 1000, output: 100 };
 
 export async function startModelServer(script: ModelScript): Promise<ModelServer> {
   const requests: ModelRequest[] = [];

@@ -99,7 +99,7 @@ export class Postgres {
 }
 
 /** Its owner is an ordinary role. */
-export async function newDatabase(adminUrl: string, options = ''): Promise<string> {
+async function newDatabase(adminUrl: string, options = ''): Promise<string> {
   const name = `d${randomBytes(6).toString('hex')}`;
   await sql(adminUrl, `CREATE DATABASE ${name} OWNER praxis ${options}`);
   return Object.assign(new URL(adminUrl), { username: 'praxis', pathname: name }).href;

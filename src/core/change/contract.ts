@@ -10,7 +10,7 @@ const NEW_RUN = 'That takes a new run: "praxis rerun" after this one has failed,
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Each thing that a step may reach, in words. */
-export function* permissionsOf(step: Step): Generator<string> {
+function* permissionsOf(step: Step): Generator<string> {
   if (!isTask(step) || step.kind === 'clone' || step.kind === 'result') return;
   const { access, network, secrets, read, write } = step.permissions;
   if (access !== 'none') yield 'reading the workspace';

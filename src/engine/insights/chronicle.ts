@@ -10,6 +10,7 @@ import type { Plan } from '../../workflow/plan.ts';
 import type { StepStatus } from '../../workflow/vocabulary.ts';
 import type { Coordinator } from '../coordinator.ts';
 import { entriesOf, pinnedBy, rowsAfter, subjectOf } from '../journal.ts';
+import { giveWay } from '../ports.ts';
 import { AttemptBook } from './attempts.ts';
 import { LedgerBook } from './ledgers.ts';
 import { noteMilestone } from './milestones.ts';
@@ -79,7 +80,7 @@ export class Chronicle implements Observer {
     for await (const row of rowsAfter(store, this.#root, this.#seq)) {
       await this.#replay(row);
       if (this.events - restedAt < EVENTS_PER_TURN) continue;
-      await new Promise<void>((resume) => clock.soon(resume));
+      await giveWay(clock);
       restedAt = this.events;
     }
   }

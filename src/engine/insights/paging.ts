@@ -10,9 +10,13 @@ export interface Paged {
   skip?: number;
 }
 
+export function badCursor(): PraxisError {
+  return new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
+}
+
 export function positionOf(cursor: string): number {
   if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
-  throw new PraxisError('BAD_REQUEST', 'That is not a cursor. Pass one from an earlier answer, or none.');
+  throw badCursor();
 }
 
 export function oldestFirst<Item>(

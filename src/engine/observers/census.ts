@@ -6,6 +6,7 @@ import type { Batch, OrderRow } from '../../store/store.ts';
 import { HOLD_REASONS, RUN_STATES, type HoldReason } from '../../workflow/vocabulary.ts';
 import type { Coordinator } from '../coordinator.ts';
 import { MAX_LISTED } from '../order-rows.ts';
+import { giveWay } from '../ports.ts';
 import { zeroFor } from './tally.ts';
 
 /** Other work goes on between two pages. */
@@ -99,7 +100,7 @@ export class Census {
       for (const row of rows) if (!overtaken.has(row.id)) this.#enter(row);
       if (rows.length < ROWS_PER_PAGE) break;
       before = rows.at(-1)!.root;
-      await new Promise<void>((resume) => clock.soon(resume));
+      await giveWay(clock);
     }
     this.#overtaken = undefined;
   }

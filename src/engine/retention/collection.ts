@@ -14,6 +14,7 @@ import type { GcProgress, Reclaimed } from '../../protocol/retention.ts';
 import type { WorkOrderView } from '../../protocol/views.ts';
 import { piecesOf } from '../../workflow/lists.ts';
 import type { Coordinator } from '../coordinator.ts';
+import { giveWay } from '../ports.ts';
 import type { Archives } from './archives.ts';
 import { belongingsOf, type Belongings } from './belongings.ts';
 import { References } from './references.ts';
@@ -261,7 +262,7 @@ export class Collection {
   readonly #pace = async (characters: number): Promise<void> => {
     if ((this.#unpaced += characters) < CHARACTERS_PER_TURN) return;
     this.#unpaced = 0;
-    await new Promise<void>((resume) => this.#coordinator.ports.clock.soon(resume));
+    await giveWay(this.#coordinator.ports.clock);
     this.#terms.checkpoint();
   };
 

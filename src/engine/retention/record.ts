@@ -10,7 +10,7 @@ import { entriesOf, Journal, rowsAfter } from '../journal.ts';
 import { materialKey } from '../material.ts';
 import { Plans } from '../plans.ts';
 
-export const RECORD_FORMAT = 'praxis-audit/1';
+const RECORD_FORMAT = 'praxis-audit/1';
 
 const head = { seq: z.int(), hash: z.string() };
 const opening = z.strictObject({ format: z.literal(RECORD_FORMAT), workOrderId: z.string() });

@@ -1,11 +1,11 @@
 // Which of a home's files go into a backup.
 
+import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { rootIdOf } from '../../core/names.ts';
 import { entriesOf, rowsAfter } from '../../engine/journal.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
 import type { OrderRow, Store } from '../../store/store.ts';
-import { namesIn } from './disk.ts';
 import { nameOf, type Entry } from './entries.ts';
 import type { Filter, Packer } from './pack.ts';
 
@@ -13,6 +13,11 @@ import type { Filter, Packer } from './pack.ts';
 const CONVERSATION = /(?<=^|\/)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
 const ROWS_PER_READ = 1000;
+
+/** None, if there is no such folder. */
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
 
 export async function* openOrders(store: Store): AsyncGenerator<OrderRow> {
   for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before !== undefined;) {

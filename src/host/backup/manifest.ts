@@ -5,12 +5,11 @@ import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { z } from 'zod';
 import { PraxisError } from '../../protocol/errors.ts';
-import { syncFolder } from '../../worker/store/content-store.ts';
-import { digestOfFile } from './disk.ts';
+import { digestOfFile, syncFolder } from '../../worker/store/content-store.ts';
 import { Damage } from './parts.ts';
 
 export const SNAPSHOT_FORMAT = 'aiws-engine-snapshot/1';
-export const MANIFEST = 'manifest.json';
+const MANIFEST = 'manifest.json';
 const MAX_MANIFEST_BYTES = 64 * 1024 * 1024;
 
 const count = z.int().min(0);

@@ -237,7 +237,7 @@ export function lastAnswer(conversion: Conversion): Value {
   return { cel: `previous.${answerId(conversion)}.output` };
 }
 
-export function escapedJson(value: Json): Json {
+function escapedJson(value: Json): Json {
   if (typeof value === 'string') return escaped(value);
   if (Array.isArray(value)) return value.map(escapedJson);
   if (!isMap(value)) return value;

@@ -4,6 +4,7 @@ import type { AttemptResult } from '../../protocol/executor.ts';
 import type { JobOf } from '../../protocol/worker-messages.ts';
 import type { Attempt } from '../attempt.ts';
 import { failed } from '../failure.ts';
+import { objectIn } from '../json.ts';
 import type { Exit, ProcessTree } from '../process/process-tree.ts';
 import { interruption, type StepCommand } from '../step-process.ts';
 
@@ -45,11 +46,7 @@ export function endedEarly({ log }: Attempt, exit: Exit, title: string): Attempt
 
 /** Throws unless the line is a JSON object. */
 export function parseLine(line: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(line);
-    if (typeof value === 'object' && value !== null) return value as Record<string, unknown>;
-  } catch {
-    // Refused below, along with JSON of the wrong shape.
-  }
+  const value = objectIn(line);
+  if (value) return value;
   throw new Error('The agent printed a line that is not a JSON object.');
 }

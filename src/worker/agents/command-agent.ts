@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { AttemptResult, ErrorKind, Json, Metered } from '../../protocol/executor.ts';
 import type { Attempt } from '../attempt.ts';
 import { failed } from '../failure.ts';
+import { jsonIn } from '../json.ts';
 import type { Exit, ProcessTree } from '../process/process-tree.ts';
 import { sandboxHint } from '../sandbox/hints.ts';
 import { interruption, STOP_GRACE_MS } from '../step-process.ts';
@@ -143,17 +144,8 @@ class CommandConversation implements Conversation {
     const output = event.output as Json | undefined;
     if (output === undefined) throw new Error('The agent printed a result line without an output.');
     const needsQuotes =
-      this.#attempt.task.schema !== undefined && typeof output === 'string' && !isJson(output);
+      this.#attempt.task.schema !== undefined && typeof output === 'string' && jsonIn(output) === undefined;
     return { end: 'succeeded', output: needsQuotes ? JSON.stringify(output) : output };
-  }
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
   }
 }
 

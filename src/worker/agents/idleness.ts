@@ -1,11 +1,9 @@
 // `idleTimeout`: stops an agent that has gone silent.
 
 import type { AttemptResult } from '../../protocol/executor.ts';
-import type { Attempt } from '../attempt.ts';
+import { LONGEST_TIMER_MS, type Attempt } from '../attempt.ts';
 import { failed } from '../failure.ts';
 import { isExhausted } from './adapter.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class IdleWatch {
   readonly #attempt: Attempt;

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { knownAgent } from '../../protocol/executor.ts';
 import { isPath } from '../../protocol/platform.ts';
 import type { Finding, Probe, ProbeRequest } from '../../protocol/probe.ts';
-import { messageOf } from '../failure.ts';
+import { finding, messageOf } from '../failure.ts';
 import { startable } from '../process/windows-launch.ts';
 import { requireProgram, titleOf } from './installs.ts';
 import { findLogin, LOGIN_REMEDIES } from './logins.ts';
@@ -19,10 +19,7 @@ type Agent = ProbeRequest['agents'][number];
 const VERSION_TIMEOUT_MS = 20_000;
 
 export async function probeAgent(agent: Agent, request: ProbeRequest): Promise<Probe['agents'][number]> {
-  const program = await describeProgram(agent, request).then(
-    (detail) => ({ ok: true, detail }),
-    (error: unknown) => ({ ok: false, detail: messageOf(error) }),
-  );
+  const program = await finding(describeProgram(agent, request));
   return { name: knownAgent(agent) ?? titleOf(agent), program, login: probeLogin(agent, request) };
 }
 

@@ -5,7 +5,7 @@ import { win32 } from 'node:path';
 import { isExecutable, isPath, pathFolders, programFiles } from '../../protocol/platform.ts';
 import type { Launch } from '../../protocol/worker-messages.ts';
 
-export interface Disk {
+interface Disk {
   has(file: string): boolean;
   read(file: string): string;
 }

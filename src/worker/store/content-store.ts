@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { mkdir, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import type { StoredFile, Text } from '../../protocol/executor.ts';
 import { artifactPath, type HomeLayout } from '../../protocol/home.ts';
@@ -74,14 +75,14 @@ export async function syncFolder(path: string | Buffer): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
+export async function digestOfFile(file: string): Promise<string> {
+  const sum = createHash('sha256');
+  await pipeline(createReadStream(file, { highWaterMark: 512 * 1024 }), sum);
+  return sum.digest('hex');
+}
+
 export async function matchesDigest(home: HomeLayout, file: StoredFile): Promise<boolean> {
-  const hash = createHash('sha256');
-  try {
-    for await (const chunk of createReadStream(artifactPath(home, file.digest))) hash.update(chunk as Buffer);
-  } catch {
-    return false;
-  }
-  return hash.digest('hex') === file.digest;
+  return (await digestOfFile(artifactPath(home, file.digest)).catch(() => undefined)) === file.digest;
 }
 
 export async function* bytesOf(home: HomeLayout, text: Text): AsyncGenerator<Buffer> {

@@ -99,7 +99,7 @@ export function asBinding(node: ASTNode): Binding | undefined {
   return { macro, name: variable.args, source: receiver, body: [first, ...rest] };
 }
 
-export function childrenOf(node: ASTNode): ASTNode[] {
+function childrenOf(node: ASTNode): ASTNode[] {
   switch (node.op) {
     case 'value':
     case 'id':

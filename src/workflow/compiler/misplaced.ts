@@ -4,10 +4,6 @@ import { quote } from '../problems.ts';
 
 const PERMISSION_KEYS = ['access', 'network', 'secrets', 'read', 'write'];
 
-export function notSupported(what: string, remedy: string): string {
-  return `${what} is not supported by this version of Praxis. ${remedy}`;
-}
-
 export function explainWorkflowKey(key: string): string | undefined {
   if (key === 'env')
     return '`env` does not apply to a whole workflow. Put it on each `run` step that needs it.';

@@ -17,7 +17,7 @@ export type Work<Kind extends TaskStep = TaskStep> = Kind extends unknown
   ? Omit<Kind, Exclude<Shared, 'kind'>>
   : never;
 
-export type TaskSettings = WrittenPermissions &
+type TaskSettings = WrittenPermissions &
   Pick<WrittenTask, 'effect' | 'retries' | 'stop' | 'check' | 'maxCost' | 'schema'>;
 
 export interface TaskDraft {

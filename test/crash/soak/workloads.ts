@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 /** What a paid step's effect costs, in micro-dollars. */
 export const PRICE = 100_000;
 
-export interface Effect {
+interface Effect {
   key: string;
   idempotent?: true;
   paid?: true;

@@ -64,7 +64,7 @@ export interface Sightings {
   finished(disk: Disk): void;
 }
 
-export interface Bench {
+interface Bench {
   record: Records;
   /** By challenge. */
   words: ReadonlyMap<string, Word>;

@@ -118,7 +118,7 @@ function drawImport(scene: Scene): Fields<'import'> {
   return { ...importing(mission), workOrderId: random.maybe(0.3, () => 'mission') };
 }
 
-export const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
+const WHIMS: { [Type in Command['type']]: Whim<Type> } = {
   start: { weight: 0.5, draw: drawStart },
   schedule: { weight: 0.15, draw: drawSchedule },
   rerun: { weight: 3, draw: drawRerun },

@@ -7,7 +7,7 @@ export type RunLevel = { kind: 'run'; path: string; workflow: Blueprint };
 /** `prefix` goes before the id of a sibling to give its path. */
 export type StepLevel = { kind: 'step'; path: string; step: StepSpec; siblings: StepSpec[]; prefix: string };
 /** A loop's pass, a member of `each` or a schedule's tick. */
-export type RepeatLevel = { kind: 'pass' | 'member'; path: string; step: StepSpec };
+type RepeatLevel = { kind: 'pass' | 'member'; path: string; step: StepSpec };
 export type Level = RunLevel | StepLevel | RepeatLevel;
 
 const PARTS = /\[\d+\]|\.|@(?:accept|summary)\.\w+|[@\w]+/g;

@@ -2,7 +2,7 @@
 
 import FlatQueue from 'flatqueue';
 
-export const FIRST_DAY = Date.UTC(2030, 0, 1);
+const FIRST_DAY = Date.UTC(2030, 0, 1);
 /** Entries for the same millisecond run in the order in which they were made. */
 const TIE_BREAK = 2 ** -22;
 /** Only something that never ends gets this far. */

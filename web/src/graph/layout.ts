@@ -21,7 +21,7 @@ export interface Shape {
   inside: Shape[];
 }
 
-export interface Size {
+interface Size {
   width: number;
   height: number;
 }

@@ -2,7 +2,7 @@ import { ActionIcon, Button, Menu } from '@mantine/core';
 import { IconChevronDown, IconDots } from '@tabler/icons-react';
 import { useRef, type ReactNode } from 'react';
 
-export interface MenuAction {
+interface MenuAction {
   label: string;
   run: () => unknown;
   isDangerous?: boolean;

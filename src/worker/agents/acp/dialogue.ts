@@ -4,6 +4,7 @@ import { text as readText } from 'node:stream/consumers';
 import * as acp from '@agentclientprotocol/sdk';
 import type { Text } from '../../../protocol/executor.ts';
 import { messageOf } from '../../failure.ts';
+import { objectIn } from '../../json.ts';
 import type { ProcessTree } from '../../process/process-tree.ts';
 import { realPath } from '../../sandbox/mounts.ts';
 import { STOP_GRACE_MS } from '../../step-process.ts';
@@ -74,13 +75,9 @@ export class AcpDialogue implements Dialogue {
   }
 
   onLine(line: string): void {
-    let message: unknown;
-    try {
-      message = JSON.parse(line);
-    } catch {
-      // Programs and their plugins print stray lines.
-    }
-    if (typeof message === 'object' && message !== null) this.#deliver(message as acp.AnyMessage);
+    const message = objectIn(line);
+    // Programs and their plugins print stray lines.
+    if (message) this.#deliver(message as acp.AnyMessage);
     else this.#parts.turn.note(line);
   }
 

@@ -29,7 +29,6 @@ export interface ApiEvent {
 }
 
 export interface HookInput {
-  hook_event_name: string;
   tool_name?: string;
   tool_use_id?: string;
   /** Present within a sub-agent. */

@@ -9,7 +9,7 @@ export interface StreamError {
 }
 
 /** What one event of a streamed reply, or a whole reply, says of its call. */
-export interface Reading {
+interface Reading {
   model?: string;
   usage?: Record<string, unknown>;
   /** The model has finished. */

@@ -3,6 +3,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import type { Prices, Provider } from '../../../protocol/executor.ts';
+import { objectIn } from '../../json.ts';
 import { priceCall, tokensOf, type Spend } from '../prices.ts';
 import { DIALECTS, type StreamError } from './dialects.ts';
 import { breakOf, type Setback } from './setbacks.ts';
@@ -27,7 +28,7 @@ export class ModelCall {
   constructor(provider: Provider, path: string, request: Buffer) {
     this.#provider = provider;
     this.#requestBytes = request.length;
-    const { model } = parse(request.toString()) as { model?: unknown };
+    const { model } = objectIn(request.toString()) ?? {};
     this.#model = /\/models\/([^:]+)/.exec(path)?.[1] ?? (typeof model === 'string' ? model : 'unknown');
   }
 
@@ -63,19 +64,11 @@ export class ModelCall {
 
   #read(text: string): void {
     this.#plainReply = undefined;
-    const { model, usage, isLast, error, tools } = DIALECTS[this.#provider].read(parse(text));
+    const { model, usage, isLast, error, tools } = DIALECTS[this.#provider].read(objectIn(text) ?? {});
     if (typeof model === 'string' && model !== '') this.#model = model;
     for (const [name, count] of Object.entries(usage ?? {})) if (count !== null) this.#usage[name] = count;
     for (const name of tools) this.tools.add(name);
     this.#isWhole ||= isLast;
     this.#error ??= error ?? undefined;
-  }
-}
-
-function parse(text: string): object {
-  try {
-    return { ...(JSON.parse(text) as object) };
-  } catch {
-    return {};
   }
 }

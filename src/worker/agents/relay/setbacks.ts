@@ -1,6 +1,7 @@
 // Why a model call came to nothing.
 
 import type { IncomingHttpHeaders } from 'node:http';
+import { objectIn } from '../../json.ts';
 import type { StreamError } from './dialects.ts';
 
 export interface Setback {
@@ -30,12 +31,8 @@ export function breakOf({ type, code, message }: StreamError = {}): Setback {
 }
 
 function explanationIn(body: string): string {
-  try {
-    const { message } = (JSON.parse(body) as { error: { message?: unknown } }).error;
-    if (typeof message === 'string') return message;
-  } catch {
-    // Any other body is quoted.
-  }
+  const { message } = (objectIn(body)?.error ?? {}) as { message?: unknown };
+  if (typeof message === 'string') return message;
   // Cutting a long one could leave half a secret, which masking would miss.
   return body.length > MAX_QUOTED_CHARACTERS ? 'a long page.' : body.trim();
 }

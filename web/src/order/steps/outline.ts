@@ -8,7 +8,7 @@ import { queryClient } from '../../api/queries.ts';
 import { treeOf, type Written } from '../../graph/plan.ts';
 
 /** A branch with more steps than this is listed, and not drawn. */
-export const MAX_DRAWN = 100;
+const MAX_DRAWN = 100;
 /** Up to this many steps in all, branches and loops begin unfolded. */
 const SMALL_PLAN = 60;
 const NEIGHBOURS = 5;
