@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/cli.ts';
@@ -52,10 +52,38 @@ test("a refused workflow keeps no other back, and --defaults finds Archon's own 
   ]);
 });
 
+test('nothing else in the folder is replaced or written through, and what a refusal leaves there is named', async () => {
+  const { run, read, cwd } = archonProject({
+    '.archon/workflows/triage.yaml': BEFORE!,
+    'mine/reports/triage.md': 'Mine.',
+    'blocked/reports': '',
+    'linked/.keep': '',
+  });
+  symlinkSync('../elsewhere', join(cwd, 'linked/triage.yaml'));
+  for (const [out, message] of [
+    ['mine', 'other versions of reports/triage.md'],
+    ['blocked --force', 'blocked/reports is in the way'],
+    ['linked --force', 'linked/triage.yaml is in the way'],
+  ])
+    expect(await run(`import archon .archon --out ${out}`)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message!),
+    });
+  expect([read('mine/reports/triage.md'), readdirSync(join(cwd, 'blocked'))]).toEqual(['Mine.', ['reports']]);
+
+  await run('import archon .archon --out out');
+  writeFileSync(join(cwd, '.archon/workflows/triage.yaml'), `${BEFORE}denied_tools: [Bash]`);
+  expect(await run('import archon .archon --out out')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('out/triage.yaml is left as it was'),
+  });
+  expect(read('out/reports/triage.md')).toContain('is not imported');
+});
+
 test.for<[string, RegExp]>([
   ['nowhere --out out', /does not exist/],
   ['src --out out', /holds no workflow/],
-  ['.archon --out src/file', /must name a folder/],
+  ['.archon --out src/file/below', /must name a folder/],
   ['.archon --out out --defaults src', /no \.archon folder/],
   ['.archon --out .archon/workflows --force', /among Archon's own files/],
   ['loose.yaml --out . --force', /among Archon's own files/],

@@ -224,6 +224,27 @@ test('names that Praxis does not allow, or that would leave the folder, are chan
   expect(files.get('______up.yaml')).toMatch(/constructor_:\n.*\n +needs: _1_st/);
 });
 
+test('workflows whose names would give one file name each get their own, as children too', () => {
+  const echo = (name: string) => ({ name, nodes: [{ id: 'a', bash: `echo ${name}` }] });
+  const names = ['审查', '部署', 'a b', 'a_b', 'A_b'];
+  const { flow, files } = converted({
+    ...Object.fromEntries(names.map((name, at) => [`w${at}`, echo(name)])),
+    flow: names.map((workflow, at) => ({ id: `n${at}`, workflow })),
+  });
+  const children = Object.values(flow.steps).map(({ workflow }) => workflow as string);
+  expect(children).toEqual(['w0', 'w1', 'a_b_3', 'a_b', 'A_b_2'].map((stem) => `children/${stem}.yaml`));
+  expect(children.map((path) => /echo (.*)/.exec(files.get(path)!)![1])).toEqual(names);
+});
+
+test('an input that ends an opening `${{` stays text, and a config may have keys with nothing under them', () => {
+  const { flow } = converted({
+    'config.yaml': 'assistants:\n  claude:\n    # model: opus\nworktree:\n',
+    block: [{ id: 'a', prompt: '$$INPUTS.x' }],
+    flow: [{ id: 'b', include: 'block', with: { x: '{{ run.id }}' } }],
+  });
+  expect(flow.steps.b__a.prompt).toBe("${{ '${{' }} run.id }}");
+});
+
 const DOUBLING: ArchonFiles = { level30: [{ id: 'a', prompt: '$INPUTS.x' }] };
 for (let level = 0; level < 30; level++) {
   const include = { id: 'a', include: `level${level + 1}`, with: { x: '$INPUTS.x $INPUTS.x' } };
@@ -264,6 +285,27 @@ test.for<[string, ArchonFiles, RegExp]>([
     /MCP/,
   ],
   [
+    'a ban on an include',
+    { b: [agent('a')], flow: [{ id: 'a', include: 'b', denied_tools: ['Bash'] }] },
+    /a denied_tools.*Put it on the nodes inside/,
+  ],
+  [
+    'a ban on the whole',
+    { flow: { denied_tools: ['Bash'], nodes: [agent('a')] } },
+    /denied_tools.*nodes inside/,
+  ],
+  [
+    'an output that a program would run',
+    { flow: [agent('a'), { id: 'b', bash: 'sh -c "echo $a.output"', ...after('a') }] },
+    /^b bash: `\$a.output` stands in the text of another program.*read it\.$/,
+  ],
+  ['a path for a skill', { flow: [agent('a', { skills: ['../../.aws'] })] }, /name of a skill/],
+  [
+    'no name',
+    { 'workflows/flow.yaml': 'nodes: [{ id: a, bash: pwd }]' },
+    /name: It is missing, and must be text/,
+  ],
+  [
     'a closed path',
     { flow: { sandbox: { filesystem: { denyRead: ['.env'] } }, nodes: [agent('a')] } },
     /denyRead/,
@@ -296,7 +338,7 @@ test.for<[string, ArchonFiles, RegExp]>([
   ],
   ['two kinds', { flow: [agent('a', { bash: 'true' })] }, /exactly one of/],
   ['two nodes of one id', { flow: [agent('a'), agent('a')] }, /earlier node has this id/],
-  ['a wrong type', { flow: [agent('a', { timeout: 'long' })] }, /a timeout/],
+  ['a wrong type', { flow: [agent('a', { timeout: 'long' })] }, /a timeout: It must be a number/],
   [
     'a schema that is none',
     { flow: [agent('a', { output_format: { type: 'thing' } })] },

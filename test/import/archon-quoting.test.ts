@@ -34,6 +34,7 @@ test.for<[string, string]>([
   ['printf %s "$(case x in x) printf %s $a.output;; esac)"', 'V'],
   ['printf %s "\\$a.output"', '$a.output'],
   ['printf %s \'$ARTIFACTS_DIR/x\' "$ARTIFACTS_DIRs"', 'V/xVs'],
+  ['printf "<%s>" $ARTIFACTS_DIR/x', '<V/x>'],
   ['printf %s \'${{ a }}\' "\\${{ b }}"', '${{ a }}${{ b }}'],
 ])('bash: %s', ([source, expected]) => {
   const { text } = shell(source);
@@ -41,12 +42,27 @@ test.for<[string, string]>([
   expect(printed('bash', ['--norc', '-c', text], AWKWARD)).toBe(expected.replaceAll('V', () => AWKWARD));
 });
 
-test('bash arithmetic gets a number, and never an expression', () => {
-  const { text } = shell('echo $(( $a.output + 1 ))');
-  expect(['41', 'x[$(echo 5)]'].map((value) => printed('bash', ['--norc', '-c', text], value))).toEqual([
-    '42',
-    '6',
-  ]);
+test.for([
+  '(( $a.output + 1 == 42 ))',
+  '[[ $a.output -gt 4 ]]',
+  '[[ 4 -lt "$a.output" ]]',
+  '[ $a.output -eq 41 ]',
+])('%s gets a number, and runs no other text', (condition) => {
+  const { text } = shell(`exec 3>&1 2>/dev/null\n${condition} && echo yes\ntrue`);
+  const values = ['41', 'x[$(echo ran >&3)41]', '4.1'];
+  expect(values.map((value) => printed('bash', ['--norc', '-c', text], value))).toEqual(['yes', '', '']);
+});
+
+test.for<[string, boolean]>([
+  ['bash -lc "echo $a.output"', true],
+  ["x=`node -e 'console.log($a.output)'`", true],
+  ['eval "x=$a.output"', true],
+  ['python3 - <<EOF\nprint($a.output)\nEOF', true],
+  ['python3 -c "import sys; print(sys.argv)" "$a.output"', false],
+  ['python3 sum.py <<EOF\n$a.output\nEOF', false],
+  ['./publish.sh -c "$a.output"; echo -e "$a.output"; node -e "open($ARTIFACTS_DIR)"', false],
+])('%j has an output in the text of a program: %s', ([source, expected]) => {
+  expect(shell(source).outputInProgram).toBe(expected ? '$a.output' : undefined);
 });
 
 test('other dollar signs are left as they are', () => {

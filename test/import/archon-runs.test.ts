@@ -34,7 +34,7 @@ test('commands share artifacts, go on past a failing line, and get values of any
       bash('large', 'head -c 300000 /dev/zero | tr "\\0" x', 'far-back'),
       bash(
         'read',
-        'a=$far-back.output.said; b=$large.output; echo "$a ${#b} $(cat $ARTIFACTS_DIR/note) $BASE_BRANCH $(git status --short)"',
+        'LARGE_OUTPUT_FILE=mine; a=$far-back.output.said; b=$large.output; echo "$a ${#b} $(cat $ARTIFACTS_DIR/note) $BASE_BRANCH $(git status --short)"',
         'large',
       ),
     ],
@@ -248,7 +248,7 @@ test('scripts run under their runtimes, with bound inputs and the files that the
         script: 'shout',
         with: { word: '$js.output', other: skipped },
       },
-      { id: 'inline', depends_on: ['py'], runtime: 'uv', script: 'print("<$py.output>")' },
+      { id: 'inline', depends_on: ['py'], runtime: 'uv', script: 'print("<$py.output$never.output>")' },
     ],
   });
   const env = { PATH: `${join(world.root, 'bin')}:${process.env.PATH}` };

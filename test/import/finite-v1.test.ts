@@ -345,6 +345,16 @@ describe('the reader', () => {
       "Row 7 of the export's events has the sequence 8",
     ],
     [
+      'an export that is cut off',
+      () => Buffer.from(canonical(mission.export()).replace(/"sequence":"7".*/s, '')),
+      "Row 7 of the export's events is not JSON",
+    ],
+    [
+      'an export with a key given twice',
+      () => Buffer.from(canonical(mission.export()).replace('"code":', '"code":"A","code":')),
+      'Row 1 of the export\'s diagnostics has the key "code" twice',
+    ],
+    [
       'an export with another time',
       () => changed(({ events }) => (events[1].at = '5')),
       "Row 2 of the export's events does not agree",

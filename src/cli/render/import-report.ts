@@ -9,6 +9,10 @@ import { code, literal, markdownTable } from '../text/markdown.ts';
 
 const MAX_SHOWN_REASONS = 3;
 
+const SIGNATURE = '<!-- Written by `praxis import archon`, and replaced by the next import. -->';
+
+export const isReport = (text: string): boolean => text.startsWith(SIGNATURE);
+
 const having = (fields: FieldReport[], outcome: Outcome): FieldReport[] =>
   fields.filter((field) => field.outcome === outcome);
 
@@ -33,6 +37,7 @@ export function renderFields(title: string, summary: string, fields: FieldReport
   const refused = having(fields, 'refused');
   const carried = [...Map.groupBy(having(fields, 'carried'), ({ node }) => node)];
   return `${paragraphs(
+    SIGNATURE,
     `# ${literal(title)}`,
     summary,
     section(
@@ -57,7 +62,7 @@ export function renderWorkflowReport({ name, source, file, fields }: WorkflowRep
   return renderFields(name, summary, fields);
 }
 
-export function renderImport(workflows: WorkflowReport[], folder: string): string {
+export function renderImport(workflows: WorkflowReport[], folder: string, stale: string[]): string {
   const imported = workflows.filter(({ file }) => file);
   const table = columns(
     [
@@ -83,6 +88,10 @@ export function renderImport(workflows: WorkflowReport[], folder: string): strin
   return paragraphs(
     imported.length > 0 ? lines(...table) : undefined,
     ...refusals,
+    ...stale.map(
+      (file) =>
+        `${oneLine(folder)}/${file} is left as it was, and can still be run. Delete it if it is an earlier import.`,
+    ),
     `Imported ${imported.length} of ${count(workflows.length, 'workflow')}. Every field is accounted for in ${oneLine(folder)}/reports.`,
   );
 }

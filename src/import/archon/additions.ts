@@ -36,6 +36,8 @@ export function subagentsOf(conversion: Conversion, node: Node, usable: string[]
       reader.note(
         "Variables in a sub-agent's instructions are not filled in. Pass their values when delegating.",
       );
+    if (prompt.includes('${{'))
+      reader.note('`${{` is written as `$ {{`, since these instructions cannot hold it.');
     subagents[validName(name)] = {
       description,
       model,

@@ -36,7 +36,14 @@ export function escaped(text: string): string {
 }
 
 export function template(parts: Part[]): string {
-  return parts.map((part) => (typeof part === 'string' ? escaped(part) : embedded(part.cel))).join('');
+  let result = '';
+  // Texts that meet are escaped as one, since `$` and `{{` may come from two.
+  let words = '';
+  for (const part of parts) {
+    if (typeof part === 'string') words += part;
+    else [result, words] = [result + escaped(words) + embedded(part.cel), ''];
+  }
+  return result + escaped(words);
 }
 
 export function joined(parts: Part[]): Value {

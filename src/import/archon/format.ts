@@ -90,7 +90,7 @@ const node = open({
   denied_tools: names,
   hooks: z.record(z.string(), z.array(z.object({ matcher: text.optional(), response: map }))),
   mcp: filled,
-  skills: names,
+  skills: z.array(filled.regex(/^(?!\.)[^/\\]+$/, 'It must be the name of a skill, and no path')),
   agents: z.record(z.string(), subagent),
   systemPrompt: json,
   maxBudgetUsd: positive,
@@ -154,6 +154,21 @@ export const KINDS = [
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
-export function describeIssue({ issues: [first] }: z.ZodError): { field: string; why: string } {
-  return { field: first!.path.join('.'), why: `${first!.message}.` };
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number, without quotes or a unit',
+  int: 'a whole number',
+  boolean: '`true` or `false`',
+  array: 'a list',
+  object: 'a map',
+  record: 'a map',
+};
+
+export function describeIssue({ issues }: z.ZodError, given: unknown): { field: string; why: string } {
+  const issue = issues[0]!;
+  const field = issue.path.join('.');
+  if (issue.code !== 'invalid_type') return { field, why: `${issue.message}.` };
+  const value = issue.path.reduce((at, key) => (Object(at) as Record<PropertyKey, unknown>)[key], given);
+  const state = value === undefined ? 'is missing, and ' : value === null ? 'is empty, and ' : '';
+  return { field, why: `It ${state}must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.` };
 }

@@ -10,6 +10,7 @@ import type { Library, WorkflowFile } from './library.ts';
 import { Names } from './names.ts';
 
 export const MAX_NODES = 2000;
+const TOOL_BANS = ['allowed_tools', 'denied_tools', 'hooks'];
 
 export type Rule = NonNullable<ArchonNode['trigger_rule']>;
 
@@ -96,9 +97,15 @@ export class Expander {
     const header = this.#ledger.open(label, file.document);
     if (file.fault) return header.blockAll('file', file.fault);
     const { data, error } = SCHEMAS.header.safeParse(file.document);
-    if (data) return { file, workflow: data, header, nodes: new Map(), prefix: '' };
-    const { field, why } = describeIssue(error);
-    return header.blockAll(field || 'file', `This is not a workflow of Archon. ${why}`);
+    if (data) {
+      refuseMisplacedBans(header, data, TOOL_BANS);
+      return { file, workflow: data, header, nodes: new Map(), prefix: '' };
+    }
+    const { field, why } = describeIssue(error, file.document);
+    const isWorkflow = isMap(file.document) && 'nodes' in file.document;
+    return isWorkflow
+      ? header.blockAll(field, why)
+      : header.blockAll('file', 'This is not a workflow of Archon, which has `name` and `nodes`.');
   }
 
   expand(written: unknown[], scope: Scope, owner?: Node): Graph {
@@ -132,7 +139,7 @@ export class Expander {
     const fields = this.#ledger.open(scope.prefix + named, given);
     const { data: written, error } = SCHEMAS.node.safeParse(given);
     if (error) {
-      const { field, why } = describeIssue(error);
+      const { field, why } = describeIssue(error, given);
       return fields.blockAll(field || 'node', why);
     }
     const kinds = KINDS.filter((kind) => written[kind] !== undefined);
@@ -140,6 +147,8 @@ export class Expander {
     if (!kind || kinds.length > 1)
       return fields.blockAll('node', `A node takes exactly one of ${KINDS.map(quote).join(', ')}.`);
     fields.carried('id', 'depends_on', 'when', 'trigger_rule');
+    if (kind === 'include' || kind === 'loop_group' || kind === 'workflow')
+      refuseMisplacedBans(fields, written, [...TOOL_BANS, 'sandbox']);
     if (kind === 'include') return this.#include({ written, fields, scope, deps: [] }, graph);
 
     const id = this.ids.take(scope.prefix + written.id);
@@ -173,6 +182,13 @@ export class Expander {
     const nodes = this.#expandList(scope.workflow.nodes, scope, graph);
     return { written, fields, nodes, output: returnedNode(scope) ?? sinksOf(nodes)[0], include };
   }
+}
+
+/** Their author meant them for the agents inside. */
+function refuseMisplacedBans(fields: Fields, written: Record<string, unknown>, keys: string[]): void {
+  for (const key of keys)
+    if (written[key] !== undefined)
+      fields.block(key, 'Archon ignores it here, and it cannot be enforced. Put it on the nodes inside.');
 }
 
 export function missing(name: string): string {

@@ -8,7 +8,7 @@ import { quote, WorkflowError } from '../../workflow/problems.ts';
 import type { Converted, Placement } from './conversion.ts';
 import { Ledger, type FieldReport } from './ledger.ts';
 import { Library, type Sources, type WorkflowFile } from './library.ts';
-import { convertWorkflow, stemOf } from './workflow.ts';
+import { convertWorkflow } from './workflow.ts';
 
 export interface WorkflowReport {
   name: string;
@@ -52,10 +52,9 @@ export function importArchon(sources: Sources): Import {
   for (const file of wanted) {
     const converted = convert(file, 'own')!;
     const source = library.shown(file.path);
-    // Some file systems take two spellings for one name.
-    const twin = stems.get(stemOf(file).toLowerCase());
-    const stem = twin ? `${stemOf(file)}.${stems.size}` : stemOf(file);
-    stems.set(stem.toLowerCase(), source);
+    const twin = stems.get(library.stemOf(file));
+    const stem = library.stemOf(file) + (twin ? `.${stems.size}` : '');
+    stems.set(stem, source);
     const faults = twin
       ? [`${quote(twin)} has the same name, and is imported instead.`]
       : problemsOf(converted);

@@ -64,6 +64,7 @@ export class Fields {
   }
 
   block(field: string, why: string): undefined {
+    if (!this.#taken.get(field)?.blocks) this.#taken.delete(field);
     this.#take(field, 'refused', why).blocks = true;
   }
 
@@ -76,6 +77,8 @@ export class Fields {
   #take(field: string, outcome: Outcome, note?: string): FieldReport {
     const report = this.#taken.get(field) ?? { node: this.#node, field, outcome };
     this.#taken.set(field, report);
+    // How a field would have changed only hides why it refuses the workflow.
+    if (report.blocks && outcome !== 'refused') return report;
     if (RANK[outcome] > RANK[report.outcome]) report.outcome = outcome;
     if (note && !report.note?.includes(note)) report.note = report.note ? `${report.note} ${note}` : note;
     return report;

@@ -9,6 +9,7 @@ import { isMap } from '../../workflow/json.ts';
 import { WorkflowError } from '../../workflow/problems.ts';
 import type { Json } from '../../workflow/vocabulary.ts';
 import { describeIssue, SCHEMAS, type ArchonConfig } from './format.ts';
+import { validName } from './names.ts';
 
 export interface WorkflowFile {
   path: string;
@@ -67,6 +68,13 @@ function readDocument(path: string): { document: Json; fault?: string } {
   }
 }
 
+/** A key whose members are all commented out has no value. */
+function withoutEmptyKeys(value: Json): Json {
+  if (!isMap(value)) return value;
+  const entries = Object.entries(value).filter(([, member]) => member !== null);
+  return Object.fromEntries(entries.map(([key, member]) => [key, withoutEmptyKeys(member)]));
+}
+
 export class Library {
   /** The workflows that were asked for. */
   readonly chosen: WorkflowFile[];
@@ -76,6 +84,8 @@ export class Library {
   readonly configFiles: { path: string; document: Json }[] = [];
   readonly #folders: string[];
   readonly #files = new Map<string, WorkflowFile>();
+  /** By workflow name. */
+  readonly #stems = new Map<string, string>();
   readonly #listings = new Map<string, string[]>();
 
   constructor({ path: given, defaults, userFolder }: Sources) {
@@ -95,6 +105,19 @@ export class Library {
     if (paths.length === 0)
       throw badPath(`${given} holds no workflow. Archon keeps them in .archon/workflows.`);
     this.chosen = paths.map((file) => this.#load(file));
+    for (const file of this.chosen) if (validName(file.name) === file.name) this.stemOf(file);
+  }
+
+  /** What a workflow's files are named after. No other name has it, even where a file system ignores case. */
+  stemOf({ name, path }: WorkflowFile): string {
+    const known = this.#stems.get(name);
+    if (known) return known;
+    const base = validName(/^\p{ASCII}+$/u.test(name) ? name : basename(path, extname(path)));
+    const taken = new Set(this.#stems.values().map((stem) => stem.toLowerCase()));
+    let stem = base;
+    for (let number = 2; taken.has(stem.toLowerCase()); number++) stem = `${base}_${number}`;
+    this.#stems.set(name, stem);
+    return stem;
   }
 
   workflow(name: string): WorkflowFile | undefined {
@@ -176,9 +199,9 @@ export class Library {
     if (!existsSync(path)) return;
     const { document, fault } = readDocument(path);
     if (fault) throw badPath(`${dirname(path)}/${fault}`);
-    const { data, error } = SCHEMAS.config.safeParse(document ?? {});
+    const { data, error } = SCHEMAS.config.safeParse(withoutEmptyKeys(document ?? {}));
     if (error) {
-      const { field, why } = describeIssue(error);
+      const { field, why } = describeIssue(error, document);
       throw badPath(`${path}: ${field}: ${why} Mend it, and import again.`);
     }
     this.configFiles.push({ path, document });

@@ -10,6 +10,12 @@ const BACKGROUND = /(?<![&<>|;\\])&(?![&>])/y;
 const CASE = /(?<![\w$./-])case\s+\S+\s+in\s/y;
 const ESAC = /(?<![\w$./-])esac\b/y;
 const WAIT = /(?<![\w$./-])wait(?![\w=./-])/y;
+const AFTER_COMPARISON = /(?<=\s-(?:eq|ne|[lg][te])\s+["']?)/y;
+const BEFORE_COMPARISON = /["']?\s+-(?:eq|ne|[lg][te])\s/y;
+const INTERPRETER = String.raw`(?<![\w.-])(?:(?:ba|da|z)?sh|node|bun|perl|ruby|python[\d.]*)(?: +-[\w=-]*)*`;
+/** Where a quoted text, or a here-document, is a program. */
+const PROGRAM_TEXT = new RegExp(String.raw`(?<=\beval +|${INTERPRETER} +(?:-\w*[cep]|--eval) +)`, 'y');
+const PROGRAM_INPUT = new RegExp(String.raw`(?<=${INTERPRETER} *)`, 'y');
 
 /** How the script reads a value: `${NAME}`, or `$(<"$NAME")` for one in a file. */
 export type Expansion = (mention: string) => string;
@@ -20,17 +26,24 @@ export interface Script {
   leavesProcesses: boolean;
   /** A step's output stood in quotes, where Archon would have added quotes of its own. */
   hasQuotedOutput: boolean;
+  /** An output in the text of another program, which would take it for code. */
+  outputInProgram?: string;
 }
 
 interface Heredoc {
   end: string;
   stripsTabs: boolean;
   isLiteral: boolean;
+  isProgram: boolean;
   /** Which piece of the result holds its operator. */
   piece: number;
 }
 
-const isVariable = (mention: string): boolean => /^\$\w+$/.test(mention);
+/** Any other may hold a space, as the path of a home does on macOS. */
+const isOneWord = (mention: string): boolean => mention === '$WORKFLOW_ID' || mention === '$BASE_BRANCH';
+
+/** Bash evaluates a number's text, commands and all. With `@` for all but its digits, any other text is an error. */
+const asNumber = (read: string): string => `$(tr -c '0-9 \\n-' @ <<<"${read}")`;
 
 /** Undefined for a script that is nested too deep. */
 export function rewriteShell(source: string, expand: Expansion): Script | undefined {
@@ -56,6 +69,7 @@ class Scanner {
   #at = 0;
   #leavesProcesses = false;
   #hasQuotedOutput = false;
+  #outputInProgram: string | undefined;
 
   constructor(source: string, expand: Expansion) {
     this.#source = source;
@@ -63,8 +77,12 @@ class Scanner {
   }
 
   get script(): Script {
-    const text = this.#pieces.join('');
-    return { text, leavesProcesses: this.#leavesProcesses, hasQuotedOutput: this.#hasQuotedOutput };
+    return {
+      text: this.#pieces.join(''),
+      leavesProcesses: this.#leavesProcesses,
+      hasQuotedOutput: this.#hasQuotedOutput,
+      outputInProgram: this.#outputInProgram,
+    };
   }
 
   code(closer: string): void {
@@ -72,16 +90,33 @@ class Scanner {
     for (let cases = 0; !this.#closes(cases > 0 ? '' : closer);) {
       if (this.#sees(CASE)) cases++;
       else if (cases > 0 && this.#sees(ESAC)) cases--;
-      if (this.#mention((read, mention) => (isVariable(mention) ? read : `"${read}"`), false)) continue;
-      if (this.#expansion()) continue;
-      if (this.#opens("$'")) this.#singleQuoted("$'");
-      else if (this.#opens("'")) this.#singleQuoted("'");
-      else if (this.#opens('"')) this.#interpolated('"');
-      else if (this.#opens('((')) this.#arithmetic();
+      if (this.#mention((read, mention) => (isOneWord(mention) ? read : `"${read}"`), false)) continue;
+      if (this.#expansion() || this.#quoted()) continue;
+      if (this.#opens('((')) this.#arithmetic();
       else if (this.#opens('(')) this.code(')');
       else if (this.#opens('\n')) for (const heredoc of this.#heredocs.splice(0)) this.#heredocBody(heredoc);
       else if (!this.#opens('<<<') && !this.#comment() && !this.#heredoc()) this.#plain();
     }
+  }
+
+  #quoted(): boolean {
+    const start = this.#at;
+    if (this.#opens("$'")) this.#singleQuoted("$'");
+    else if (this.#opens("'")) this.#singleQuoted("'");
+    else if (this.#opens('"')) this.#interpolated('"');
+    else return false;
+    if (this.#sees(PROGRAM_TEXT, start)) this.#noteProgram(this.#source.slice(start, this.#at));
+    return true;
+  }
+
+  #noteProgram(text: string): void {
+    this.#outputInProgram ??= text.match(IN_CODE)?.find((mention) => mention.includes('.output'));
+  }
+
+  #append({ text, hasQuotedOutput, outputInProgram }: Script, closer: string): void {
+    this.#hasQuotedOutput ||= hasQuotedOutput;
+    this.#outputInProgram ??= outputInProgram;
+    this.#pieces.push(text, closer);
   }
 
   #plain(): void {
@@ -108,7 +143,7 @@ class Scanner {
   #backquoted(): void {
     const end = this.#source.indexOf('`', this.#at);
     if (end < 0) return;
-    this.#pieces.push(scan(this.#source.slice(this.#at, end), this.#expand).text, '`');
+    this.#append(scan(this.#source.slice(this.#at, end), this.#expand), '`');
     this.#at = end + 1;
   }
 
@@ -119,10 +154,9 @@ class Scanner {
     }
   }
 
-  /** Bash evaluates what a variable holds here, commands and all, so only the digits may get in. */
   #arithmetic(): void {
     for (let depth = 2; depth > 0 && this.#at < this.#source.length;) {
-      if (this.#mention((read) => `$(tr -cd 0-9- <<<"${read}")`, false)) continue;
+      if (this.#mention(asNumber, false)) continue;
       depth += { '(': 1, ')': -1 }[this.#source[this.#at]!] ?? 0;
       this.#copy(1);
     }
@@ -139,12 +173,14 @@ class Scanner {
     if (!found) return false;
     const [whole, dash, single, double, escaped, bare] = found;
     const end = (single ?? double ?? escaped ?? bare)!;
-    this.#heredocs.push({ end, stripsTabs: dash === '-', isLiteral: !bare, piece: this.#pieces.length });
+    const isProgram = this.#sees(PROGRAM_INPUT) !== null;
+    const piece = this.#pieces.length;
+    this.#heredocs.push({ end, stripsTabs: dash === '-', isLiteral: !bare, isProgram, piece });
     this.#copy(whole.length);
     return true;
   }
 
-  #heredocBody({ end, stripsTabs, isLiteral, piece }: Heredoc): void {
+  #heredocBody({ end, stripsTabs, isLiteral, isProgram, piece }: Heredoc): void {
     let body = '';
     let last = '';
     while (this.#at < this.#source.length && last === '') {
@@ -153,6 +189,7 @@ class Scanner {
       if ((stripsTabs ? line.replace(/^\t+/, '') : line) === end) last = whole;
       else body += whole;
     }
+    if (isProgram) this.#noteProgram(body);
     const mentions = new RegExp(MENTION.source);
     if (isLiteral && !mentions.test(body)) return void this.#pieces.push(body, last);
     if (isLiteral) {
@@ -165,23 +202,24 @@ class Scanner {
     }
     const inner = new Scanner(body, this.#expand);
     inner.#interpolated('');
-    this.#hasQuotedOutput ||= inner.#hasQuotedOutput;
-    this.#pieces.push(inner.script.text, last);
+    this.#append(inner.script, last);
   }
 
   #mention(wrap: (read: string, mention: string) => string, isQuoted: boolean): boolean {
     const [mention] = this.#sees(MENTION) ?? [];
     if (mention === undefined) return false;
+    const isCompared =
+      this.#sees(AFTER_COMPARISON) ?? this.#sees(BEFORE_COMPARISON, this.#at + mention.length);
     this.#at += mention.length;
     this.#hasQuotedOutput ||= isQuoted && mention.includes('.output');
-    const read = this.#expand(mention);
+    const read = isCompared ? asNumber(this.#expand(mention)) : this.#expand(mention);
     const needsBraces = /\w/.test(this.#source[this.#at] ?? '');
     this.#pieces.push(wrap(needsBraces ? read : read.replace(/^\$\{(\w+)\}$/, '$$$1'), mention));
     return true;
   }
 
-  #sees(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = this.#at;
+  #sees(pattern: RegExp, at = this.#at): RegExpExecArray | null {
+    pattern.lastIndex = at;
     return pattern.exec(this.#source);
   }
 

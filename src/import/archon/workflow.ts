@@ -18,8 +18,6 @@ test -n "$base" || { echo 'origin/HEAD is not set. Run with -i BASE_BRANCH=NAME.
 echo "$base"
 `;
 
-export const stemOf = ({ name }: WorkflowFile): string => validName(name);
-
 export function convertWorkflow(
   library: Library,
   file: WorkflowFile,
@@ -29,7 +27,7 @@ export function convertWorkflow(
   const ledger = new Ledger();
   const expander = new Expander(library, ledger);
   const scope = expander.open(file, '');
-  const stem = stemOf(file);
+  const stem = library.stemOf(file);
   const path = {
     own: `${stem}.yaml`,
     inherited: `children/${stem}.yaml`,
@@ -102,7 +100,9 @@ function declareInputs({ inputs }: Conversion, { workflow, header }: Scope): voi
   }
 }
 
-function describeHeader({ inClone }: Conversion, { header }: Scope): void {
+function describeHeader({ inClone, stem }: Conversion, { header, workflow }: Scope): void {
+  if (stem !== workflow.name)
+    header.changed('name', `Its file is named after ${quote(stem)}, by which you run it.`);
   header.carried('name', 'description', 'nodes', 'worktree.enabled', 'evidence_policy.required');
   if (inClone)
     header.differs(

@@ -6,11 +6,9 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { z } from 'zod';
 import { PraxisError } from '../../protocol/errors.ts';
-import { damaged, parse } from './json.ts';
+import { damaged, exportRow, parse, parseExport } from './json.ts';
 
 const SQLITE_MAGIC = Buffer.from('SQLite format 3\0');
-/** An export has its records in a list in a map. */
-const EXPORT_DEPTH = 2;
 
 export interface Row {
   /** Names it in a refusal. */
@@ -64,14 +62,14 @@ function fromExport(bytes: Buffer): Container {
     throw foreign(
       text.trim() ? 'The file is neither an SQLite database nor a JSON object.' : 'The file is empty.',
     );
-  const { data } = auditExport.safeParse(parse(text, 'The export', EXPORT_DEPTH));
+  const { data } = auditExport.safeParse(parseExport(text));
   if (!data)
     throw foreign(
       'The file does not have exactly profile "finite-v1", contract, events, diagnostics and digest.',
     );
   const { digest, ...of } = data;
   const rows = (name: 'events' | 'diagnostics'): Row[] =>
-    of[name].map((value, index) => ({ where: `Row ${index + 1} of the export's ${name}`, value }));
+    of[name].map((value, index) => ({ where: exportRow(name, index + 1), value }));
   return {
     form: 'export',
     contract: of.contract,

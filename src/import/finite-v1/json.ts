@@ -4,6 +4,8 @@ import { PraxisError } from '../../protocol/errors.ts';
 import { digestOf } from '../../workflow/digest.ts';
 
 const MAX_DEPTH = 64;
+/** An export has its records in a list in a map. */
+const EXPORT_DEPTH = 2;
 const ESCAPE = /\\./g;
 /** For a text without its escapes. A text with a colon after it is a key. */
 const TOKEN = /("[^"]*")(\s*:)?|[{}[\]]/g;
@@ -43,6 +45,34 @@ export function parse(text: string, where: string, outerDepth = 0): unknown {
     problem = 'is not JSON';
   }
   throw damaged(where, problem);
+}
+
+/** As `parse`, for a map of lists. Where the fault is in a member of a list, it names that row. */
+export function parseExport(text: string): unknown {
+  try {
+    return parse(text, 'The export', EXPORT_DEPTH);
+  } catch (error) {
+    for (const { where, source } of rowsIn(text)) parse(source, where);
+    throw error;
+  }
+}
+
+export const exportRow = (list: string, number: number): string => `Row ${number} of the export's ${list}`;
+
+function* rowsIn(text: string): Generator<{ where: string; source: string }> {
+  let [depth, list, number, start] = [0, '', 0, 0];
+  const isInList = (): boolean => list === 'events' || list === 'diagnostics';
+  for (const { 0: token, 1: quoted, 2: colon, index } of text.replace(ESCAPE, '__').matchAll(TOKEN)) {
+    if (quoted !== undefined) {
+      if (depth === 1 && colon !== undefined) [list, number] = [quoted.slice(1, -1), 0];
+    } else if (token === '{' || token === '[') {
+      if (depth++ === EXPORT_DEPTH) start = index;
+    } else if (--depth === EXPORT_DEPTH && isInList()) {
+      yield { where: exportRow(list, ++number), source: text.slice(start, index + 1) };
+    }
+  }
+  if (depth > EXPORT_DEPTH && isInList())
+    yield { where: exportRow(list, number + 1), source: text.slice(start) };
 }
 
 /** What has no canonical form in finite-v1. */

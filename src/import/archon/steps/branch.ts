@@ -89,18 +89,11 @@ function conditionsOf(conversion: Conversion, node: Node, ordering: Ordering): s
   ];
 }
 
-function describeLeftovers({ fields, kind, written }: Node): void {
+function describeLeftovers({ fields }: Node): void {
   fields.changed('description', 'It is a comment.');
   fields.changed('output_type', "Every step's output is kept, with no label.");
   fields.refused(
     'always_run',
     'A finished step is never run again when a run goes on. `praxis rerun` starts anew.',
   );
-  const hasAgent = ['prompt', 'command', 'loop'].includes(kind) || written.approval?.on_reject;
-  if (hasAgent) return;
-  // A ban on tools means nothing to a command, but on a group or a child its author meant it for the agents inside.
-  for (const key of ['allowed_tools', 'denied_tools', 'hooks']) {
-    if ((kind === 'loop_group' || kind === 'workflow') && written[key] !== undefined)
-      fields.block(key, 'Archon ignores it here, and it cannot be enforced. Put it on the nodes inside.');
-  }
 }

@@ -4,6 +4,7 @@ import { dirname, extname, join, relative } from 'node:path';
 import { quote as shellWord } from 'shlex';
 import { readText } from '../../../pin/files.ts';
 import { outlineModule } from '../../../workflow/modules.ts';
+import { quote } from '../../../workflow/problems.ts';
 import { formatDuration } from '../../../workflow/units.ts';
 import { embedded, escaped, joined, template } from '../cel.ts';
 import type { Conversion, Draft } from '../conversion.ts';
@@ -16,6 +17,7 @@ import { rewriteJavaScript, rewritePython, type Lookup } from '../scripts.ts';
 import { rewriteShell } from '../shell.ts';
 
 const EXTENSIONS = { bun: ['.ts', '.js'], uv: ['.py'] };
+const AS_VARIABLES = 'It reads values from variables, where Archon pastes them into its text.';
 const USES_GH = /\bgh\b|\b(GH|GITHUB)_TOKEN\b/;
 const USES_REMOTE = /\b(push|pull|fetch|clone|ls-remote|submodule|pr (create|checkout))\b/;
 const SWITCHES_BRANCH = /\bgh pr checkout\b|\bgit (checkout|switch) (?!--? |\.)/;
@@ -25,17 +27,21 @@ const STOPS_SERVER = /\b(p?kill|killall|fuser)\b/;
 class Environment {
   readonly values: Record<string, string> = {};
   readonly #reader: Reader;
+  /** The script's own variables. */
+  readonly #assigned: Set<string>;
 
-  constructor(reader: Reader) {
+  constructor(reader: Reader, source: string) {
     this.#reader = reader;
+    this.#assigned = new Set(source.match(/\w+(?==)|(?<=\b(?:for|read(?: -r)?) )\w+/g));
   }
 
   readonly lookUp: Lookup = (mention) => {
     if (mention.endsWith('{{')) return this.#add('DOLLAR_BRACES', escaped('${{'), false);
     const parts = this.#reader.resolve(mention);
     const { file } = joined(parts);
-    const name = variableName(mention);
-    return file ? this.#add(`${name}_FILE`, embedded(file), true) : this.#add(name, template(parts), false);
+    let name = variableName(mention) + (file ? '_FILE' : '');
+    while (mention.includes('.') && this.#assigned.has(name)) name += '_';
+    return this.#add(name, file ? embedded(file) : template(parts), Boolean(file));
   };
 
   /** Archon sets all of its variables. Those that the code names are enough. */
@@ -86,16 +92,19 @@ export function shellStep(
   source: string,
   reader: Reader,
 ): { step: Draft; leavesProcesses: boolean } {
-  const environment = new Environment(reader);
+  const environment = new Environment(reader, source);
   const script = rewriteShell(source, (mention) => {
     const { name, isFile } = environment.lookUp(mention);
     return isFile ? `$(<"$${name}")` : `\${${name}}`;
   });
   if (!script)
     return { step: { run: reader.block('The script is nested too deep.').cel }, leavesProcesses: false };
-  const { text, leavesProcesses, hasQuotedOutput } = script;
-  if (/\$[\w.-]+\.output|\$INPUTS\./.test(source))
-    reader.note('Values reach it as variables, and never as code.');
+  const { text, leavesProcesses, hasQuotedOutput, outputInProgram } = script;
+  if (outputInProgram)
+    reader.block(
+      `${quote(outputInProgram)} stands in the text of another program, which would run it as code. Export it as a variable, and have that program read it.`,
+    );
+  if (/\$[\w.-]+\.output|\$INPUTS\./.test(source)) reader.note(AS_VARIABLES);
   if (hasQuotedOutput) reader.note('An output inside quotes no longer gets a second pair around it.');
   const called = [...source.matchAll(/\.archon\/scripts\/[\w./-]+/g)].map(([path]) => path);
   const code = [source, ...called.map((path) => textOfFile(join(conversion.library.root, path)))].join('\n');
@@ -153,7 +162,7 @@ export function convertScript(conversion: Conversion, node: Node): Draft {
   const reader = new Reader(conversion, node, 'script').bind();
   node.fields.carried('script', 'runtime', ...(runtime === 'uv' ? ['deps'] : []));
   if (!runtime) return { run: reader.block('A script needs `runtime: bun` or `runtime: uv`.').cel };
-  const environment = new Environment(reader);
+  const environment = new Environment(reader, script!);
   const program =
     runtime === 'bun'
       ? 'bun --no-env-file'
@@ -184,7 +193,7 @@ function inline(
     reader.block('A value stands in a regular expression. Build that with `new RegExp`.');
   else if (run.includes('${{'))
     reader.block('An inline script cannot hold `${{`. Move it to .archon/scripts.');
-  else if (run !== code) reader.note('Values reach it as variables, and never as code.');
+  else if (run !== code) reader.note(AS_VARIABLES);
   return { code, shell: runtime === 'bun' ? program : `${program} python`, run: run ?? '' };
 }
 
