@@ -47,7 +47,7 @@ test("a command's file is kept whole, with its variables as expressions and othe
     ],
   });
   expect(files.get('prompts/flow/c.md')).toBe(
-    '---\ndescription: x\n---\n${{ inputs.ARGUMENTS }} ${{ inputs.ARGUMENTS }} ${{ steps.ARTIFACTS_DIR.output }}/a ' +
+    '---\ndescription: x\n---\n${{ inputs.ARGUMENTS }} ${{ inputs.ARGUMENTS }} ${{ run.shared }}/a ' +
       '${{ steps.BASE_BRANCH.output }} ${{ run.id }} manual\n' +
       "${{ steps['name-it'].output.title }}.yaml ${{ steps['name-it'].output }} $1 $HOME $<nodeId>.output $CONTEXT_FILE " +
       "${{ '${{' }} secrets.X }}\n",
@@ -81,6 +81,8 @@ test('a node that is alone in its layer inherits the last conversation, unless i
         loop_group: { until: 'X', max_iterations: 2, nodes: [agent('k'), agent('l', after('k'))] },
         ...after('fresh'),
       },
+      agent('m', after('group')),
+      agent('n', { ...after('m'), agents: { aide: { description: 'Helps', prompt: 'Help.' } } }),
     ],
   });
   const continued = (steps: object) =>
@@ -97,11 +99,13 @@ test('a node that is alone in its layer inherits the last conversation, unless i
     'inc__second inc__first',
     'h inc__second',
     'kept.work work',
+    'j kept.work',
     'group.k previous.l',
     'group.l k',
+    'm fresh.work',
   ]);
-  expect(flow.steps.j.prompt).toContain('${{ steps.kept.output }}');
-  expect(fieldOf('j', 'context')).toMatchObject({
+  expect(flow.steps.n.prompt).toContain('${{ steps.m.output }}');
+  expect(fieldOf('n', 'context')).toMatchObject({
     outcome: 'changed',
     note: expect.stringContaining('afresh'),
   });

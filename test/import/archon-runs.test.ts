@@ -281,12 +281,13 @@ test('Claude Code keeps an inherited conversation, lacks what a hook denies, and
   expect(toolResults.at(-1)).toMatch(/No such tool|not enabled|denied/i);
 });
 
-test('a loop ends on its signal, and an interactive one asks first and passes the answer on', async (context) => {
+test('a loop ends on its signal, an interactive one asks first, and the next node has its conversation', async (context) => {
   const said = [
     'It is not DONE yet, sadly',
     'Finished. <promise>DONE</promise>',
     'A draft.\nREADY',
     'Bluer. <ok>READY</ok>',
+    'Summed.',
   ];
   const { world, model, cli } = await codingWorld(context, ({ index }) => ({ text: said[index]! }));
   const loop = (id: string, control: object, ...depends_on: string[]) => ({
@@ -303,7 +304,8 @@ test('a loop ends on its signal, and an interactive one asks first and passes th
         { prompt: 'Heard [$LOOP_USER_INPUT]', until: 'READY', interactive: true, gate_message: 'Well?' },
         'plain',
       ),
-      bash('tell', 'echo $plain.output $talk.output', 'talk'),
+      { id: 'sum', depends_on: ['talk'], allowed_tools: [], prompt: 'Sum it up.' },
+      bash('tell', 'echo $plain.output $talk.output', 'sum'),
     ],
   });
   const status: Status = JSON.parse((await cli(['run', file, '--json'])).stdout);
@@ -318,6 +320,7 @@ test('a loop ends on its signal, and an interactive one asks first and passes th
   expect(model.requests[1]!.userText).toContain('[It is not DONE yet, sadly]');
   expect(model.requests[1]!.userText).not.toContain('from []');
   expect(model.requests[3]!.userText).toMatch(/Heard \[\].*Heard \[More blue\]/s);
+  expect(model.requests[4]!.userText).toMatch(/Heard \[\].*Heard \[More blue\].*Sum it up/s);
 });
 
 test('a rejection has the work redone, as often as `on_reject` allows', async (context) => {

@@ -1,7 +1,7 @@
 // Names for steps, inputs and files, from ones that Archon allows and Praxis may not.
 
 /** The steps that give these variables their values. */
-export const VARIABLE_STEPS = ['ARTIFACTS_DIR', 'BASE_BRANCH', 'STATE_DIR'] as const;
+export const VARIABLE_STEPS = ['BASE_BRANCH', 'STATE_DIR'] as const;
 export type VariableStep = (typeof VARIABLE_STEPS)[number];
 
 const MAX_LENGTH = 90;

@@ -210,9 +210,9 @@ export class Reader {
         this.note('`$CONTEXT` is an input, as no forge starts the run.');
         return { cel: 'inputs.CONTEXT', type: 'string' };
       case 'LOG_DIR':
-        return this.#variable('ARTIFACTS_DIR');
-      case 'STATE_DIR':
       case 'ARTIFACTS_DIR':
+        return { cel: 'run.shared', type: 'string' };
+      case 'STATE_DIR':
       case 'BASE_BRANCH':
         this.usesState ||= name === 'STATE_DIR';
         variables.add(name);
@@ -227,6 +227,11 @@ export class Reader {
     const isAsked = name === 'LOOP_USER_INPUT' && this.#node.graph.owner?.written.loop_group?.interactive;
     return isAsked ? lastAnswer(this.#conversion) : '';
   }
+}
+
+/** Of the agent inside a `loop`. */
+export function workId({ ids }: Conversion): string {
+  return ids.free('work');
 }
 
 export function answerId({ ids }: Conversion): string {

@@ -121,7 +121,6 @@ function describeHeader({ inClone, stem }: Conversion, { header, workflow }: Sco
 }
 
 function variableStep(conversion: Conversion, { header }: Scope, name: VariableStep): Draft {
-  if (name === 'ARTIFACTS_DIR') return { access: 'none', run: 'echo "$PRAXIS_SHARED"' };
   if (name === 'STATE_DIR') {
     const folder = stateFolder(conversion);
     header.differs('$STATE_DIR', `It is ${quote(folder)}. Copy there what Archon has kept.`);

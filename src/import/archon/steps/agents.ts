@@ -11,7 +11,7 @@ import { validName } from '../names.ts';
 import { listed, type Ordering } from '../ordering.ts';
 import { schemaOf } from '../outputs.ts';
 import { chooseAgent, type Choice } from '../providers.ts';
-import { Reader, stateFolder } from '../references.ts';
+import { Reader, stateFolder, workId } from '../references.ts';
 import { chooseTools, EDITING, nameOf, WEB, type Toolset } from '../tools.ts';
 import { noteExpectations } from './commands.ts';
 
@@ -72,12 +72,10 @@ function inherit(
   const differs = (how: string): void => node.fields.differs('context', how);
   if (chooseAgent(conversion, from).agent !== chooseAgent(conversion, node).agent) return {};
   if (!isLastPass) node.reads.add(from);
-  if (from.kind === 'loop' || (from !== node && (hasAdditions(from) || hasAdditions(node)))) {
-    const why =
-      from.kind === 'loop'
-        ? 'a conversation cannot leave a loop'
-        : 'the two have different servers or sub-agents';
-    differs(`It starts afresh with the last answer of ${listed([from])}, since ${why}.`);
+  if (from !== node && (hasAdditions(from) || hasAdditions(node))) {
+    differs(
+      `It starts afresh with the last answer of ${listed([from])}, since the two have different servers or sub-agents.`,
+    );
     const result = isLastPass ? resultOf(from).replace('steps', 'previous') : resultOf(from);
     return { preface: `The step before this one ended with:\n\n${embedded(`${result}.output`)}` };
   }
@@ -85,7 +83,8 @@ function inherit(
     differs(
       `It starts afresh if ${listed([from])} is skipped, where Archon would go back to an earlier conversation.`,
     );
-  return { from: isLastPass ? `previous.${from.id}` : from.id };
+  const path = from.kind === 'loop' ? `${from.id}.${workId(conversion)}` : from.id;
+  return { from: isLastPass ? `previous.${path}` : path };
 }
 
 export function agentStep(conversion: Conversion, node: Node, request: Request, continues?: string): Draft {

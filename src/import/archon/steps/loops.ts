@@ -5,7 +5,7 @@ import type { Conversion, Draft } from '../conversion.ts';
 import type { LoopControl } from '../format.ts';
 import { sinksOf, type Node } from '../graph.ts';
 import { finalOutput } from '../outputs.ts';
-import { answerId, lastAnswer, Reader } from '../references.ts';
+import { answerId, lastAnswer, Reader, workId } from '../references.ts';
 import { agentStep } from './agents.ts';
 import { shellStep } from './commands.ts';
 
@@ -43,7 +43,7 @@ function withoutTags(text: string, signal: string | undefined): string {
 export function convertLoop(conversion: Conversion, node: Node): Draft {
   const { written, fields } = node;
   const loop = written.loop!;
-  const id = conversion.ids.free('work');
+  const id = workId(conversion);
   const reader = new Reader(conversion, node, loop.command ? 'loop.command' : 'loop.prompt').bind();
   fields.carried('loop.prompt', 'loop.command', 'loop.until_field');
   fields.changed('context', 'A loop always starts afresh, as in Archon.');
