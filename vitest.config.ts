@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 if (Number.parseInt(process.versions.node, 10) < 24) {
@@ -10,6 +11,15 @@ const store = process.env.PRAXIS_TEST_STORE ?? 'sqlite';
 if (!['sqlite', 'postgres'].includes(store)) throw new Error('PRAXIS_TEST_STORE is sqlite or postgres.');
 
 export default defineConfig({
+  // Every process that a test starts is a built one, as a user's is.
+  resolve: {
+    alias: [
+      {
+        find: /^.*\/installation\.ts$/,
+        replacement: join(import.meta.dirname, 'dist/protocol/installation.js'),
+      },
+    ],
+  },
   test: {
     projects: [
       { extends: true, test: { name: 'engine', include: ['test/**/*.test.ts'], exclude: ['test/web/**'] } },
@@ -23,7 +33,11 @@ export default defineConfig({
         },
       },
     ],
-    globalSetup: store === 'postgres' ? ['test/support/postgres-setup.ts'] : [],
+    globalSetup: [
+      'test/support/build.ts',
+      ...(store === 'postgres' ? ['test/support/postgres-setup.ts'] : []),
+    ],
+    server: { deps: { external: [/\/dist\//] } },
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // Most tests wait for other processes, so even a small machine has room for two at once.

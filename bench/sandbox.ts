@@ -1,14 +1,12 @@
-// What a sandbox adds to one step, by the size of the user's home. It measures the build in dist.
+// What a sandbox adds to one step, by the size of the user's home.
 
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createExecutor } from '../src/host/executor.ts';
 import type { Task } from '../src/protocol/executor.ts';
 import { homeLayout } from '../src/protocol/home.ts';
-
-const built = new URL('../dist/host/executor.js', import.meta.url).href;
-const { createExecutor } = (await import(built)) as typeof import('../src/host/executor.ts');
 
 const ROUNDS = 41;
 const STORES = ['.ssh', '.aws', '.gnupg', '.docker', '.claude', '.kube'];

@@ -1,7 +1,9 @@
 // The pieces that the grammar of the command line is made of.
 
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Command as BaseCommand, Option } from 'commander';
+import { PACKAGE_ROOT } from '../protocol/installation.ts';
 import type { Context } from './context.ts';
 import type { Outcome } from './output.ts';
 
@@ -28,7 +30,7 @@ export class Command extends BaseCommand {
 }
 
 export function packageVersion(): string {
-  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const manifest = readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8');
   return (JSON.parse(manifest) as { version: string }).version;
 }
 

@@ -1,10 +1,9 @@
 import { fork } from 'node:child_process';
-import { extname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Chore, ChoreResults } from '../protocol/chores.ts';
 import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
+import { programFile } from '../protocol/installation.ts';
 
-const PROGRAM = fileURLToPath(new URL(`../host/chore-main${extname(import.meta.url)}`, import.meta.url));
+const PROGRAM = programFile('host/chore-main');
 
 /** Runs in a process of its own, so it needs no coordinator and slows none. */
 export function runChore<C extends Chore>(chore: C): Promise<ChoreResults[C['type']]> {

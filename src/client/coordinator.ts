@@ -4,19 +4,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
-import { extname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 import { PraxisError } from '../protocol/errors.ts';
 import type { CoordinatorAddress, HomeLayout, Greeting } from '../protocol/home.ts';
+import { programFile } from '../protocol/installation.ts';
 import { STEP_SOCKET_VARIABLE, STEP_TOKEN_VARIABLE } from '../protocol/step-api.ts';
 import type { Endpoint } from './transport.ts';
 
 /** The coordinator's program. It takes the home, and `--exit-when-idle`. */
-export const HOST_PROGRAM = fileURLToPath(
-  new URL(`../host/main${extname(import.meta.url)}`, import.meta.url),
-);
+export const HOST_PROGRAM = programFile('host/main');
 
 const START_TIMEOUT_MS = 30_000;
 const MAX_LOG_BYTES = 10 * 1024 * 1024;

@@ -36,7 +36,7 @@ export class Transport {
 
   constructor(endpoint: Endpoint) {
     const url = 'socket' in endpoint ? undefined : endpoint.url;
-    // An import would touch every export and so load `fetch`, which costs each command about 20 ms.
+    // Loading TLS would cost each local command several milliseconds.
     const http =
       url?.protocol === 'https:'
         ? process.getBuiltinModule('node:https')

@@ -1,13 +1,12 @@
 // Reads a mission's file for the coordinator, in a process of its own: a large or odd one then holds up no work.
 
 import { execFile } from 'node:child_process';
-import { extname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { PraxisError, type ErrorBody } from '../protocol/errors.ts';
+import { programFile } from '../protocol/installation.ts';
 import type { MissionRecord } from '../protocol/missions.ts';
 
-const PROGRAM = fileURLToPath(new URL(`mission-main${extname(import.meta.url)}`, import.meta.url));
+const PROGRAM = programFile('host/mission-main');
 const LIMITS = { timeout: 120_000, killSignal: 'SIGKILL', maxBuffer: 256 * 1024 * 1024 } as const;
 
 export async function readMissionApart(bytes: Buffer): Promise<MissionRecord> {

@@ -2,8 +2,8 @@
 
 import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { PraxisError } from '../protocol/errors.ts';
+import { PACKAGE_ROOT } from '../protocol/installation.ts';
 import { formatBound, MAX_FILE_BYTES } from '../workflow/bounds.ts';
 import { normalizeText } from '../workflow/json.ts';
 import { quote, WorkflowError } from '../workflow/problems.ts';
@@ -46,7 +46,7 @@ function describeFailure({ code }: NodeJS.ErrnoException, path: string): string 
 }
 
 export function shippedFile(name: string): string {
-  return fileURLToPath(new URL(`../../workflows/${name}.yaml`, import.meta.url));
+  return join(PACKAGE_ROOT, 'workflows', `${name}.yaml`);
 }
 
 /** The file of that name in the nearest `.praxis/workflows` that has one. */

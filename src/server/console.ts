@@ -2,14 +2,15 @@
 
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import type { Context } from 'hono';
 import { PraxisError } from '../protocol/errors.ts';
+import { PACKAGE_ROOT } from '../protocol/installation.ts';
 import type { Router } from './router.ts';
 import type { SiteOf } from './sites.ts';
 
-const FOLDER = fileURLToPath(new URL('../../dist/web', import.meta.url));
+const FOLDER = join(PACKAGE_ROOT, 'dist', 'web');
 
 const policy = (nonce: string): string =>
   [

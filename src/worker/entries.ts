@@ -1,24 +1,17 @@
 // How the worker processes are started and named.
 
 import { hash } from 'node:crypto';
-import { extname, join } from 'node:path';
-
-/** The sources run as `.ts` and the package as `.js`. */
-function entry(name: string): string {
-  return join(import.meta.dirname, name + extname(import.meta.filename));
-}
-
-export const PACKAGE_ROOT = join(import.meta.dirname, '..', '..');
+import { programFile } from '../protocol/installation.ts';
 
 const QUIET = '--disable-warning=ExperimentalWarning';
 
 export const workerArguments = {
   // The time that a spawn takes grows with the parent's memory.
-  runner: [QUIET, '--max-semi-space-size=2', entry('runner-main')],
-  functions: [QUIET, entry('functions-main')],
-  reaper: [QUIET, entry('reaper-main')],
-  forwarder: [QUIET, entry('sandbox/network/forwarder-main')],
-  tunnel: [QUIET, entry('sandbox/network/tunnel-main')],
+  runner: [QUIET, '--max-semi-space-size=2', programFile('worker/runner-main')],
+  functions: [QUIET, programFile('worker/functions-main')],
+  reaper: [QUIET, programFile('worker/reaper-main')],
+  forwarder: [QUIET, programFile('worker/sandbox/network/forwarder-main')],
+  tunnel: [QUIET, programFile('worker/sandbox/network/tunnel-main')],
 };
 
 export function homeTag(homeRoot: string): string {

@@ -1,7 +1,6 @@
 // All that the command does without a coordinator.
 
 import { existsSync, readFileSync } from 'node:fs';
-import { stripTypeScriptTypes } from 'node:module';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { buildProgram } from '../../src/cli/program.ts';
@@ -144,13 +143,12 @@ test('validate says that only time bounds an agent that cannot be metered', asyn
 });
 
 test('an old Node is told what it needs, before anything else is loaded', async () => {
-  // The entry file stands alone here, so any import would fail.
+  // The rest of the package cannot load without this function, which that Node lacks.
   const here = project({
-    'bin.mjs': stripTypeScriptTypes(readFileSync(BIN, 'utf8')),
-    'old.cjs': "Object.defineProperty(process.versions, 'node', { value: '20.11.0' });",
+    'old.cjs':
+      "Object.defineProperty(process.versions, 'node', { value: '20.11.0' }); delete process.getBuiltinModule;",
   });
-  const result = await startProgram(process.execPath, ['--require', './old.cjs', 'bin.mjs', 'demo'], here)
-    .ended;
+  const result = await startProgram(process.execPath, ['--require', './old.cjs', BIN, 'demo'], here).ended;
   expect(result).toEqual({
     code: 1,
     stdout: '',

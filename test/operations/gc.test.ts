@@ -23,7 +23,7 @@ import { homeLayout } from '../../src/protocol/home.ts';
 import { needsTerminal, onTerminal } from '../cli/terminal.ts';
 import { sendOnce } from '../crash/support/send-once.ts';
 import { importing, Mission } from '../import/finite-mission.ts';
-import { praxis, project } from '../support/cli.ts';
+import { BIN, praxis, project } from '../support/cli.ts';
 import { execute } from '../support/stores.ts';
 import { eventually, refusal, stepOf, untilFile, World } from '../support/world.ts';
 import { databaseOn, fileOf, filesIn, gc, making } from './gc-support.ts';
@@ -285,11 +285,7 @@ test('it waits for a reader of the home, runs one at a time, and ends when its c
   const { work } = await world.run({ steps: { NAP } });
   const progress = async () => (await world.praxis.query({ type: 'gcProgress' })).progress;
   const reader = (await holdOffGc(world.praxis.home))!;
-  const leaving = fork(
-    join(import.meta.dirname, '../../src/cli/bin.ts'),
-    ['--home', world.home, 'gc', '--older-than', '0s'],
-    { execArgv: [] },
-  );
+  const leaving = fork(BIN, ['--home', world.home, 'gc', '--older-than', '0s'], { execArgv: [] });
   onTestFinished(() => void leaving.kill());
   await eventually(async () => expect(await progress()).toBeDefined());
   await expect(gc(world)).rejects.toMatchObject(refusal('WRONG_STATE', 'under way'));

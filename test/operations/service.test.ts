@@ -123,7 +123,7 @@ function machine(platform = 'linux') {
     HOME: cwd,
     PATH: join(cwd, 'bin'),
     NODE: process.execPath,
-    PROGRAM: join(dirname(BIN), '../host/main.ts'),
+    PROGRAM: join(dirname(BIN), '../host/main.js'),
   };
   const node = ['--import', pathToFileURL(join(cwd, 'platform.mjs')).href, BIN];
   return {

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { configure, testDatabase } from './stores.ts';
 
-export const BIN = fileURLToPath(new URL('../../src/cli/bin.ts', import.meta.url));
+export const BIN = fileURLToPath(new URL('../../dist/cli/bin.js', import.meta.url));
 
 export interface CliOptions {
   home: string;

@@ -10,7 +10,7 @@ import { needs } from '../support/needs.ts';
 import { STEP_TOKEN, stepSocket } from './agent-rig.ts';
 import { Bench, write } from './harness.ts';
 
-const MAIN = join(import.meta.dirname, '..', '..', 'src', 'worker', 'step-tools', 'main.ts');
+const MAIN = join(import.meta.dirname, '..', '..', 'dist', 'worker', 'step-tools', 'main.js');
 
 interface Served {
   artifacts: string;

@@ -2,12 +2,12 @@
 
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, extname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { delimiter, dirname, join } from 'node:path';
 import { PraxisError } from '../../protocol/errors.ts';
+import { programFile } from '../../protocol/installation.ts';
 import { FEEDBACK_LABEL, SOURCE_FILE, TEST, VERSIONS } from './script.ts';
 
-const AGENT = fileURLToPath(new URL(`./agent${extname(import.meta.url)}`, import.meta.url));
+const AGENT = programFile('cli/demo/agent');
 
 export class Stage {
   readonly folder: string;

@@ -5,7 +5,7 @@ import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import type { Permissions, Task } from '../../protocol/executor.ts';
 import type { Launch } from '../../protocol/worker-messages.ts';
 import type { Host } from '../attempt.ts';
-import { PACKAGE_ROOT } from '../entries.ts';
+import { PACKAGE_ROOT } from '../../protocol/installation.ts';
 import { gitGrant, type GitGrant } from '../git/grant.ts';
 import { isWithin } from '../process/programs.ts';
 import { cacheFolder, inputsFolder, sharedFolder } from '../../protocol/run-folder.ts';

@@ -1,6 +1,7 @@
 // How an agent reaches the engine, and starts the MCP server that does so for it.
 
-import { dirname, extname, join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { PACKAGE_ROOT, programFile } from '../../protocol/installation.ts';
 import { STEP_SOCKET_VARIABLE, STEP_TOKEN_VARIABLE } from '../../protocol/step-api.ts';
 import type { Attempt } from '../attempt.ts';
 import { scratchFiles } from '../../protocol/run-folder.ts';
@@ -16,7 +17,7 @@ export const TOOL_NAMES = [
   'propose_steps',
 ] as const;
 
-const ENTRY = join(import.meta.dirname, `main${extname(import.meta.filename)}`);
+const ENTRY = programFile('worker/step-tools/main');
 
 export interface ToolServer {
   command: string;
@@ -59,7 +60,7 @@ export function withEngine<Command extends Pick<StepCommand, 'env' | 'sandbox'>>
       command.sandbox?.mount?.(mounts);
       mounts.read(dirname(engine.socket));
       // The server's libraries may be installed beside the package.
-      for (const folder of ancestorsOf(import.meta.dirname)) mounts.reveal(join(folder, 'node_modules'));
+      for (const folder of ancestorsOf(PACKAGE_ROOT)) mounts.reveal(join(folder, 'node_modules'));
     },
   };
   return { ...command, env: { ...command.env, ...engineVariables(attempt) }, sandbox };
