@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { globSync, existsSync, readFileSync } from 'node:fs';
+import { globSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -10,20 +10,18 @@ import { ERRORS } from '../src/protocol/errors.ts';
 import { query } from '../src/protocol/queries.ts';
 import { ROUTES } from '../src/protocol/routes.ts';
 import { HOLD_REASONS } from '../src/workflow/vocabulary.ts';
+import { blockIn, projectFile, ROOT } from './support/docs.ts';
 import { World } from './support/world.ts';
 
-const ROOT = join(import.meta.dirname, '..');
-const read = (file: string): string => readFileSync(join(ROOT, file), 'utf8');
-const block = (file: string, language: string): string =>
-  new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(read(file))![1]!;
-
 test("the README's workflow is the example that the tests run", () => {
-  expect(read('examples/fix.yaml').replace(/^#.*\n/gm, '')).toBe(block('README.md', 'yaml'));
+  expect(projectFile('examples/fix.yaml').replace(/^#.*\n/gm, '')).toBe(
+    blockIn(projectFile('README.md'), 'yaml'),
+  );
 });
 
 test("the library's example prints what it says", async () => {
   const world = await World.create();
-  const source = block('docs/api.md', 'js').replace(
+  const source = blockIn(projectFile('docs/api.md'), 'js').replace(
     'praxis-engine',
     pathToFileURL(join(ROOT, 'src/index.ts')).href,
   );
@@ -32,11 +30,14 @@ test("the library's example prints what it says", async () => {
     env,
     cwd: world.cwd,
   });
-  expect(stdout).toBe(`${/\/\/ (.*)/.exec(block('docs/api.md', 'js'))![1]}\n`);
+  expect(stdout).toBe(`${/\/\/ (.*)/.exec(blockIn(projectFile('docs/api.md'), 'js'))![1]}\n`);
 });
 
 test("the config's example is valid, and shows the defaults", async () => {
-  const world = await World.create({ config: block('docs/work-orders.md', 'yaml'), separate: true });
+  const world = await World.create({
+    config: blockIn(projectFile('docs/work-orders.md'), 'yaml'),
+    separate: true,
+  });
   const [shown, defaults] = await Promise.all(
     ['config.yaml', 'absent'].map((name) => readConfig(join(world.home, name))),
   );
@@ -44,12 +45,12 @@ test("the config's example is valid, and shows the defaults", async () => {
 });
 
 test('every hold is documented', () => {
-  for (const reason of HOLD_REASONS) expect(read('docs/work-orders.md')).toContain(`| \`${reason}\``);
+  for (const reason of HOLD_REASONS) expect(projectFile('docs/work-orders.md')).toContain(`| \`${reason}\``);
 });
 
 test('the API page has every route, command and query, and every error code with its remedy', () => {
   const rowsUnder = (heading: string): string[][] =>
-    read('docs/api.md')
+    projectFile('docs/api.md')
       .split(/^#+ /m)
       .find((section) => section.startsWith(`${heading}\n`))!
       .split('\n')
@@ -71,21 +72,23 @@ test('the API page has every route, command and query, and every error code with
 });
 
 test('every work-order rule names tests that exist', () => {
-  const rows = [...read('docs/rules.md').matchAll(/^\| (WO-\d+) .*\| `([\w-]+)` +\| (.*?) +\|$/gm)];
+  const rows = [...projectFile('docs/rules.md').matchAll(/^\| (WO-\d+) .*\| `([\w-]+)` +\| (.*?) +\|$/gm)];
   expect(new Set(rows.map(([, rule]) => rule)).size).toBe(7);
   for (const [, , file, title] of rows)
-    expect(read(`test/engine/${file}.test.ts`).replaceAll('test("', "test('")).toContain(`test('${title}`);
+    expect(projectFile(`test/engine/${file}.test.ts`).replaceAll('test("', "test('")).toContain(
+      `test('${title}`,
+    );
 });
 
 test('the guarantees name tests that exist', () => {
-  const named = [...read('docs/guarantees.md').matchAll(/`(test\/[^`]+)`/g)].map(([, path]) => path!);
+  const named = [...projectFile('docs/guarantees.md').matchAll(/`(test\/[^`]+)`/g)].map(([, path]) => path!);
   expect(named.length).toBeGreaterThan(8);
   expect(named.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
 
 test('every link between pages leads somewhere', () => {
   for (const page of ['README.md', ...globSync('docs/*.md', { cwd: ROOT })]) {
-    for (const [, target] of read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
+    for (const [, target] of projectFile(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
       expect(existsSync(join(ROOT, dirname(page), target!)), `${page} links to ${target}`).toBe(true);
     }
   }

@@ -1,13 +1,14 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { startHost } from '../../src/host/host.ts';
 import { open, send } from '../api/http.ts';
+import { projectFile } from '../support/docs.ts';
 import { configure } from '../support/stores.ts';
 import { gatesOf, PASSPHRASE, stepOf, World } from '../support/world.ts';
 import { approval, decide, GATE, refused, Team } from './team.ts';
 
-const guide = readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8');
+const guide = projectFile('docs/teams.md');
 const [ROLES, NARROWING] = Array.from(guide.matchAll(/```cedar\n(.*?)```/gs), ([, text]) => text!) as [
   string,
   string,

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { Praxis, type Command, type Role, type Work } from '../../src/index.ts';
 import type { CommandOf } from '../../src/protocol/commands.ts';
+import { addressIn } from '../support/files.ts';
 import { PASSPHRASE, refusal, World, type WorldOptions } from '../support/world.ts';
 import { Authenticator } from './authenticator.ts';
 
@@ -79,7 +80,7 @@ export class Team {
 
   constructor(world: World) {
     this.world = world;
-    this.url = JSON.parse(readFileSync(world.praxis.home.address, 'utf8')).url;
+    this.url = addressIn(world.home).url;
     this.nobody = this.as(undefined);
   }
 

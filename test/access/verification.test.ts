@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import type { PraxisError } from '../../src/index.ts';
 import { send } from '../api/http.ts';
-import { freePort, logIn, startProvider } from '../support/oidc.ts';
+import { logIn, startProvider } from '../support/oidc.ts';
+import { freePort } from '../support/ports.ts';
 import { PASSPHRASE } from '../support/world.ts';
 import { Authenticator } from './authenticator.ts';
 import { approval, clientAt, DAY, decide, GATE, MINUTE, Person, refused, Team, whoIs } from './team.ts';

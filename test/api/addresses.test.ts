@@ -1,23 +1,20 @@
-import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
-import { createServer, Server, type AddressInfo } from 'node:net';
+import { existsSync } from 'node:fs';
+import { createServer, Server } from 'node:net';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { readConfig } from '../../src/host/config.ts';
 import { startHost } from '../../src/host/host.ts';
 import { approval, clientAt, decide, GATE, refused, Team, whoIs } from '../access/team.ts';
-import { freePort, logIn, startProvider } from '../support/oidc.ts';
+import { projectFile } from '../support/docs.ts';
+import { listening } from '../support/listening.ts';
+import { logIn, startProvider } from '../support/oidc.ts';
+import { freePort } from '../support/ports.ts';
 import { configure } from '../support/stores.ts';
 import { PASSPHRASE, World } from '../support/world.ts';
 import { certificate } from './certificate.ts';
 import { send } from './http.ts';
 
-async function occupy(port = 0): Promise<number> {
-  const server = createServer();
-  await once(server.listen(port, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return (server.address() as AddressInfo).port;
-}
+const occupy = (port?: number): Promise<number> => listening(createServer(), port);
 
 test('by default it listens on loopback alone, under its own name, for its own pages', async () => {
   using listen = vi.spyOn(Server.prototype, 'listen');
@@ -158,7 +155,7 @@ test('a gateway that is unsafe or cannot be used is named, and nothing starts', 
     expect([existsSync(home.address), existsSync(join(world.home, 'socket'))]).toEqual([false, false]);
   }
 
-  const guide = readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8');
+  const guide = projectFile('docs/teams.md');
   configure(world.home, /```yaml\n(.*?)```/s.exec(guide)![1]!);
   expect((await readConfig(home.config)).gateway).toMatchObject({ port: 8443 });
 });

@@ -1,18 +1,12 @@
 // The TypeScript client over a URL.
 
-import { once } from 'node:events';
 import { createServer as createWebServer } from 'node:http';
-import { connect, createServer, type AddressInfo, type Server } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { connect, createServer } from 'node:net';
+import { expect, test } from 'vitest';
 import { Praxis } from '../../src/index.ts';
 import { clientAt, refused, Team } from '../access/team.ts';
-import { freePort } from '../support/oidc.ts';
-
-async function listening(server: Server): Promise<string> {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
+import { listening } from '../support/listening.ts';
+import { freePort } from '../support/ports.ts';
 
 test('a command whose reply is lost is applied once, and nothing of this process is lent', async () => {
   const team = await Team.create();
@@ -26,7 +20,7 @@ test('a command whose reply is lost is applied once, and nothing of this process
     if (++connections <= 2) far.once('data', () => near.destroy());
     else far.pipe(near);
   });
-  const praxis = clientAt(`http://${await listening(lossy)}`, team.owner.token);
+  const praxis = clientAt(`http://127.0.0.1:${await listening(lossy)}`, team.owner.token);
   await team.run(praxis, {
     steps: { once: { run: 'echo ran >> ledger' }, keyed: { run: 'true', secrets: ['HOME'] } },
   });
@@ -63,10 +57,10 @@ test('a stream and a wait go on across a restart, and stop() ends the coordinato
 test('an address that is dead, silent, foreign or unsafe ends with a clear error', async () => {
   const dead = clientAt(`http://127.0.0.1:${await freePort()}`);
   const silent = clientAt(
-    `https://${await listening(createServer((socket) => socket.on('error', () => {}).resume()))}`,
+    `https://127.0.0.1:${await listening(createServer((socket) => socket.on('error', () => {}).resume()))}`,
   );
   const foreign = clientAt(
-    `http://${await listening(createWebServer((_, response) => response.end('<html>')))}`,
+    `http://127.0.0.1:${await listening(createWebServer((_, response) => response.end('<html>')))}`,
   );
   const { signal } = new AbortController();
   await Promise.all([

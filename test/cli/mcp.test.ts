@@ -10,13 +10,14 @@ import { expect, onTestFinished, test } from 'vitest';
 import { MAX_RESULT_LENGTH } from '../../src/cli/mcp/results.ts';
 import { CLAUDE, DUMMY_KEY, replies } from '../support/agent-programs.ts';
 import { BIN, praxis, homelessProject, project, startProgram } from '../support/cli.ts';
+import { projectFile } from '../support/docs.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { agentsBin, needs } from '../support/needs.ts';
 import { gatesOf, PASSPHRASE, stepOf, untilFile, World } from '../support/world.ts';
 import { GATED, HELLO } from './fixtures.ts';
 import { printed, server } from './server.ts';
 
-const PAGE = readFileSync(join(import.meta.dirname, '..', '..', 'docs', 'mcp.md'), 'utf8');
+const PAGE = projectFile('docs/mcp.md');
 
 async function assistant(
   { home, cwd }: { home: string; cwd: string },

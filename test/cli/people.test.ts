@@ -1,11 +1,11 @@
 // Users, tokens, the audit log and the contract gate, in a home.
 
-import { generateKeyPairSync, hash } from 'node:crypto';
-import { isoCBOR } from '@simplewebauthn/server/helpers';
 import { expect, test } from 'vitest';
 import { Praxis } from '../../src/index.ts';
 import type { AuditEntry, TokenView, UserView } from '../../src/protocol/identity.ts';
 import type { WorkOrderView } from '../../src/protocol/views.ts';
+import { Authenticator } from '../access/authenticator.ts';
+import { clientAt } from '../access/team.ts';
 import { praxis, project, type CliOptions } from '../support/cli.ts';
 import { PASSPHRASE, stepOf, World } from '../support/world.ts';
 import { decide, errorCode, ESC, GATED, HELLO, parsed, runUntilWaiting } from './fixtures.ts';
@@ -108,39 +108,11 @@ test('a token is printed once and alone, reaches what it was made for, and ends 
   });
 });
 
-/** What an authenticator answers when it is asked for a new passkey, with the user verified and no attestation. */
-function newPasskey(origin: string, challenge: unknown) {
-  const { x } = generateKeyPairSync('ed25519').publicKey.export({ format: 'jwk' });
-  const key = new Map<number, number | Uint8Array>([
-    [1, 1],
-    [3, -8],
-    [-1, 6],
-    [-2, Buffer.from(x!, 'base64url')],
-  ]);
-  const id = Buffer.from('a passkey');
-  const authData = Buffer.concat([
-    hash('sha256', new URL(origin).hostname, 'buffer'),
-    Buffer.from([0x45, ...new Uint8Array(21), id.length]),
-    id,
-    isoCBOR.encode(key),
-  ]);
-  const attestation = new Map<string, string | Map<string, string> | Uint8Array>([
-    ['fmt', 'none'],
-    ['attStmt', new Map()],
-    ['authData', authData],
-  ]);
-  const text = (data: string | Uint8Array): string => Buffer.from(data).toString('base64url');
-  const clientDataJSON = text(JSON.stringify({ type: 'webauthn.create', challenge, origin }));
-  const response = { clientDataJSON, attestationObject: text(isoCBOR.encode(attestation)) };
-  return { id: text(id), rawId: text(id), type: 'public-key', response };
-}
-
 test('a user with only a passkey is sent to the console', async () => {
   const { world, url } = await server();
   const { secret } = await world.decide({ type: 'user.invite', name: 'lead', role: 'approver' });
-  const { attempt, options } = await world.praxis.attempt({ type: 'newPasskey', user: 'lead' });
-  const response = newPasskey(url, options!.challenge);
-  await world.praxis.signIn({ type: 'invitation', code: secret!, newPasskey: { attempt, response } });
+  const newPasskey = await new Authenticator().create(clientAt(url), 'lead');
+  await world.praxis.signIn({ type: 'invitation', code: secret!, newPasskey });
   const { work } = await world.run(GATED);
   const { cli, proved } = commandsOf(world);
   const refused = await proved(`approve ${work.id} --as lead`);

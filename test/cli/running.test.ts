@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { CoordinatorAddress } from '../../src/protocol/home.ts';
 import { BIN, homelessProject, project, startProgram, type Project } from '../support/cli.ts';
+import { addressIn } from '../support/files.ts';
 import { errorCode, ESC, GATED, HELLO, parsed, runUntilWaiting } from './fixtures.ts';
 
 /** Its first step goes on until the test creates the file `go`. */
@@ -13,7 +13,7 @@ steps:
 `;
 
 function coordinatorPid({ home }: Project): number {
-  return (JSON.parse(readFileSync(join(home, 'coordinator.json'), 'utf8')) as CoordinatorAddress).pid;
+  return addressIn(home).pid;
 }
 
 test('piped, the smallest workflow says hi in plain lines', async () => {

@@ -1,11 +1,11 @@
 // A coordinator with an owner, and another machine's home and folder from which to reach it.
 
-import { readFileSync } from 'node:fs';
 import { split } from 'shlex';
 import { expect } from 'vitest';
 import type { CommandOf } from '../../src/protocol/commands.ts';
 import type { Role } from '../../src/protocol/identity.ts';
 import { homelessProject, type CliOptions, type CliResult } from '../support/cli.ts';
+import { addressIn } from '../support/files.ts';
 import { World, type WorldOptions } from '../support/world.ts';
 import { GATED } from './fixtures.ts';
 
@@ -14,7 +14,7 @@ export const phraseOf = (name: string): string => `the phrase of ${name}`;
 export async function server(files: Record<string, string> = { 'w.yaml': GATED }, options?: WorldOptions) {
   const world = await World.create(options);
   await world.enroll();
-  const { url } = JSON.parse(readFileSync(world.praxis.home.address, 'utf8')) as { url: string };
+  const { url } = addressIn(world.home);
   const here = homelessProject(files);
   return {
     world,

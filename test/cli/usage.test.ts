@@ -1,10 +1,11 @@
 // All that the command does without a coordinator.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { buildProgram } from '../../src/cli/program.ts';
 import { BIN, homelessProject, project, startProgram } from '../support/cli.ts';
+import { projectFile } from '../support/docs.ts';
 import { errorCode, HELLO, parsed } from './fixtures.ts';
 
 const FILES = {
@@ -67,7 +68,7 @@ test.for<[string, RegExp]>([
 });
 
 test('the docs name every command and every flag', () => {
-  const page = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
+  const page = projectFile('docs/cli.md');
   const missing = (command: Command, words: string[]): string[] => [
     ...(words.length === 0 ||
     command.commands.length > 0 ||

@@ -4,10 +4,10 @@ import { execFile, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished, type TestContext } from 'vitest';
+import { ROOT } from '../support/docs.ts';
 import { needs } from '../support/needs.ts';
 import { linesOf } from './lines.ts';
 
-export const ROOT = join(import.meta.dirname, '..', '..');
 export const CLIENTS = join(ROOT, 'clients');
 export const PYTHON = join(CLIENTS, '.venv/bin/python');
 export const LANGUAGES = ['TypeScript', 'Python', 'Rust'] as const;

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { blockIn, projectFile } from '../support/docs.ts';
 import { PASSPHRASE, World } from '../support/world.ts';
-import { build, CLIENTS, exec, PYTHON, ROOT, rustExample, WITH_BUILD } from './clients.ts';
+import { build, CLIENTS, exec, PYTHON, rustExample, WITH_BUILD } from './clients.ts';
 
-const page = readFileSync(join(ROOT, 'docs/clients.md'), 'utf8');
-const block = (language: string): string => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(page)![1]!;
+const page = projectFile('docs/clients.md');
 
 async function expectWhatItSays(source: string, program: string, args: string[] = []): Promise<void> {
   const world = await World.create();
@@ -23,12 +23,15 @@ describe("the clients' examples", WITH_BUILD, () => {
     await build(context, 'Python');
     // Then getpass reads stdin.
     const withoutTerminal = 'import os; os.setsid()\n';
-    await expectWhatItSays(block('python'), PYTHON, ['-c', withoutTerminal + block('python')]);
+    await expectWhatItSays(blockIn(page, 'python'), PYTHON, [
+      '-c',
+      withoutTerminal + blockIn(page, 'python'),
+    ]);
   });
 
   test("Rust's prints what it says", async (context) => {
-    expect(block('rust')).toBe(readFileSync(join(CLIENTS, 'rust/examples/review.rs'), 'utf8'));
+    expect(blockIn(page, 'rust')).toBe(readFileSync(join(CLIENTS, 'rust/examples/review.rs'), 'utf8'));
     await build(context, 'Rust');
-    await expectWhatItSays(block('rust'), rustExample('review'));
+    await expectWhatItSays(blockIn(page, 'rust'), rustExample('review'));
   });
 });

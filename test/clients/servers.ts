@@ -1,12 +1,10 @@
 // Servers on loopback: one that plays a vector's replies, and a proxy that can lose a reply.
 
-import { once } from 'node:events';
-import { createServer, request, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import { createServer, request, type RequestListener, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
 import { API_PATH, PROTOCOL, SCHEMA_VERSION } from '../../src/protocol/version.ts';
+import { listening } from '../support/listening.ts';
 
 export interface Reply {
   status?: number;
@@ -28,12 +26,6 @@ export interface Received {
 }
 
 export const CAPABILITIES = { protocol: PROTOCOL, schemaVersion: SCHEMA_VERSION, features: [] };
-
-async function listen(server: Server): Promise<number> {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return (server.address() as AddressInfo).port;
-}
 
 function play(
   { status = 200, headers, json, text, hex, events, cut }: Reply,
@@ -66,7 +58,7 @@ export async function scriptedServer(tls?: { key: string; cert: string }) {
       play(reply, response);
     });
   };
-  const port = await listen(tls ? createSecureServer(tls, answer) : createServer(answer));
+  const port = await listening(tls ? createSecureServer(tls, answer) : createServer(answer));
   return {
     url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`,
     /** Gives the requests that come from now on. */
@@ -106,6 +98,6 @@ export async function lossyProxy(target: string) {
       response.on('close', () => onward.destroy());
     });
   });
-  proxy.url = `http://127.0.0.1:${await listen(server)}`;
+  proxy.url = `http://127.0.0.1:${await listening(server)}`;
   return proxy;
 }

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sample } from 'openapi-sampler';
 import { describe, expect, test, type TestContext } from 'vitest';
-import { build, Client, CLIENTS, LANGUAGES, ROOT, WITH_BUILD, type Language } from './clients.ts';
+import { ROOT } from '../support/docs.ts';
+import { build, Client, CLIENTS, LANGUAGES, WITH_BUILD, type Language } from './clients.ts';
 import { scriptedServer, type Received } from './servers.ts';
 
 const read = (path: string) => JSON.parse(readFileSync(path, 'utf8'));

@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import ssh2 from 'ssh2';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { listening } from '../support/listening.ts';
 import { needs } from '../support/needs.ts';
 import { git, statuses, stepOf } from '../support/world.ts';
 import { write } from '../worker/harness.ts';
@@ -38,8 +37,7 @@ async function sshServer(machine: Machine, remote: string): Promise<number> {
       }),
     );
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
+  const port = await listening(server);
   const folder = join(machine.userHome, '.ssh');
   write(folder, {
     id: user!.private,
@@ -50,7 +48,7 @@ async function sshServer(machine: Machine, remote: string): Promise<number> {
   chmodSync(join(folder, 'id'), 0o600);
   // SSH goes by the account's home, and the test's is another.
   git(machine.world.cwd, 'config', 'core.sshCommand', `ssh -F ${folder}/config`);
-  return (server.address() as AddressInfo).port;
+  return port;
 }
 
 test('git pushes over SSH with the grant, also under a list of hosts, and is told of a host that is missing', async (context) => {

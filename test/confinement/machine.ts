@@ -1,13 +1,13 @@
 // A user's machine for one test: a fresh home, servers on loopback, and names for them that only it knows.
 
-import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
-import { connect, type AddressInfo } from 'node:net';
+import { connect } from 'node:net';
 import { dirname, join, relative } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import type { Status } from '../../src/index.ts';
 import { BIN, praxis, startProgram, type CliResult } from '../support/cli.ts';
+import { listening } from '../support/listening.ts';
 import { agentsBin } from '../support/needs.ts';
 import { eventually, stepOf, World, type WorldOptions } from '../support/world.ts';
 
@@ -104,9 +104,8 @@ export async function serve(answer: RequestListener | string): Promise<Served> {
     if (typeof answer === 'string') response.end(answer);
     else answer(request, response);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return { port: (server.address() as AddressInfo).port, seen };
+  const port = await listening(server);
+  return { port, seen };
 }
 
 /** A proxy of the user's own. Whatever it is asked for, it goes to this one port of loopback. */
@@ -129,7 +128,5 @@ export async function userProxy(port: number): Promise<{ url: string; seen: stri
     near.on('error', () => far.destroy()).pipe(far);
     far.on('error', () => near.destroy()).pipe(near);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, seen, logins };
+  return { url: `http://127.0.0.1:${await listening(server)}`, seen, logins };
 }

@@ -3,15 +3,9 @@ import { needs } from '../support/needs.ts';
 import { eventually, holdsOf, refusal, statuses, stepOf, untilFile, World } from '../support/world.ts';
 import { commandOnce, startRequest } from './support/rigged.ts';
 import { DISK_BYTES, homeOnSmallDisk } from './support/small-disk.ts';
+import { TWO_STEPS } from './support/workflows.ts';
 
 beforeEach((context) => needs(context, 'tmpfs'));
-
-const TWO_STEPS = {
-  steps: {
-    first: { run: `echo first >> ledger; ${untilFile('go')}; echo receipt-17` },
-    second: { needs: 'first', run: 'echo "second $R" >> ledger', env: { R: '${{ steps.first.output }}' } },
-  },
-};
 
 async function midStep(workflow: object = TWO_STEPS) {
   const world = await World.create({ separate: true, database: false });

@@ -6,17 +6,9 @@ import { findCoordinator } from '../../src/client/coordinator.ts';
 import { postgres } from '../store/place.ts';
 import { DATABASE_PASSWORD, sql } from '../support/postgres.ts';
 import { firstWith, TcpProxy, type Mishap } from '../support/tcp-proxy.ts';
-import { eventually, holdsOf, refusal, untilFile, World } from '../support/world.ts';
+import { eventually, holdsOf, refusal, World } from '../support/world.ts';
 import { commandOnce, startRequest } from './support/rigged.ts';
-
-const line = (name: string) => ({ run: `echo ${name} >> ledger` });
-
-const TWO_STEPS = {
-  steps: {
-    first: { run: `echo first >> ledger; ${untilFile('go')}; echo receipt-17` },
-    second: { needs: 'first', run: 'echo "second $R" >> ledger', env: { R: '${{ steps.first.output }}' } },
-  },
-};
+import { line, TWO_STEPS } from './support/workflows.ts';
 
 async function behindProxy(context: TestContext, separate = false) {
   const direct = await (await postgres(context)).database();

@@ -6,8 +6,8 @@ import type { Batch } from '../../src/store/store.ts';
 import { lockStore, query } from '../support/stores.ts';
 import { eventually, holdsOf, refusal, stepOf, untilFile, World } from '../support/world.ts';
 import { commandOnce, startRequest } from './support/rigged.ts';
+import { line } from './support/workflows.ts';
 
-const line = (name: string) => ({ run: `echo ${name} >> ledger` });
 const hear = { wait: { signal: 'go' } };
 
 describe('a database that another program has locked', () => {

@@ -6,6 +6,7 @@ import {
   gatesOf,
   git,
   holdsOf,
+  ledgerReaches,
   refusal,
   statuses,
   stepOf,
@@ -17,7 +18,6 @@ const slow = (name: string, rest: object = {}) => ({
   run: `echo ${name} >> ledger; ${untilFile('go')}`,
   ...rest,
 });
-const lines = (world: World, count: number) => eventually(() => expect(world.ledger()).toHaveLength(count));
 
 describe('pause and cancel', () => {
   test('a pause interrupts what is safe to repeat, lets an external step finish, and starts nothing', async () => {
@@ -29,7 +29,7 @@ describe('pause and cancel', () => {
         next: { needs: 'outside', run: 'true' },
       },
     });
-    await lines(world, 2);
+    await ledgerReaches(world, 2);
     await work.pause();
     expect(stepOf(await world.reaches(work, 'safe', 'pending'), 'outside').status).toBe('running');
     world.write('go', '');
@@ -71,7 +71,7 @@ describe('pause and cancel', () => {
     const work = await world.start({
       steps: { outside: slow('outside'), next: { needs: 'outside', join: 'always', run: 'true' } },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     await work.cancel();
     expect(await work.status()).toMatchObject({ state: 'OPEN', run: { state: 'CANCELING' } });
     world.write('go', '');
@@ -90,7 +90,7 @@ describe('pause and cancel', () => {
         next: { needs: 'outside', run: 'echo next >> ledger' },
       },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     await work.cancel();
     await work.wait();
     await world.restart();

@@ -6,6 +6,7 @@ import {
   eventually,
   gatesOf,
   holdsOf,
+  ledgerReaches,
   PASSPHRASE,
   refusal,
   statuses,
@@ -13,8 +14,6 @@ import {
   untilFile,
   World,
 } from '../support/world.ts';
-
-const lines = (world: World, count: number) => eventually(() => expect(world.ledger()).toHaveLength(count));
 
 describe('after SIGKILL', () => {
   test('a loop of ledger lines and gates, killed at every gate, writes each line once', async () => {
@@ -38,7 +37,7 @@ describe('after SIGKILL', () => {
     const work = await world.start({
       steps: { passes: { loop: { max: 3 }, steps: { line: { run: 'echo x >> ledger; sleep 600' } } } },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     for (let kills = 0; kills < 2; kills++) {
       await world.kill();
       expect(holdsOf(await work.wait())).toEqual(['UNKNOWN_EFFECT passes[0].line']);
@@ -60,7 +59,7 @@ describe('after SIGKILL', () => {
         last: { needs: 'send', run: 'true' },
       },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     const before = await work.status();
     await world.kill();
     const shown = await praxis(['status', work.id], world);
@@ -88,11 +87,11 @@ describe('after SIGKILL', () => {
     const world = await World.create({ separate: true });
     const run = `echo "$PRAXIS_OPERATION_ID" >> ledger; ${untilFile('go')}`;
     const work = await world.start({ steps: { build: { run, effect: 'idempotent', maxCost: '$0.10' } } });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     const before = await work.status();
     await world.kill();
     await work.status();
-    await lines(world, 2);
+    await ledgerReaches(world, 2);
     world.write('go', '');
     const after = await work.wait();
     expect(after).toMatchObject({
@@ -118,7 +117,7 @@ describe('after SIGKILL', () => {
       inputs: { safe: { type: 'boolean', default: false } },
       steps: { build },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     await world.kill();
     await work.status();
     world.write('go', '');
@@ -207,7 +206,7 @@ describe('the coordinator', () => {
   test('a second one on the same home declines, naming the first, and the run ends normally', async () => {
     const world = await World.create({ separate: true });
     const work = await world.start({ steps: { slow: { run: `echo x >> ledger; ${untilFile('go')}` } } });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     const second = await praxis(['serve'], world);
     expect(second.code).toBe(1);
     expect(second.stderr).toContain(`process ${await world.praxis.coordinatorPid()}`);
@@ -221,7 +220,7 @@ describe('the coordinator', () => {
     const work = await world.start({
       steps: { slow: { run: `echo x >> ledger; ${untilFile('go')}`, effect: 'idempotent' } },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     const pid = (await world.praxis.coordinatorPid())!;
     process.kill(pid, 'SIGSTOP');
     await sleep(2000);
@@ -236,7 +235,7 @@ describe('the coordinator', () => {
     const work = await world.start({
       steps: { slow: { run: `echo x >> ledger; ${untilFile('go')}` }, nap: { wait: { for: '7h' } } },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     world.moveClock(8 * 3_600_000);
     expect(stepOf(await world.reaches(work, 'nap', 'succeeded'), 'slow').status).toBe('running');
     world.write('go', '');
@@ -250,7 +249,7 @@ describe('the coordinator', () => {
     const work = await world.start({
       steps: { outside: { run: run('outside') }, safe: { run: run('safe'), effect: 'none' } },
     });
-    await lines(world, 2);
+    await ledgerReaches(world, 2);
     const stopped = world.praxis.stop();
     await world.reaches(work, 'safe', 'pending');
     world.write('go', '');
@@ -265,7 +264,7 @@ describe('the coordinator', () => {
     const work = await world.start({
       steps: { first, second: { needs: 'first', run: 'echo second >> ledger' } },
     });
-    await lines(world, 1);
+    await ledgerReaches(world, 1);
     const unlock = await lockStore(world.home);
     world.write('go', '');
     await eventually(() => expect(work.status()).rejects.toMatchObject(refusal('UNAVAILABLE', 'lock')));

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
 import { createServer, request, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { Praxis } from '../../src/index.ts';
+import { listening } from '../support/listening.ts';
 import { configure } from '../support/stores.ts';
 import { eventually, refusal, World } from '../support/world.ts';
 
@@ -111,11 +111,10 @@ test('a webhook gets each notice until it takes it', async () => {
   const server = createServer((incoming, response) => {
     void json(incoming).then((notice) => response.writeHead(heard.push(notice) === 1 ? 500 : 204).end());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
+  const port = await listening(server);
   const world = await World.create({
     separate: true,
-    config: `notify: http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`,
+    config: `notify: http://127.0.0.1:${port}/hook`,
   });
   const { work } = await world.run({ steps: { a: { run: 'true' } } });
   await eventually(() => expect(heard).toHaveLength(2));

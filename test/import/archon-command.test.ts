@@ -2,9 +2,10 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/cli.ts';
+import { projectFile } from '../support/docs.ts';
 import { archonFiles } from './archon-support.ts';
 
-const PAGE = readFileSync(new URL('../../docs/archon.md', import.meta.url), 'utf8');
+const PAGE = projectFile('docs/archon.md');
 const [BEFORE, AFTER] = [...PAGE.matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text!);
 
 function archonProject(files: Record<string, string>) {

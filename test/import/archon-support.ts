@@ -1,9 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { join } from 'node:path';
+import { expect } from 'vitest';
 import { importArchon, type Import } from '../../src/import/archon/import.ts';
 import { YamlFile } from '../../src/pin/yaml.ts';
+import { folderWith } from '../support/files.ts';
 import type { World } from '../support/world.ts';
 
 /** By path under `.archon`. A list is a workflow's nodes, and a map is the workflow less its name. */
@@ -26,13 +25,7 @@ export function archonFiles(files: ArchonFiles): Record<string, string> {
 }
 
 export function imported(files: ArchonFiles): Import {
-  const root = mkdtempSync(join(tmpdir(), 'praxis-archon-'));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  for (const [path, text] of Object.entries(archonFiles(files))) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  return importArchon({ path: root });
+  return importArchon({ path: folderWith(archonFiles(files)) });
 }
 
 export function blocksOf({ workflows }: Import): string[] {

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { exportOrder } from '../../src/host/export.ts';
 import { verifyHome } from '../../src/host/verify.ts';
 import { readMission } from '../../src/import/finite-v1/read.ts';
@@ -12,6 +11,8 @@ import { status as statusSchema } from '../../src/protocol/views.ts';
 import { Team } from '../access/team.ts';
 import { gc } from '../operations/gc-support.ts';
 import { praxis } from '../support/cli.ts';
+import { projectFile } from '../support/docs.ts';
+import { folderWith } from '../support/files.ts';
 import { execute, query } from '../support/stores.ts';
 import { holdsOf, refusal, World } from '../support/world.ts';
 import {
@@ -43,8 +44,7 @@ const ACCOUNTS = {
 };
 
 function journalOf(mission: Mission, harm = ''): Buffer {
-  const folder = mkdtempSync(join(tmpdir(), 'praxis-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = folderWith();
   const database = mission.journal(join(folder, 'mission.db'));
   database.exec(harm);
   database.close();
@@ -60,7 +60,7 @@ test('a legacy mission keeps its assignment id, and its contract and journal byt
   const workOrderId = 'spring-mail.2';
   const original = journalOf(mission);
   writeFileSync(join(world.cwd, 'mission.db'), original);
-  const page = readFileSync(join(import.meta.dirname, '../../docs/finite-v1.md'), 'utf8');
+  const page = projectFile('docs/finite-v1.md');
   const printed: string[] = [];
   for (const [, line] of page.matchAll(/^praxis ([^#\n]*[^#\s])/gm)) {
     const { code, stdout } = await cli(...line!.replace('ID', workOrderId).split(' '));

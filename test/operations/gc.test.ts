@@ -24,6 +24,7 @@ import { needsTerminal, onTerminal } from '../cli/terminal.ts';
 import { sendOnce } from '../crash/support/send-once.ts';
 import { importing, Mission } from '../import/finite-mission.ts';
 import { BIN, praxis, project } from '../support/cli.ts';
+import { projectFile } from '../support/docs.ts';
 import { execute } from '../support/stores.ts';
 import { eventually, refusal, stepOf, untilFile, World } from '../support/world.ts';
 import { databaseOn, fileOf, filesIn, gc, making } from './gc-support.ts';
@@ -368,7 +369,7 @@ describe('the command', () => {
     const { work } = await world.run({ steps: { make: making('one') } });
     expect((await cli('gc')).stdout).toBe('Nothing older than 30d is left to reclaim.\n');
     world.moveClock(91 * DAY);
-    const guide = readFileSync(join(import.meta.dirname, '../../docs/operations.md'), 'utf8');
+    const guide = projectFile('docs/operations.md');
     const lines = guide
       .split('## Reclaim space')[1]!
       .split('\n## ')[0]!

@@ -4,12 +4,12 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Team } from '../access/team.ts';
+import { ROOT } from '../support/docs.ts';
 import { needs } from '../support/needs.ts';
-import { freePort } from '../support/oidc.ts';
+import { freePort } from '../support/ports.ts';
 import { eventually, untilFile, World } from '../support/world.ts';
 import { metricsOf, scrape } from './telemetry-rig.ts';
 
-const ROOT = join(import.meta.dirname, '..', '..');
 const ALERTS = join(ROOT, 'examples', 'prometheus', 'alerts.yml');
 const HOUR = 3_600_000;
 const GATE = { review: { approve: 'Go on?' } };

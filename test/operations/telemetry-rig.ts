@@ -1,12 +1,11 @@
 // A stand-in collector on loopback, and plain requests to a coordinator.
 
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
-import type { CoordinatorAddress } from '../../src/protocol/home.ts';
+import { expect } from 'vitest';
+import { addressIn } from '../support/files.ts';
+import { listening } from '../support/listening.ts';
 import { eventually, type World } from '../support/world.ts';
 
 type Attributes = { key: string; value: object }[];
@@ -40,9 +39,8 @@ export class Collector {
         () => {},
       );
     });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => server.close().closeAllConnections());
-    collector.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const port = await listening(server);
+    collector.url = `http://127.0.0.1:${port}`;
     return collector;
   }
 
@@ -87,8 +85,7 @@ export class Collector {
   }
 }
 
-export const addressOf = ({ praxis }: World) =>
-  JSON.parse(readFileSync(praxis.home.address, 'utf8')) as CoordinatorAddress;
+export const addressOf = ({ home }: World) => addressIn(home);
 
 export function scrape(world: World, token = readFileSync(world.praxis.home.operatorToken, 'utf8')) {
   return fetch(`${addressOf(world).url}/metrics`, { headers: { authorization: `Bearer ${token}` } });

@@ -6,6 +6,7 @@ import type { Span } from '../../src/engine/observers/spans.ts';
 import { readConfig } from '../../src/host/config.ts';
 import { MAX_QUEUED_SPANS, SpanQueue } from '../../src/host/telemetry/span-queue.ts';
 import { BIN, startProgram } from '../support/cli.ts';
+import { projectFile } from '../support/docs.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { lockStore } from '../support/stores.ts';
 import { eventually, untilFile, World } from '../support/world.ts';
@@ -233,7 +234,7 @@ describe('traces', () => {
   });
 
   test("the guide's config is valid", async () => {
-    const guide = readFileSync(join(import.meta.dirname, '..', '..', 'docs', 'operations.md'), 'utf8');
+    const guide = projectFile('docs/operations.md');
     const config = /```yaml\n([^`]*\ntraces:[^`]*)```/.exec(guide)![1];
     const world = await World.create({ config, separate: true });
     expect((await readConfig(world.praxis.home.config)).traces!.headers).toHaveProperty('authorization');

@@ -17,7 +17,8 @@ import { ROUTES, type Route } from '../../src/protocol/routes.ts';
 import { API_PATH } from '../../src/protocol/version.ts';
 import { Authenticator } from '../access/authenticator.ts';
 import { Team } from '../access/team.ts';
-import { freePort, logIn, startProvider } from '../support/oidc.ts';
+import { logIn, startProvider } from '../support/oidc.ts';
+import { freePort } from '../support/ports.ts';
 import { PASSPHRASE, World } from '../support/world.ts';
 import { mutate, mutation } from './mutation.ts';
 

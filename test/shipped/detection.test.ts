@@ -6,8 +6,8 @@ import { AGENT_NAMES, AGENT_PROGRAMS } from '../../src/pin/agents.ts';
 import { SHIPPED } from '../../src/pin/files.ts';
 import { detectProject } from '../../src/pin/project.ts';
 import { check, pin } from '../../src/pin/pin.ts';
+import { folderWith } from '../support/files.ts';
 import { git } from '../support/world.ts';
-import { folderWith } from '../workflow/support.ts';
 
 const NODE = { 'package.json': '{"scripts":{"test":"vitest"}}' };
 const UNITTEST = 'import unittest\n';

@@ -1,13 +1,11 @@
 // A throwaway home with a store of either kind. The tests of one file share a PostgreSQL server.
 
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { afterAll, onTestFinished, vi, type TestContext } from 'vitest';
 import { readConfig } from '../../src/host/config.ts';
 import { openStore, readStore, type OpenedStore } from '../../src/host/open-store.ts';
 import { homeLayout, type HomeLayout } from '../../src/protocol/home.ts';
+import { folderWith } from '../support/files.ts';
 import { needs } from '../support/needs.ts';
 import { Postgres, sql } from '../support/postgres.ts';
 
@@ -37,9 +35,7 @@ function closedAtTheEnd<Opened extends OpenedStore | undefined>(store: Opened): 
 }
 
 export function newHome(): HomeLayout {
-  const home = homeLayout(mkdtempSync(join(tmpdir(), 'praxis-store-')));
-  onTestFinished(() => rmSync(home.root, { recursive: true }));
-  return home;
+  return homeLayout(folderWith());
 }
 
 export async function placeAt(database: string | undefined, home = newHome()): Promise<Place> {

@@ -1,6 +1,6 @@
 // A home on PostgreSQL, as its operator meets it.
 
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -9,17 +9,16 @@ import { readConfig } from '../../src/host/config.ts';
 import { verifyHome } from '../../src/host/verify.ts';
 import { parsed } from '../cli/fixtures.ts';
 import { praxis } from '../support/cli.ts';
+import { blockIn, projectFile } from '../support/docs.ts';
 import { needs } from '../support/needs.ts';
 import { DATABASE_PASSWORD, sql } from '../support/postgres.ts';
 import { firstWith, TcpProxy } from '../support/tcp-proxy.ts';
 import { holdsOf, refusal, stepOf, World } from '../support/world.ts';
 import { newHome, postgres } from './place.ts';
 
-const GUIDE = readFileSync(new URL('../../docs/operations.md', import.meta.url), 'utf8')
+const GUIDE = projectFile('docs/operations.md')
   .split(/^## /m)
   .find((section) => section.startsWith('PostgreSQL\n'))!;
-const block = (language: string): string =>
-  new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(GUIDE)![1]!;
 
 async function databaseCheck(world: World): Promise<string> {
   const { checks } = parsed<{ checks: Check[] }>(await praxis(['doctor', '--json'], world));
@@ -29,14 +28,14 @@ async function databaseCheck(world: World): Promise<string> {
 
 test("the guide's steps give a home on PostgreSQL, which doctor and verify check", async (context) => {
   const server = await postgres(context);
-  const statements = block('sql')
+  const statements = blockIn(GUIDE, 'sql')
     .replaceAll(/praxis\b/g, 'guide')
     .replace('PASSWORD_HERE', DATABASE_PASSWORD);
   for (const statement of statements.trim().split('\n')) await sql(server.url, statement);
   const direct = `postgresql://guide:${DATABASE_PASSWORD}@127.0.0.1:${server.port}/guide`;
   const proxy = await TcpProxy.before(direct);
-  const world = await World.create({ config: block('yaml'), database: false, separate: true });
-  writeFileSync(join(world.home, parse(block('yaml')).database.file as string), `${proxy.url}\n`);
+  const world = await World.create({ config: blockIn(GUIDE, 'yaml'), database: false, separate: true });
+  writeFileSync(join(world.home, parse(blockIn(GUIDE, 'yaml')).database.file as string), `${proxy.url}\n`);
 
   proxy.refusing = true;
   expect(await databaseCheck(world)).toMatch(

@@ -1,11 +1,12 @@
 // Runs the real `praxis` command as a subprocess.
 
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { writeFiles } from './files.ts';
 import { configure, testDatabase } from './stores.ts';
 
 export const BIN = fileURLToPath(new URL('../../dist/cli/bin.js', import.meta.url));
@@ -80,10 +81,7 @@ export function project(files: Record<string, string> = {}, database = testDatab
   const place = { home: join(root, 'home'), cwd: join(root, 'project') };
   mkdirSync(place.cwd);
   configure(place.home, '', database);
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(place.cwd, name)), { recursive: true });
-    writeFileSync(join(place.cwd, name), content);
-  }
+  writeFiles(place.cwd, files);
   onTestFinished(async () => {
     await praxis(['stop', '--force'], place);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });

@@ -6,8 +6,6 @@ import { text } from 'node:stream/consumers';
 import Provider from 'oidc-provider';
 import { onTestFinished } from 'vitest';
 
-export { freePort } from './ports.ts';
-
 const CLIENT = { client_id: 'praxis', client_secret: 'a secret of the client' };
 
 /** `origins` are those of the coordinator. An address with "unverified" in its name is not vouched for. */

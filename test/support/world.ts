@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { startHost, type Host, type HostParts } from '../../src/host/host.ts';
 import { systemClock } from '../../src/host/system.ts';
@@ -25,6 +25,7 @@ import {
   type StepView,
   type Work,
 } from '../../src/index.ts';
+import { writeFiles } from './files.ts';
 import { configure, testDatabase } from './stores.ts';
 
 export const PASSPHRASE = 'a phrase for tests';
@@ -80,7 +81,7 @@ export class World {
     onTestFinished(() => world.#dispose());
     mkdirSync(world.cwd);
     mkdirSync(world.home);
-    for (const [name, content] of Object.entries(options.files ?? {})) world.write(name, content);
+    writeFiles(world.cwd, options.files ?? {});
     configure(world.home, options.config, database);
     if (options.git) {
       git(world.cwd, 'init', '-q', '-b', 'main');
@@ -93,8 +94,7 @@ export class World {
   }
 
   write(name: string, content: string): void {
-    mkdirSync(dirname(join(this.cwd, name)), { recursive: true });
-    writeFileSync(join(this.cwd, name), content);
+    writeFiles(this.cwd, { [name]: content });
   }
 
   /** The lines that steps have appended to a file, so that a repeat shows. */
@@ -225,3 +225,6 @@ export const refusal = (code: string, message: string | RegExp = ''): object => 
   code,
   message: typeof message === 'string' ? expect.stringContaining(message) : expect.stringMatching(message),
 });
+
+export const ledgerReaches = (world: World, count: number) =>
+  eventually(() => expect(world.ledger()).toHaveLength(count));

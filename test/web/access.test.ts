@@ -1,7 +1,8 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { connect } from '../../src/index.ts';
-import { freePort, startProvider } from '../support/oidc.ts';
+import { startProvider } from '../support/oidc.ts';
+import { freePort } from '../support/ports.ts';
 import { PASSPHRASE, stepOf } from '../support/world.ts';
 import { linkTo, originOf } from './browser.ts';
 import { addAuthenticator, setPassphrase, signIn, takeSecret } from './credentials.ts';

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { line } from '../support/changes.ts';
+import { projectFile } from '../support/docs.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { holdsOf, PASSPHRASE, statuses, untilFile } from '../support/world.ts';
 import { addAuthenticator, setPassphrase, signIn, takeSecret } from './credentials.ts';
@@ -147,7 +147,7 @@ test('a user is reset, a passkey is removed, and a page whose token is revoked s
 });
 
 test("the README's gate shows the plan from further up, the diff, the test's result and the cost", async (context) => {
-  const readme = readFileSync(join(import.meta.dirname, '..', '..', 'README.md'), 'utf8');
+  const readme = projectFile('README.md');
   const workflow = /```yaml\n([^]*?)```/.exec(readme)![1]!.replaceAll('agent: claude', 'agent: scripted');
   const { agents } = scriptedAgent(`
     await call('0.40');

@@ -1,14 +1,13 @@
 // What Praxis does on macOS, as far as another system can show it: the profile that the real library makes of
 // a step's permissions, and the ending of processes through `ps`. A stand-in for `sandbox-exec` enforces nothing.
 
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { AttemptResult } from '../../src/protocol/executor.ts';
 import { Attempt } from '../../src/worker/attempt.ts';
 import { execute } from '../../src/worker/execute.ts';
+import { listening } from '../support/listening.ts';
 import {
   Bench,
   errorOf,
@@ -116,9 +115,7 @@ test('a layout that the profile cannot express is refused', async () => {
 test('the profile opens only the proxy and the listed ports, and never every Unix socket', async () => {
   const mac = new Mac();
   const server = createServer((_, response) => response.end('reached'));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  const { port } = server.address() as AddressInfo;
+  const port = await listening(server);
   const remotes = (): string[] =>
     [...mac.profile.matchAll(/\(remote ip "(.*?)"/g)].map(([, remote]) => remote!);
 

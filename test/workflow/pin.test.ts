@@ -6,7 +6,8 @@ import { check, pin } from '../../src/pin/pin.ts';
 import { MAX_FILE_BYTES } from '../../src/workflow/bounds.ts';
 import { planDigest } from '../../src/workflow/compile.ts';
 import { WorkflowError } from '../../src/workflow/problems.ts';
-import { folderWith, idsOf, load, RUN, stepOf } from './support.ts';
+import { folderWith } from '../support/files.ts';
+import { idsOf, load, RUN, stepOf } from './support.ts';
 
 const SMALLEST = 'steps: { hello: { run: echo hi } }\n';
 const SAMPLE = `inputs:

@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { SCHEMA_FILE, workflowJsonSchema } from '../../scripts/workflow-schema.ts';
 import { check, pin } from '../../src/pin/pin.ts';
 import { STEP_SCHEMAS, workflowSchema } from '../../src/workflow/compiler/format.ts';
-import { folderWith } from './support.ts';
+import { projectFile } from '../support/docs.ts';
+import { folderWith } from '../support/files.ts';
 
-const reference = readFileSync(new URL('../../docs/workflows.md', import.meta.url), 'utf8');
+const reference = projectFile('docs/workflows.md');
 const shipped = (): Schema => JSON.parse(readFileSync(SCHEMA_FILE, 'utf8')) as Schema;
 
 /** An example's first line may be a comment that names its file, so that other examples can use it. */

@@ -1,12 +1,9 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { check, pin } from '../../src/pin/pin.ts';
 import { compile } from '../../src/workflow/compile.ts';
 import type { BranchStep, Definition, Plan, Step } from '../../src/workflow/plan.ts';
 import { WorkflowError } from '../../src/workflow/problems.ts';
 import type { Json } from '../../src/workflow/vocabulary.ts';
+import { folderWith } from '../support/files.ts';
 
 export const RUN = { run: 'true' };
 export const WRITER = { agent: 'claude', prompt: 'Fix it' };
@@ -58,17 +55,6 @@ export function stepOf(owner: Plan | Step, id: string, ...inner: string[]): Step
 
 export function idsOf(owner: Plan | Step): string[] {
   return bodyOf(owner).steps.map(({ id }) => id);
-}
-
-/** A folder that is removed after the test. */
-export function folderWith(files: Record<string, string | Uint8Array>): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'praxis-workflow-')));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [file, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, file)), { recursive: true });
-    writeFileSync(join(folder, file), content);
-  }
-  return folder;
 }
 
 /** Loads `main.yaml` from a folder with these files. */
