@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { globSync, existsSync } from 'node:fs';
+import { existsSync, globSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -80,10 +80,19 @@ test('every work-order rule names tests that exist', () => {
     );
 });
 
-test('the guarantees name tests that exist', () => {
-  const named = [...projectFile('docs/guarantees.md').matchAll(/`(test\/[^`]+)`/g)].map(([, path]) => path!);
+test.each(['guarantees', 'architecture'])('the %s page names files that exist', (page) => {
+  const text = projectFile(`docs/${page}.md`);
+  const named = [...text.matchAll(/`((?:src|test|web)\/[^`]+)`/g)].map(([, path]) => path!);
   expect(named.length).toBeGreaterThan(8);
   expect(named.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
+test('the architecture page has every folder of the source', () => {
+  const listed = [...projectFile('docs/architecture.md').matchAll(/^\| `src\/(\w+)` /gm)].map(
+    ([, name]) => name,
+  );
+  const folders = readdirSync(join(ROOT, 'src')).filter((name) => !name.includes('.'));
+  expect(new Set(listed)).toEqual(new Set(folders));
 });
 
 test('every link between pages leads somewhere', () => {

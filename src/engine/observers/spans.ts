@@ -2,6 +2,7 @@
 // gives the same ones. It holds names, words of a fixed set and figures, and never a message or a value.
 
 import { hash } from 'node:crypto';
+import { localPath } from '../../core/commands/ruling.ts';
 import type { EventOf } from '../../core/events.ts';
 import { operationId, withoutIndices } from '../../core/names.ts';
 import type { Attempt, Node, Scope, Tree, WorkOrder } from '../../core/state.ts';
@@ -93,7 +94,7 @@ export function runSpan(tree: Tree, event: EventOf<'run.ended'>, at: number): Sp
 }
 
 /** The name leaves out the indices, so that a backend can group the passes of a loop. */
-const localName = ({ path, run }: Node): string => withoutIndices(path.slice(run.root.path.length));
+const localName = (node: Node): string => withoutIndices(localPath(node));
 
 function stepAttributes({ path, step, run }: Node): Span['attributes'] {
   return { 'praxis.run.id': run.id, 'praxis.step.path': path, 'praxis.step.kind': step.kind };
