@@ -149,6 +149,8 @@ export function fit(from: Scope, need: Amounts, fromReserve: boolean, now: numbe
         continue;
       }
       const wanted = need[dimension];
+      // Nearly always so, and it settles all that follows.
+      if (roomIn(scope, dimension, fromReserve, scope.reserved) > wanted) continue;
       const reached = roomIn(scope, dimension, fromReserve, NOTHING) <= 0n;
       if (reached || (wanted > 0n && roomIn(scope, dimension, fromReserve, scope.stuck) < wanted)) {
         result.refused.push({ scope, dimension });
@@ -170,14 +172,11 @@ export function isPastDeadline(from: Scope, now: number): boolean {
 
 /** Gives an attempt new totals, and moves the difference through every scope above it. */
 export function account(attempt: Attempt, granted: Amounts, used: Amounts): void {
-  for (const meter of METERS) {
-    const spent = used[meter] - attempt.used[meter];
-    const reserved = most(granted[meter] - used[meter], 0n) - reservationOf(attempt, meter);
-    post(attempt, 'spent', meter, spent);
-    post(attempt, 'reserved', meter, reserved);
-    if (meter !== 'cost' || spent === 0n) continue;
-    for (let node: Node | undefined = attempt.node; node; node = node.parent) node.cost += spent;
-  }
+  const spent = minus(used, attempt.used);
+  post(attempt, 'spent', spent);
+  post(attempt, 'reserved', minus(unused(granted, used), unused(attempt.granted, attempt.used)));
+  if (spent.cost !== 0n)
+    for (let node: Node | undefined = attempt.node; node; node = node.parent) node.cost += spent.cost;
   attempt.granted = granted;
   attempt.used = used;
 }
@@ -192,21 +191,34 @@ export function settle(attempt: Attempt, charge: Amounts, isFinalFigure: boolean
 }
 
 export function markStuck(attempt: Attempt, sign: 1n | -1n): void {
-  for (const meter of METERS) post(attempt, 'stuck', meter, sign * reservationOf(attempt, meter));
+  const reservation = unused(attempt.granted, attempt.used);
+  post(attempt, 'stuck', sign === 1n ? reservation : minus(NOTHING, reservation));
 }
 
 export function countAttempt(from: Scope, sign: 1n | -1n): void {
   for (let scope: Scope | undefined = from; scope; scope = scope.parent) scope.attempts += sign;
 }
 
-function reservationOf(attempt: Attempt, meter: Meter): bigint {
-  return most(attempt.granted[meter] - attempt.used[meter], 0n);
+function minus(a: Amounts, b: Amounts): Amounts {
+  return { cost: a.cost - b.cost, tokens: a.tokens - b.tokens, active: a.active - b.active };
 }
 
-function post(attempt: Attempt, column: 'spent' | 'reserved' | 'stuck', meter: Meter, amount: bigint): void {
-  if (amount === 0n) return;
-  for (let scope: Scope | undefined = attempt.node.scope; scope; scope = scope.parent) {
-    scope[column][meter] += amount;
-    if (meter === 'cost' && attempt.fromReserve) scope[column].reserve += amount;
+function unused(granted: Amounts, used: Amounts): Amounts {
+  const { cost, tokens, active } = minus(granted, used);
+  return { cost: most(cost, 0n), tokens: most(tokens, 0n), active: most(active, 0n) };
+}
+
+function post(
+  { node, fromReserve }: Attempt,
+  column: 'spent' | 'reserved' | 'stuck',
+  { cost, tokens, active }: Amounts,
+): void {
+  if (cost === 0n && tokens === 0n && active === 0n) return;
+  for (let scope: Scope | undefined = node.scope; scope; scope = scope.parent) {
+    const balance = scope[column];
+    balance.cost += cost;
+    if (tokens !== 0n) balance.tokens += tokens;
+    if (active !== 0n) balance.active += active;
+    if (fromReserve) balance.reserve += cost;
   }
 }

@@ -85,8 +85,8 @@ export function isInterruptible(tree: Tree, step: TaskStep): boolean {
 export function stopFromAbove(node: Node): StepError | undefined {
   for (let at = node; at.parent; at = at.parent) {
     const { stopping, inside } = at.parent;
-    const failure = at.inside?.failure || at.step.join === 'always' ? undefined : inside!.failure;
-    const cause = stopping?.error ?? failure;
+    const isSpared = !inside!.failure || at.inside?.failure || at.step.join === 'always';
+    const cause = stopping?.error ?? (isSpared ? undefined : inside!.failure);
     if (cause) return { kind: 'canceled', message: cause.message };
   }
   return undefined;

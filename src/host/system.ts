@@ -10,6 +10,8 @@ import { renameOver } from '../protocol/platform.ts';
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** Thirty-two characters that are hard to misread. */
 const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const BURST_MS = 250;
+const BURST_PREFIX_LENGTH = 2;
 const ID_LENGTH = 8;
 
 function after(ms: number, run: () => void): () => void {
@@ -49,6 +51,17 @@ export function kept(file: string): string {
   return existsSync(file) ? readFileSync(file, 'utf8') : '';
 }
 
+const randomText = (length: number): string =>
+  Array.from({ length }, () => ID_ALPHABET[randomInt(ID_ALPHABET.length)]).join('');
+
+let burst = { number: -1, prefix: '', ids: new Set<string>() };
+
+/** Ids of one moment begin alike, so that a commit of many new work orders changes few pages of an index. */
 export function newId(): string {
-  return Array.from({ length: ID_LENGTH }, () => ID_ALPHABET[randomInt(ID_ALPHABET.length)]).join('');
+  const number = Math.floor(performance.now() / BURST_MS);
+  if (number !== burst.number) burst = { number, prefix: randomText(BURST_PREFIX_LENGTH), ids: new Set() };
+  const id = burst.prefix + randomText(ID_LENGTH - BURST_PREFIX_LENGTH);
+  if (burst.ids.has(id)) return newId();
+  burst.ids.add(id);
+  return id;
 }

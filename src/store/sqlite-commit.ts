@@ -5,6 +5,8 @@ import { Fenced, KEY_END, type Archived, type Batch } from './store.ts';
 
 const PUT_ROOT = `INSERT INTO roots VALUES (?, ?, ?, ?, ?)
   ON CONFLICT (no) DO UPDATE SET seq = excluded.seq, busy = excluded.busy, due_at = excluded.due_at`;
+// Unlike the above, this leaves the page of the index of busy roots alone.
+const ADVANCE_ROOT = 'UPDATE roots SET seq = ? WHERE no = ? AND busy = ? AND due_at IS ?';
 // Unlike REPLACE, this leaves the page of the id's index alone.
 const PUT_ORDER = `INSERT INTO work_orders VALUES (?, ?, ?, ?, ?, ?, ?, ?)
   ON CONFLICT (id) DO UPDATE SET root = excluded.root, key = excluded.key, path = excluded.path,
@@ -44,7 +46,10 @@ function writeDerived(
   sql: Connection,
   { roots, snapshots, results, orders, notices, delivered }: Batch,
 ): void {
-  for (const { no, id, seq, busy, dueAt } of roots) sql.run(PUT_ROOT, no, id, seq, Number(busy), dueAt);
+  for (const { no, id, seq, busy, dueAt } of roots) {
+    if (sql.run(ADVANCE_ROOT, seq, no, Number(busy), dueAt) === 0)
+      sql.run(PUT_ROOT, no, id, seq, Number(busy), dueAt);
+  }
   for (const { root, seq, hash, version, body } of snapshots)
     sql.run('REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?)', root, seq, hash, version, body);
   for (const { root, key, body } of results) {

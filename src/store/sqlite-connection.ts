@@ -14,8 +14,9 @@ export class Connection {
     this.database = database;
   }
 
-  run(sql: string, ...values: SQLInputValue[]): void {
-    this.#prepared(sql).run(...values);
+  /** Gives the number of rows changed. */
+  run(sql: string, ...values: SQLInputValue[]): number {
+    return this.#prepared(sql).run(...values).changes as number;
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {

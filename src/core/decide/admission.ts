@@ -106,9 +106,11 @@ function firstGrant({ scope }: Node, step: TaskStep, need: Amounts, fromReserve:
   const grant = amountsOf(undefined);
   for (const meter of METERS) {
     if (need[meter] === 0n) continue;
-    const room = freeRoom(scope, meter, fromReserve, 'nothing');
-    if (meter === 'cost') grant.cost = step.maxCost ? need.cost : sliceOf('cost', room);
-    else if (room !== undefined) grant[meter] = sliceOf(meter, room);
+    if (meter === 'cost' && step.maxCost) grant.cost = need.cost;
+    else {
+      const room = freeRoom(scope, meter, fromReserve, 'nothing');
+      if (meter === 'cost' || room !== undefined) grant[meter] = sliceOf(meter, room);
+    }
   }
   return grant;
 }

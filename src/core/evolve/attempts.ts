@@ -15,7 +15,7 @@ import {
   rootOrder,
 } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
-import { nodeAt, setPhase, wakeAll } from './nodes.ts';
+import { nodeAt, noteOutside, setPhase, wakeAll } from './nodes.ts';
 
 function attemptOf({ tree }: Change, event: AttemptEvent): Attempt {
   return tree.running.get(event.attemptId)!;
@@ -45,9 +45,7 @@ function noteReach({ tree }: Change, node: Node): void {
     tree.written.add(workspace.clone?.name ?? '');
     if (workspace.seen === true) workspace.seen = undefined;
   }
-  if (isTask(step) && effectOf(tree, step) === 'external' && !node.touchedOutside) {
-    for (const at of lineage(node)) at.touchedOutside = true;
-  }
+  if (isTask(step) && effectOf(tree, step) === 'external') noteOutside(node);
 }
 
 function noteFiles(change: Change, node: Node, result: AttemptResult): void {

@@ -19,7 +19,7 @@ import {
 } from '../tree.ts';
 import { releaseFromHolds } from './holds.ts';
 import type { Change } from './index.ts';
-import { dropInside, nodeAt, setPhase, wakeAll } from './nodes.ts';
+import { dropInside, nodeAt, noteOutside, setPhase, wakeAll } from './nodes.ts';
 
 const VERDICTS = { succeeded: 'ran', skipped: 'skipped', failed: 'broken', canceled: 'broken' } as const;
 
@@ -56,7 +56,7 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   node.fresh ||= node.attempts > 0 && !isEngineStep(step);
   if (event.status === 'succeeded' && tree.doneAhead?.delete(node.path)) {
     node.fresh = true;
-    for (const at of lineage(node)) at.touchedOutside = true;
+    noteOutside(node);
   }
   node.ending = endingOf(node, event);
   if (event.status === 'succeeded') noteSuccess(tree, node);
@@ -111,7 +111,8 @@ function leave(change: Change, node: Node): void {
 }
 
 function noteExternal(node: Node, name: string): void {
-  for (let at: Node | undefined = node; at; at = at.parent) (at.externals ??= new Set()).add(name);
+  for (let at: Node | undefined = node; at && !at.externals?.has(name); at = at.parent)
+    (at.externals ??= new Set()).add(name);
 }
 
 function noteSuccess(tree: Tree, node: Node): void {

@@ -46,6 +46,10 @@ export function createNode({ tree, observer }: Change, step: Step, placement: Pl
     inside: undefined,
     approval: undefined,
     fresh: false,
+    // Most nodes get these, and one shape for all keeps every walk of the tree fast.
+    item: undefined,
+    externals: undefined,
+    touchedOutside: undefined,
   };
   tree.nodes.set(node.path, node);
   const siblings = node.parent?.inside;
@@ -147,6 +151,10 @@ export function succeed(change: Change, old: Node, step: Step, position: number)
   return node;
 }
 
+export function noteOutside(node: Node): void {
+  for (let at: Node | undefined = node; at && !at.touchedOutside; at = at.parent) at.touchedOutside = true;
+}
+
 export function recountNeeds({ observer }: Change, node: Node): void {
   const before = [...node.step.needs, ...node.step.after];
   node.unmet = before.filter((position) => sibling(node, position).phase !== 'ended').length;
@@ -196,9 +204,13 @@ export function brake(change: Change, node: Node, by: 1 | -1): void {
 
 function addLoad(change: Change, from: Node, load: Load, amount: number): void {
   for (let node: Node | undefined = from; node; node = node.parent) {
+    const { loads } = node;
     const wasBusy = isBusy(node);
-    const wasRunning = node.loads.running > 0;
-    node.loads[load] += amount;
+    const wasRunning = loads.running > 0;
+    // By name, since a computed key is several times slower, at every level.
+    if (load === 'running') loads.running += amount;
+    else if (load === 'queued') loads.queued += amount;
+    else loads.sleeping += amount;
     recountMember(change, node, wasBusy, wasRunning);
     if (node.brakes > 0 && load !== 'running') return;
   }
