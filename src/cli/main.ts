@@ -40,15 +40,22 @@ function parse(args: string[]): Chosen | undefined {
     if (error.exitCode === 0) return undefined;
     if (error.code === 'commander.help') throw badUsage('Name one of the commands.');
     const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    throw badUsage(`${problem}\nFor usage: ${namedCommand(program, program.args).join(' ')} --help`);
+    const named = namedCommand(program, program.args);
+    const isStrayInput =
+      ['commander.excessArguments', 'commander.unknownOption'].includes(error.code) &&
+      named.at(-1)!.options.some(({ long }) => long === '--input');
+    const hint = isStrayInput ? '\nAn input is written -i KEY="some text", with plain quotes.' : '';
+    throw badUsage(
+      `${problem}${hint}\nFor usage: ${named.map((command) => command.name()).join(' ')} --help`,
+    );
   }
   return chosen;
 }
 
 /** The leading words that do name a command, such as `praxis schedule add`. */
-function namedCommand(command: Command, [word, ...rest]: string[]): string[] {
+function namedCommand(command: Command, [word, ...rest]: string[]): Command[] {
   const inner = command.commands.find((candidate) => candidate.name() === word);
-  return [command.name(), ...(inner ? namedCommand(inner, rest) : [])];
+  return [command, ...(inner ? namedCommand(inner, rest) : [])];
 }
 
 async function perform({ action, command }: Chosen, json: boolean): Promise<number> {

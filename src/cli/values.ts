@@ -3,7 +3,7 @@
 import { PraxisError } from '../protocol/errors.ts';
 import { parseInputText, resolveInputs } from '../workflow/inputs.ts';
 import { schemaProblem } from '../workflow/json-schema.ts';
-import { asJson, isMap } from '../workflow/json.ts';
+import { asExactJson, isMap } from '../workflow/json.ts';
 import type { Plan } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
 import { parseCount, parseDuration, parseMoney, parseTime } from '../workflow/units.ts';
@@ -69,11 +69,15 @@ export function parseLimits(flags: LimitFlags): Limits {
 }
 
 export function parseJson(text: string): Json {
-  return expect(asJson(text), text, `JSON, such as '{"ok":true}' or '"some text"'`);
+  return expect(
+    asExactJson(text),
+    text,
+    `JSON, such as '{"ok":true}' or '"some text"', with numbers of up to 15 digits`,
+  );
 }
 
 export function jsonOrText(text: string): Json {
-  const parsed = asJson(text);
+  const parsed = asExactJson(text);
   return parsed === undefined ? text : parsed;
 }
 
@@ -104,6 +108,11 @@ export function givenInputs(schemas: Record<string, Json>, pairs: string[]): Rec
     }
     return [name!, value];
   });
+  const [twice] = entries.find(([name], at) => entries.findIndex(([other]) => other === name) < at) ?? [];
+  if (twice !== undefined)
+    throw badUsage(
+      `The input ${quote(twice)} is given twice. A list is one value: -i '${twice}=["a", "b"]'.`,
+    );
   return Object.fromEntries(entries);
 }
 
@@ -117,9 +126,13 @@ export function fixedInputs(schemas: Record<string, Json>): Record<string, Json>
 }
 
 /** As `givenInputs`, refusing what is missing, unknown or of the wrong shape. */
-export function requiredInputs({ workflow }: Plan, pairs: string[] = []): Record<string, Json> {
+export function requiredInputs(
+  { workflow }: Plan,
+  pairs: string[] = [],
+  options?: { partial: boolean },
+): Record<string, Json> {
   const given = givenInputs(workflow.inputs, pairs);
-  const resolved = resolveInputs(workflow.inputs, given);
+  const resolved = resolveInputs(workflow.inputs, given, options);
   if ('problems' in resolved) throw new PraxisError('INVALID_INPUT', resolved.problems.join('\n'));
   return given;
 }

@@ -1,6 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { PraxisError } from '../protocol/errors.ts';
 import { parseMoney } from '../workflow/units.ts';
 
 const slots = (otherwise: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100_000).default(otherwise);
@@ -16,10 +15,11 @@ const secretSource = z.union(
   },
 );
 
+const DOLLARS = 'Expected dollars for a million tokens, such as $3';
 const dollars = z
-  .union([z.string(), z.number()])
+  .union([z.string(), z.number()], DOLLARS)
   .transform((amount) => parseMoney(amount)?.toString())
-  .pipe(z.string('Expected dollars for a million tokens, such as $3'));
+  .pipe(z.string(DOLLARS));
 
 const price = z.strictObject({
   input: dollars,
@@ -113,27 +113,5 @@ export type Config = z.infer<typeof schema>;
 
 export async function readConfig(file: string): Promise<Config> {
   if (!existsSync(file)) return schema.parse({});
-  const { LineCounter, parseDocument, isNode, visit } = await import('yaml');
-  const lineCounter = new LineCounter();
-  const document = parseDocument(readFileSync(file, 'utf8'), { lineCounter, prettyErrors: false });
-  const refuse = (offset: number, message: string): never => {
-    // A slip can make a key of a database's URL, and the message then quotes it.
-    const shown = message.replaceAll(/(:\/\/[^\s:]*:)\S*@/g, '$1***@');
-    throw new PraxisError(
-      'INVALID_CONFIG',
-      `${file}:${lineCounter.linePos(offset).line}: ${shown}. Mend the file, then try again.`,
-    );
-  };
-  for (const { pos, message } of document.errors) refuse(pos[0], message);
-  visit(document, {
-    Alias(_, alias) {
-      if (!alias.resolve(document)) refuse(alias.range![0], 'Text that begins with * needs quotes');
-    },
-  });
-  const parsed = schema.safeParse(document.toJS() ?? {});
-  if (parsed.success) return parsed.data;
-  const issue = parsed.error.issues[0]!;
-  const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path;
-  const node: unknown = document.getIn(path, true);
-  return refuse((isNode(node) && node.range?.[0]) || 0, `${path.join('.') || 'the file'}: ${issue.message}`);
+  return (await import('./config-file.ts')).readConfigFile(file, schema);
 }

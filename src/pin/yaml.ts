@@ -6,15 +6,20 @@ import type { Alias, Document, Node, Pair, Scalar, YAMLError, YAMLMap } from 'ya
 import { formatBound, MAX_ALIASED_VALUES, MAX_JSON_DEPTH } from '../workflow/bounds.ts';
 import { positionIn, quote, WorkflowError, type Path } from '../workflow/problems.ts';
 import type { Json } from '../workflow/vocabulary.ts';
+import { slipInBraces, slipInPlain } from './slips.ts';
 
 /** Where a value is text whatever it looks like, so that `1.10` and `007` keep their digits. */
 const TEXT_PLACES =
   /^(name|description|setup|workspace\/\w+|accept\/checks\/[^/]+|agents\/[^/]+\/command\/\d+|(steps\/[^/]+\/)+(run|check|stdin|prompt|approve|ask|env\/[^/]+|wait\/\w+|workspace\/\w+))$/;
 
+const COMMAND_PLACES = /^(setup|accept\/checks\/[^/]+|(steps\/[^/]+\/)+(run|check))$/;
+const PROSE_PLACES = /^(steps\/[^/]+\/)+(stdin|prompt|approve|ask|env\/[^/]+)$/;
+
+const NO_BREAK_SPACE = 'This line has a no-break space, which is no space to YAML. Use a plain one.';
 const QUOTE_IT = 'Put the value in quotes if it holds `: `, `#` or `${{ }}`, or starts with a symbol.';
 const EXPLANATIONS: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'This line is indented with a tab, which YAML does not allow. Use spaces.',
-  MULTIPLE_DOCS: 'A file holds one workflow. Remove this `---`, or move the rest to another file.',
+  MULTIPLE_DOCS: 'A file holds one document. Remove this `---`, or move the rest to another file.',
   TAG_RESOLVE_FAILED: 'YAML reads a leading `!` as a tag. Put the value in quotes.',
   RESOURCE_EXHAUSTION: `Values are nested more than ${MAX_JSON_DEPTH} deep. Flatten them.`,
 };
@@ -125,12 +130,14 @@ export class YamlFile {
   #convertMap(map: YAMLMap, path: Path): Json {
     const members = new Map<string, Json>();
     const written = new Set<string>();
-    for (const pair of map.items) {
+    for (const [index, pair] of map.items.entries()) {
       if (isMerge(pair)) {
         for (const node of this.#mergedNodes(pair)) this.#merge(node, members, path);
         continue;
       }
       const key = this.#keyOf(pair, map);
+      const slip = map.flow && pair.value === null && slipInBraces(key, map.items[index - 1]);
+      if (slip) this.#refuse(offsetOf(pair.key), slip);
       if (written.has(key))
         this.#refuse(offsetOf(pair.key), `The key ${quote(key)} is written twice. Remove or rename one.`);
       written.add(key);
@@ -150,6 +157,8 @@ export class YamlFile {
 
   #keyOf(pair: Pair, map: YAMLMap): string {
     const key = this.#follow(pair.key);
+    if (isScalar(key) && key.type === 'PLAIN' && key.source?.includes('\u00A0'))
+      this.#refuse(offsetOf(key), NO_BREAK_SPACE);
     if (isScalar(key)) return key.source ?? '';
     return this.#refuse(
       offsetOf(pair.key ?? map),
@@ -162,6 +171,7 @@ export class YamlFile {
     const source = scalar.source ?? '';
     // YAML would drop the mark from `! grep word`, and so turn its meaning around.
     if (scalar.tag === '!') this.#refuse(offsetOf(scalar), EXPLANATIONS.TAG_RESOLVE_FAILED!);
+    if (scalar.type === 'PLAIN' && source !== '') this.#checkPlain(scalar, path.join('/'));
     if (typeof value === 'string' || (value === null ? source !== '' : String(value) === source))
       return value;
     if (TEXT_PLACES.test(path.join('/'))) return source;
@@ -174,6 +184,12 @@ export class YamlFile {
     return value;
   }
 
+  #checkPlain(scalar: Scalar, place: string): void {
+    const isCommand = COMMAND_PLACES.test(place);
+    const slip = (isCommand || PROSE_PLACES.test(place)) && slipInPlain(scalar, this.#text, isCommand);
+    if (slip) this.#refuse(offsetOf(scalar), slip);
+  }
+
   #refuse(offset: number | undefined, message: string): never {
     throw new WorkflowError([
       { file: this.#file, path: [], message, ...positionIn(this.#text, offset ?? 0) },
@@ -184,8 +200,7 @@ export class YamlFile {
 function explain(fault: YAMLError, text: string): string {
   const line = text.split('\n')[positionIn(text, fault.pos[0]).line - 1] ?? '';
   // Both come with text that was pasted from a web page.
-  if (line.includes('\u00A0'))
-    return 'This line has a no-break space, which is no space to YAML. Use a plain one.';
+  if (line.includes('\u00A0')) return NO_BREAK_SPACE;
   if (line.startsWith('```')) return 'This is a Markdown fence, not YAML. Remove it and the closing one.';
   const general = `This is not valid YAML: ${fault.message}. Check the indentation and brackets. ${QUOTE_IT}`;
   return EXPLANATIONS[fault.code] ?? general;

@@ -18,8 +18,21 @@ export function evaluate(expression: Expression, variables: Record<string, Json>
   try {
     return prepare(expression.source)(variables);
   } catch (error) {
-    throw new ExpressionError(`${summaryOf(error)}.`);
+    const hint = readsTextOutput(expression, variables)
+      ? " A step's output is text unless it has a `schema`."
+      : '';
+    throw new ExpressionError(`${summaryOf(error)}.${hint}`);
   }
+}
+
+function readsTextOutput({ reads }: Expression, variables: Record<string, Json>): boolean {
+  return reads.some(({ from, id, fields }) => {
+    const results = variables[from];
+    const result = isMap(results) ? own(results, id) : undefined;
+    return (
+      fields.includes('output') && isMap(result) && typeof result.output === 'string' && result.output !== ''
+    );
+  });
 }
 
 export { textOf } from './json.ts';

@@ -90,10 +90,16 @@ export function textOf(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** Undefined for text that is not JSON. */
-export function asJson(text: string): Json | undefined {
+function keepDigits(_key: string, value: unknown, { source = '' }: { source?: string } = {}): unknown {
+  if (typeof value !== 'number') return value;
+  if (/^-?\d+$/.test(source) ? Number.isSafeInteger(value) : Number.isFinite(value)) return value;
+  throw new RangeError(`${source} would change`);
+}
+
+/** Undefined for text that is not JSON, or has a number that would be rounded, as a long id would. */
+export function asExactJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text) as Json;
+    return JSON.parse(text, keepDigits) as Json;
   } catch {
     return undefined;
   }

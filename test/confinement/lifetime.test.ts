@@ -16,7 +16,7 @@ const TICK_THEN_LOOK = `
   fi`;
 
 describe.for([
-  { name: 'unconfined', sandbox: false, network: false },
+  { name: 'unconfined', sandbox: false, network: undefined },
   { name: 'confined', sandbox: true, network: false },
   { name: 'confined with a list of hosts', sandbox: true, network: ['listed.test'] },
 ])('a stubborn grandchild, $name,', ({ sandbox, network }) => {

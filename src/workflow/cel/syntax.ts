@@ -47,8 +47,18 @@ for (const signature of Object.values(TEXT_FUNCTIONS)) environment.registerFunct
 export interface Use {
   variable: string;
   keys: string[];
-  /** The text that it is tested against with `==` or `!=`. */
-  comparedWith?: string;
+  /** What it is tested against with `==`, `!=` or `in`. */
+  comparedWith?: Constant[];
+}
+
+export type Constant = string | number | boolean;
+
+function constantsIn(nodes: ASTNode[]): Constant[] {
+  return nodes.flatMap(({ op, args }): Constant | [] => {
+    if (op !== 'value') return [];
+    if (typeof args === 'bigint') return Number(args);
+    return typeof args === 'string' || typeof args === 'number' || typeof args === 'boolean' ? args : [];
+  });
 }
 
 export function asUse(node: ASTNode): Use | undefined {
@@ -68,8 +78,9 @@ export function asText(node: ASTNode): string | undefined {
 export function usesIn(node: ASTNode, bound: string[] = []): Use[] {
   const use = asUse(node);
   if (use) return bound.includes(use.variable) ? [] : [use];
-  if (node.op === '==' || node.op === '!=') {
-    const comparedWith = asText(node.args[0]) ?? asText(node.args[1]);
+  if (node.op === '==' || node.op === '!=' || node.op === 'in') {
+    const [, right] = node.args;
+    const comparedWith = constantsIn(node.op !== 'in' ? node.args : right.op === 'list' ? right.args : []);
     return node.args.flatMap((side) =>
       usesIn(side, bound).map((found) => (asUse(side) ? { ...found, comparedWith } : found)),
     );

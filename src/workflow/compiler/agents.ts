@@ -116,12 +116,9 @@ function programOf(agent: string, scope: Scope, site: Site): AgentProgram {
   if (claude) return { type: 'claude', ...claude };
   if (acp) return { type: 'acp', argv: acp, ...login };
   if (agent === 'claude' || agent === 'codex') return { type: agent };
-  const remedy = advise(
-    agent,
-    ['claude', 'codex', ...Object.keys(custom)],
-    'Use `claude`, `codex` or a name under `agents`.',
-  );
-  site.report(`Unknown agent ${quote(agent)}. ${remedy}`);
+  const remedy = advise(agent, ['claude', 'codex', ...Object.keys(custom)], 'Use `claude` or `codex`.');
+  const other = 'Any other is declared under `agents`, as in `gemini: { acp: [gemini, --acp] }`.';
+  site.report(`Unknown agent ${quote(agent)}. ${remedy} ${other}`);
   return { type: 'claude' };
 }
 

@@ -24,6 +24,7 @@ export function checkHeader({ written, site }: Source, build: Build): void {
   }
   if (written.agents?.claude)
     site.at('agents', 'claude').report('`claude` is built in. Give this agent another name.');
+  if (written.protect?.length) requireSandbox(build, site.at('protect'));
   if (written.sandbox === false && build.confined) {
     site
       .at('sandbox')
@@ -31,6 +32,14 @@ export function checkHeader({ written, site }: Source, build: Build): void {
         'An agent or `sandbox: true` confines the whole tree of workflows. Remove this; `praxis run --unconfined` is the way out.',
       );
   }
+}
+
+/** For a key that promises a bound which only the sandbox can keep. */
+export function requireSandbox({ confined }: Build, site: Site): void {
+  if (!confined)
+    site.report(
+      `Nothing would enforce this \`${site.key}\`, since the workflow has no agent to bring the sandbox. Add \`sandbox: true\`, or remove it.`,
+    );
 }
 
 /** A child with no `cost` of its own lives under its parent's. */

@@ -17,7 +17,9 @@ import { RESULT_FIELDS, type Expression, type Reference } from '../plan.ts';
 import { quote } from '../problems.ts';
 import { advise } from '../suggest.ts';
 import { ERROR_KINDS, STEP_STATUSES } from '../vocabulary.ts';
-import { findAncestor, framesOf, type Scope } from './scope.ts';
+import { knownBySchema, knownOfResult, mismatch, type Known } from './comparisons.ts';
+import type { WrittenStep } from './format.ts';
+import { findAncestor, framesOf, isDeclared, type Scope } from './scope.ts';
 
 export type Report = (message: string) => void;
 export type Wanted = 'bool' | 'list';
@@ -93,7 +95,9 @@ function checkUse(use: Use, scope: Scope, report: Report): void {
       return checkResult(use, scope, report);
     case 'inputs': {
       const inputs = scope.source.written.inputs ?? {};
-      if (keys[0] === undefined || Object.hasOwn(inputs, keys[0])) return;
+      if (keys[0] === undefined) return;
+      if (Object.hasOwn(inputs, keys[0]))
+        return checkComparison(use, keys.length === 1 ? knownBySchema(inputs[keys[0]]) : undefined, report);
       const remedy = advise(keys[0], Object.keys(inputs), 'Declare it under `inputs`.');
       return report(`Unknown input ${quote(keys[0])}. ${remedy}`);
     }
@@ -120,31 +124,45 @@ function unknownVariable(name: string, scope: Scope): string {
   return `Unknown name ${quote(name)}. ${remedy} Text needs quotes, as in \`'${name}'\`.`;
 }
 
-function checkResult({ variable, keys, comparedWith }: Use, scope: Scope, report: Report): void {
+function checkComparison(
+  { variable, keys, comparedWith }: Use,
+  known: Known | undefined,
+  report: Report,
+): void {
+  const problem = mismatch([variable, ...keys].join('.'), known, comparedWith);
+  if (problem) report(problem);
+}
+
+function checkResult(use: Use, scope: Scope, report: Report): void {
+  const { variable, keys, comparedWith = [] } = use;
   const [id, field, inner] = keys;
   if (id === undefined) {
     return report(
       `\`${variable}\` must be followed by a fixed id. Write \`${variable}.ID\` or \`${variable}["ID"]\`.`,
     );
   }
-  if (variable === 'steps') findAncestor(id, scope, report);
-  else checkPrevious(id, scope, report);
+  const step = (variable === 'steps' ? findAncestor : findPrevious)(id, scope, report);
+  if (keys.length === 2) checkComparison(use, knownOfResult(step, field!, scope), report);
   checkWord(field, RESULT_FIELDS, "a field of a step's result", report);
   if (field === 'error') checkWord(inner, ERROR_FIELDS, 'a field of `error`', report);
   // Both are empty where there is nothing to tell.
-  const word = comparedWith || undefined;
-  if (field === 'status') checkWord(word, STEP_STATUSES, 'a status', report);
-  if (field === 'error' && inner === 'kind') checkWord(word, ERROR_KINDS, 'a kind of error', report);
+  for (const word of comparedWith.map(String).filter(Boolean)) {
+    if (field === 'status') checkWord(word, STEP_STATUSES, 'a status', report);
+    if (field === 'error' && inner === 'kind') checkWord(word, ERROR_KINDS, 'a kind of error', report);
+  }
 }
 
-function checkPrevious(id: string, scope: Scope, report: Report): void {
+function findPrevious(id: string, scope: Scope, report: Report): WrittenStep | undefined {
   const loops = framesOf(scope).filter(({ kind }) => kind === 'loop');
-  if (loops.some(({ graph }) => graph.positions.has(id))) return;
-  if (loops.length === 0) return report('`previous` exists only inside a `loop`. Use `steps` here.');
+  const loop = loops.find(({ graph }) => graph.positions.has(id));
+  if (loop) return loop.graph.steps.get(id);
   const ids = loops.flatMap(({ graph }) => graph.ids);
   report(
-    `No loop around this has a step ${quote(id)}. ${advise(id, ids, 'Name a step directly under the loop.')}`,
+    loops.length === 0
+      ? '`previous` exists only inside a `loop`. Use `steps` here.'
+      : `No loop around this has a step ${quote(id)}. ${advise(id, ids, 'Name a step directly under the loop.')}`,
   );
+  return undefined;
 }
 
 function checkWord(word: string | undefined, words: readonly string[], what: string, report: Report): void {
@@ -155,11 +173,7 @@ function checkWord(word: string | undefined, words: readonly string[], what: str
 /** CEL reads `steps.a-b` as a subtraction, which would be reported in a way that helps nobody. */
 function hyphenatedName(source: string, scope: Scope): string | undefined {
   for (const [, variable, name = ''] of source.matchAll(/\b(steps|previous|inputs)\.(\w+-[\w-]*\w)/g)) {
-    const exists =
-      variable === 'inputs'
-        ? Object.hasOwn(scope.source.written.inputs ?? {}, name)
-        : framesOf(scope).some(({ graph }) => graph.positions.has(name));
-    if (exists)
+    if (isDeclared(variable!, name, scope))
       return `In \`${variable}.${name}\`, the hyphen reads as a minus. Write \`${variable}["${name}"]\`.`;
   }
   return undefined;

@@ -70,7 +70,14 @@ export function wholeNumber(least: number, most: number): z.ZodType<number> {
 }
 
 /** YAML reads `true` and `8080` as other types, where their author meant the letters. */
-const scalar = either([z.string(), z.number(), z.boolean()], 'text. Put it in quotes');
+const scalar = z.union([z.string(), z.number(), z.boolean()], {
+  error: (issue) =>
+    expected(
+      Array.isArray(issue.input)
+        ? 'text, not a list. Write several lines under `|`, or put it in quotes'
+        : 'text. Put it in quotes',
+    ).error(issue),
+});
 export const text = scalar.transform(String);
 export const flag = z.boolean(expected('`true` or `false`'));
 export const json = z.unknown() as z.ZodType<Json>;

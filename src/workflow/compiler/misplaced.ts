@@ -4,6 +4,18 @@ import { quote } from '../problems.ts';
 
 const PERMISSION_KEYS = ['access', 'network', 'secrets', 'read', 'write'];
 
+/** Keys that people bring along from other tools. */
+const FOREIGN_KEYS: [RegExp, string][] = [
+  [/^(depends[-_]?on|dependencies|requires|after)$/i, 'Did you mean `needs`?'],
+  [/^(when|condition)$/i, 'Did you mean `if`?'],
+  [/^continue[-_]?on[-_]?error$/i, 'Write `onFailure: continue`.'],
+  [
+    /^(cwd|dir|working[-_]?directory)$/i,
+    'A step starts at the top of its workspace. Use `cd` in its command.',
+  ],
+  [/^(id|name|description)$/i, 'A step is named by the key above it. Say more in a comment.'],
+];
+
 export function explainWorkflowKey(key: string): string | undefined {
   if (key === 'env')
     return '`env` does not apply to a whole workflow. Put it on each `run` step that needs it.';
@@ -20,7 +32,10 @@ export function explainLimitKey(key: string): string | undefined {
 
 /** `owners` are the kinds of step that do have the key. */
 export function explainStepKey(key: string, kind: string, owners: string[]): string | undefined {
-  if (owners.length === 0) return undefined;
+  if (owners.length === 0) {
+    const remedy = FOREIGN_KEYS.find(([pattern]) => pattern.test(key))?.[1];
+    return remedy && `Unknown key ${quote(key)}. ${remedy}`;
+  }
   const here = kind === 'steps' ? 'a branch' : `${kind.startsWith('a') ? 'an' : 'a'} \`${kind}\` step`;
   return `${quote(key)} does not apply to ${here}. ${remedyFor(key, kind, owners)}`;
 }

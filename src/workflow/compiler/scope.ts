@@ -86,3 +86,10 @@ export function findAncestor(
   }
   return graph.steps.get(id);
 }
+
+/** Whether `inputs.NAME`, or `steps.NAME` and its like, names something. */
+export function isDeclared(variable: string, name: string, scope: Scope): boolean {
+  return variable === 'inputs'
+    ? Object.hasOwn(scope.source.written.inputs ?? {}, name)
+    : framesOf(scope).some(({ graph }) => graph.positions.has(name));
+}

@@ -6,7 +6,7 @@ import type { BranchStep, Step, Template, WorkflowPlan, WorkflowStep, WorkspaceP
 import { compileAgent, compileSummary } from './agents.ts';
 import { limitsOf, policyOf, unplaced, type Basics, type Placement } from './basics.ts';
 import { compileCall } from './calls.ts';
-import { checkArguments, checkHeader, workflowLimits } from './contract.ts';
+import { checkArguments, checkHeader, requireSandbox, workflowLimits } from './contract.ts';
 import type { WrittenAs, WrittenBranch, WrittenStep, WrittenSteps, WrittenTask } from './format.ts';
 import { Graph } from './graph.ts';
 import { acceptanceStages, cloneStep, layOut, resultStep, setupSteps, type Body } from './layout.ts';
@@ -152,6 +152,7 @@ function compileBody(scope: Scope, site: Site): Body {
 }
 
 function compileStep(step: WrittenStep, placement: Placement, scope: Scope, site: Site): Step {
+  if ('network' in step && (step.network ?? true) !== true) requireSandbox(scope.build, site.at('network'));
   if (step.kind === 'steps') return compileNested(step, placement, scope, site);
   const basics = { ...placement, ...policyOf(step) };
   switch (step.kind) {

@@ -2,16 +2,18 @@
 
 import { isMap } from '../json.ts';
 import type { Expression, Template, ValueTemplate } from '../plan.ts';
-import { positionIn } from '../problems.ts';
+import { positionIn, quote } from '../problems.ts';
 import type { Json } from '../vocabulary.ts';
 import { compileExpression, type Wanted } from './expressions.ts';
-import type { Scope } from './scope.ts';
+import { isDeclared, type Scope } from './scope.ts';
 import type { Site } from './site.ts';
 
 const OPEN = '${{';
 const CLOSE = '}}';
 const UNCLOSED =
   "This `${{` is never closed. Add `}}`, or write `${{ '${{' }}` for the characters themselves.";
+/** How other tools mark a value. */
+const FOREIGN = /(?:(?<!\$)\{\{|\$\{) *(inputs|steps|previous)\.([\w-]{1,100})/g;
 
 export function compileTemplate(text: string, scope: Scope, site: Site): Template {
   return split(text, scope, (message) => site.report(message));
@@ -44,8 +46,9 @@ export function compileValue(value: Json, scope: Scope, site: Site): ValueTempla
     ]);
     return entries.every(([, part]) => isLiteral(part)) ? { literal: value } : { entries };
   }
-  if (typeof value !== 'string' || !value.includes(OPEN)) return { literal: value };
+  if (typeof value !== 'string') return { literal: value };
   const text = compileTemplate(value, scope, site);
+  if (!value.includes(OPEN)) return { literal: value };
   const [first] = text;
   return text.length === 1 && typeof first === 'object' ? { expression: first } : { text };
 }
@@ -53,31 +56,41 @@ export function compileValue(value: Json, scope: Scope, site: Site): ValueTempla
 function split(text: string, scope: Scope, report: (message: string, offset: number) => void): Template {
   const parts: Template = [];
   let done = 0;
+  const keepUntil = (end: number): void => {
+    const plain = text.slice(done, end);
+    if (plain === '') return;
+    parts.push(plain);
+    for (const { 0: written, 1: variable, 2: name, index } of plain.matchAll(FOREIGN)) {
+      if (!isDeclared(variable!, name!, scope)) continue;
+      const remedy = "Write `${{ }}` around it, or `${{ '{' }}` for a brace that is meant.";
+      report(`${quote(`${written}…`)} would be passed on as it stands. ${remedy}`, done + index);
+    }
+  };
   for (let open = text.indexOf(OPEN); open >= 0; open = text.indexOf(OPEN, done)) {
     const close = findClose(text, open + OPEN.length);
     if (close < 0) {
       report(UNCLOSED, open);
       break;
     }
-    if (open > done) parts.push(text.slice(done, open));
+    keepUntil(open);
     const source = text.slice(open + OPEN.length, close).trim();
     parts.push(compileExpression(source, scope, (message) => report(message, open)));
     done = close + CLOSE.length;
   }
-  if (done < text.length) parts.push(text.slice(done));
+  keepUntil(text.length);
   return parts;
 }
 
 /** Skips the braces of CEL's strings and maps. Where those do not pair up, CEL will have more to say. */
 function findClose(text: string, start: number): number {
   let depth = 0;
-  let quote = '';
+  let mark = '';
   for (let index = start; index < text.length; index++) {
     const character = text[index]!;
-    if (quote) {
+    if (mark) {
       if (character === '\\') index++;
-      else if (character === quote) quote = '';
-    } else if (character === '"' || character === "'") quote = character;
+      else if (character === mark) mark = '';
+    } else if (character === '"' || character === "'") mark = character;
     else if (depth === 0 && text.startsWith(CLOSE, index)) return index;
     else if (character === '{') depth++;
     else if (character === '}') depth--;
