@@ -32,7 +32,7 @@ class Environment {
 
   constructor(reader: Reader, source: string) {
     this.#reader = reader;
-    this.#assigned = new Set(source.match(/\w+(?==)|(?<=\b(?:for|read(?: -r)?) )\w+/g));
+    this.#assigned = new Set(source.match(/\b\w+(?==)|(?<=\b(?:for|read(?: -r)?) )\w+/g));
   }
 
   readonly lookUp: Lookup = (mention) => {
