@@ -53,6 +53,19 @@ test("a refused workflow keeps no other back, and --defaults finds Archon's own 
   ]);
 });
 
+test("Archon's own workflows, imported from its checkout, take this project's settings and commands", async () => {
+  const { run, read } = archonProject({
+    '.archon/config.yaml': 'worktree: { baseBranch: trunk }',
+    '.archon/commands/plan.md': 'My plan for $BASE_BRANCH.',
+    'checkout/.archon/config.yaml': 'worktree: { baseBranch: dev }',
+    'checkout/.archon/commands/defaults/plan.md': 'Plan.',
+    'checkout/.archon/workflows/defaults/fix.yaml': 'name: fix\nnodes: [{ id: a, command: plan }]',
+  });
+  await run('import archon checkout/.archon/workflows/defaults --out out --defaults checkout');
+  expect(read('out/fix.yaml')).toContain('default: trunk');
+  expect(read('out/prompts/plan.md')).toContain('My plan');
+});
+
 test('nothing else in the folder is replaced or written through, and what a refusal leaves there is named', async () => {
   const { run, read, cwd } = archonProject({
     '.archon/workflows/triage.yaml': BEFORE!,

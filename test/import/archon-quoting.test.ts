@@ -93,6 +93,7 @@ test.for([
 
 test.for([
   'print($a.output["said"])',
+  'x = ("[$a.output"  # (\n  "]")\ny = "$a.output"\n"a remark"\nprint(json.loads(x)[0]["said"] if x == f"[{y}]" else x)',
   "import json  # it's $nobody.output\nprint(json.loads('$a.output')['said'])",
   'import json\nprint(json.loads(r"""{"inner": $a.output}""")["inner"]["said"])',
 ])('Python: %s', (source, context) => {

@@ -93,8 +93,10 @@ export class Library {
     if (!existsSync(path))
       throw badPath(`${given} does not exist. Name a workflow file or a .archon folder.`);
     const own = isFolder(path) ? archonFolderAt(path) : undefined;
-    const project = own ?? archonFolderAround(path);
     const bundled = defaults === undefined ? undefined : archonFolderAt(resolve(defaults));
+    const around = own ?? archonFolderAround(path);
+    // Archon's own workflows take the settings of the project that they are for, and not those of its checkout.
+    const project = bundled && around === bundled ? resolve('.archon') : around;
     if (defaults !== undefined && !bundled)
       throw badPath(`${defaults} has no .archon folder. Give --defaults a checkout of Archon.`);
     this.root = dirname(project ?? path);

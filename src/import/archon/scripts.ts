@@ -8,7 +8,8 @@ export type Lookup = (mention: string) => { name: string; isFile: boolean };
 
 /** Stands for a mention while the source is split into tokens. */
 const HOLE = '\0';
-const PYTHON_TOKEN = /#[^\n]*|[rbfu]{0,2}("""|'''|"|')(?:\\.|(?!\1)[^\\])*\1|\0/gis;
+const PYTHON_TOKEN = /#[^\n]*|[rbfu]{0,2}("""|'''|"|')(?:\\.|(?!\1)[^\\])*\1|[\0()[\]{}]/gis;
+const NEXT_STRING = /^(?:\s|\\\n|#.*\n)*[rbfu]{0,2}["']/i;
 
 function withHoles(source: string): {
   text: string;
@@ -46,15 +47,25 @@ export function rewritePython(source: string, lookUp: Lookup): string {
     return isFile ? `open(os.environ['${name}'], encoding='utf-8').read()` : `os.environ['${name}']`;
   };
   const { text, fill } = withHoles(source);
-  const result = text.replace(PYTHON_TOKEN, (token) => {
+  let depth = 0;
+  let replacements = '';
+  const result = text.replace(PYTHON_TOKEN, (token: string, quote: string | undefined, at: number) => {
     if (token === HOLE) return fill(token, (mention) => `json.loads(${read(mention)})`);
     if (token.startsWith('#')) return fill(token, (mention) => mention);
-    let replacements = '';
+    if (quote === undefined) {
+      depth += '([{'.includes(token) ? 1 : -1;
+      return token;
+    }
     const marked = fill(token, (mention) => {
       replacements += `.replace('<${mention}>', ${read(mention)})`;
       return `<${mention}>`;
     });
-    return marked + replacements;
+    // Strings side by side are one, so nothing may come between them.
+    const gap = NEXT_STRING.exec(text.slice(at + token.length))?.[0];
+    if (gap !== undefined && (depth > 0 || !/(?<!\\)\n/.test(gap))) return marked;
+    const whole = marked + replacements;
+    replacements = '';
+    return whole;
   });
   return result === source ? source : `import json, os\n${result}`;
 }
