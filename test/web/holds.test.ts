@@ -144,7 +144,9 @@ test('a proposed change is reviewed with its graph, and repeats an external step
   });
 
   const page = await rig.open();
-  await link(page.getByRole('article', { name: 'Proposed change in launch' }), 'Review').click();
+  const proposal = page.getByRole('article', { name: 'Proposed change in launch' });
+  expect(await link(proposal, 'launch / @change.1').getAttribute('href')).toBe(`/work/${work.id}`);
+  await link(proposal, 'Review').click();
   await sees(page.getByRole('region', { name: 'After' }), 'Added');
   await sees(page.locator('[data-kind=added]'), 'echo new >> ledger');
   await button(page, 'Approve').click();

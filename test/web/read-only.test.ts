@@ -13,6 +13,7 @@ test('an imported mission and an archived work order are listed, and can be read
 
   const page = await rig.open('/work');
   await sees(page, '28 of 1000 units');
+  expect(await page.getByRole('main').innerText()).not.toContain('unavailable');
   await link(page, 'finite-v1 newsletter').click();
   for (const text of [
     id,
@@ -21,7 +22,7 @@ test('an imported mission and an archived work order are listed, and can be read
     'attempt a3 settled as UNKNOWN',
   ])
     await sees(page, text);
-  expect(await page.getByRole('main').innerText()).not.toContain('$');
+  expect(await page.getByRole('main').innerText()).not.toMatch(/\$|Started by/);
   expect(await button(page, 'More').count()).toBe(0);
   await inspect(page, 'mission');
 

@@ -13,7 +13,7 @@ test('after a restore, the inbox takes a step that ran since the backup, and wha
     name: 'invoice',
     steps: {
       go: { wait: { signal: 'go' } },
-      pay: { needs: 'go', run: 'echo pay >> ledger' },
+      pay: { needs: 'go', run: 'echo pay >> ledger', schema: { type: 'object' } },
       ship: { needs: 'pay', run: 'echo "ship $R" >> ledger', env: { R: '${{ steps.pay.output.receipt }}' } },
     },
   });

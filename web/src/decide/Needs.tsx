@@ -16,7 +16,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { GateView, HoldView, WorkOrderView } from '../../../src/protocol/views.ts';
 import { useCan, useCanDecide } from '../session/me.ts';
-import { asSentence, spendOf, workPath } from '../ui/format.ts';
+import { asSentence, isInPlan, spendOf, workPath } from '../ui/format.ts';
 import type { Tone } from '../ui/State.tsx';
 import { Time } from '../ui/Time.tsx';
 import { Visible } from '../ui/Visible.tsx';
@@ -101,7 +101,7 @@ function Card({ order, kind, step, since, text, actions, children }: CardProps):
         <Text size="xs" c="dimmed">
           <Anchor
             component={Link}
-            to={step ? `${path}?step=${encodeURIComponent(step)}` : path}
+            to={isInPlan(step) ? `${path}?step=${encodeURIComponent(step)}` : path}
             inherit
             fw={600}
           >

@@ -4,7 +4,7 @@ import { Link } from 'react-router';
 import type { HistoryEntry, WorkOrderView } from '../../../src/protocol/views.ts';
 import { useApi } from '../api/queries.ts';
 import { openRecordedMaterial } from '../decide/RecordedMaterial.tsx';
-import { dateTime, sentenceCase } from '../ui/format.ts';
+import { dateTime, isInPlan, sentenceCase } from '../ui/format.ts';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Plain } from '../ui/Plain.tsx';
 import { Tag } from '../ui/State.tsx';
@@ -39,7 +39,7 @@ function Entry({ workOrderId, entry }: { workOrderId: string; entry: HistoryEntr
         )}
       </Group>
       <Group gap="sm" wrap="nowrap">
-        {step && !step.startsWith('@change') && (
+        {isInPlan(step) && (
           <Anchor component={Link} to={stepLink(workOrderId, step)} size="xs" aria-label={`Step ${step}`}>
             Step
           </Anchor>

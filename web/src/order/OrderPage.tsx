@@ -56,7 +56,7 @@ function Lead({ order }: { order: WorkOrderView }): ReactNode {
         <Visible>{workOrderId}</Visible>
       </span>
       <span>
-        Started by <Visible>{startedBy}</Visible>, <Time at={createdAt} />
+        {order.imported ? 'Began' : <Visible>{`Started by ${startedBy},`}</Visible>} <Time at={createdAt} />
       </span>
       {parent && (
         <Anchor component={Link} to={workPath(parent)} inherit underline="always">

@@ -47,3 +47,8 @@ export function spendOf({ usage: { cost }, imported }: WorkOrderView): string {
   if (imported) return `${imported.spent} of ${imported.budget} units`;
   return cost.limit === undefined ? money(cost.spent) : `${money(cost.spent)} of ${money(cost.limit)}`;
 }
+
+/** The gate of a contract or a proposal has a path too, but no step to show. */
+export function isInPlan(step: string | null | undefined): step is string {
+  return Boolean(step) && !/^@(change|contract)\b/.test(step!);
+}

@@ -14,13 +14,13 @@ import { Visible } from '../ui/Visible.tsx';
 
 export const NAME: Column<WorkOrderView> = {
   heading: 'Workflow',
-  cell: ({ workOrderId, name, source }) => (
+  cell: ({ workOrderId, name, source, imported }) => (
     <>
       <Anchor component={Link} to={workPath(workOrderId)} size="sm" fw={600}>
         <Visible>{name}</Visible>
       </Anchor>
       <Text size="xs" c="dimmed" title={source}>
-        <Visible>{`${workOrderId} · ${source.split('/').at(-1)}`}</Visible>
+        <Visible>{imported ? workOrderId : `${workOrderId} · ${source.split('/').at(-1)}`}</Visible>
       </Text>
     </>
   ),
