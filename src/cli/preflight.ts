@@ -6,7 +6,7 @@ import { hasUncommittedEdits } from '../pin/project.ts';
 import { hasCode, PraxisError } from '../protocol/errors.ts';
 import { isPath } from '../protocol/platform.ts';
 import type { ProbeRequest } from '../protocol/probe.ts';
-import type { AgentStep } from '../workflow/plan.ts';
+import type { AgentStep, Step } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
 import type { Context } from './context.ts';
 import { print } from './output.ts';
@@ -38,12 +38,7 @@ export async function preflight(
   const unused = context.target?.lent.filter((name) => !workflow.plan.credentials.includes(name)) ?? [];
   if (unused.length > 0)
     rows.push([dim('Not lent'), yellow(`${unused.join(', ')}: no step has it under \`secrets\`.`)]);
-  if (
-    !url &&
-    workflow.settings &&
-    workflow.plan.needsRepository &&
-    hasUncommittedEdits(workflow.source.origin.cwd)
-  )
+  if (!url && startsFromLastCommit(workflow) && hasUncommittedEdits(workflow.source.origin.cwd))
     rows.push([
       dim('From'),
       yellow('your last commit. Your uncommitted edits are left out, and left alone.'),
@@ -51,6 +46,18 @@ export async function preflight(
   if (rows.length === 0) return;
   // After `--detach`, stdout holds the id alone.
   print(`${columns(rows).join('\n')}\n`, context.json || flags.detach ? process.stderr : process.stdout);
+}
+
+function startsFromLastCommit({ plan }: LoadedWorkflow): boolean {
+  const { body } = plan.workflow;
+  const clonesHead = (step: Step): boolean => {
+    const branch = step.kind === 'each' ? step.body : step;
+    return branch.kind === 'branch' && branch.workspace?.type === 'branch' && !branch.workspace.from;
+  };
+  return (
+    plan.needsRepository &&
+    (body.workspace?.type === 'branch' ? [body] : everyStep(body).map(({ step }) => step)).some(clonesHead)
+  );
 }
 
 /** Otherwise a forgotten `--cwd` would leave a held work order behind. */

@@ -2,10 +2,10 @@
 
 import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { isWithin } from '../core/names.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { LogView } from '../protocol/views.ts';
 import type { OrderRow } from '../store/store.ts';
+import { isWithin, withoutIndices } from '../workflow/step-path.ts';
 import type { History } from './history.ts';
 import { entriesOf } from './journal.ts';
 import { logFile } from './places.ts';
@@ -18,6 +18,11 @@ interface Start {
   seq: number;
   path: string;
   at: number;
+}
+
+/** `fix.test` stands for that step in every pass. */
+function covers(named: string, step: string): boolean {
+  return isWithin(step, named) || isWithin(withoutIndices(step), named);
 }
 
 export class Logs {
@@ -43,14 +48,14 @@ export class Logs {
     const logs: LogView[] = [];
     for (const [attemptId, { path, at }] of await this.#startsOf(row.root, attemptIds)) {
       const step = path.slice(row.path.length);
-      if (!path.startsWith(row.path) || (within !== undefined && !isWithin(step, within))) continue;
+      if (!path.startsWith(row.path) || (within !== undefined && !covers(within, step))) continue;
       const size = await files.size(logFile(home, attemptId));
       if (size) logs.push({ attemptId, step, startedAt: at, size });
     }
     if (logs.length > 0 || within === undefined || (await this.#hasBegun(row, within))) return logs;
     throw new PraxisError(
       'NOT_FOUND',
-      `No step ${within} has started. "praxis status ${row.id}" lists the steps.`,
+      `No step ${within} has started. Give its whole path, as "praxis status ${row.id}" lists it.`,
     );
   }
 
@@ -80,7 +85,13 @@ export class Logs {
 
   async #hasBegun({ root, path }: OrderRow, within: string): Promise<boolean> {
     for await (const row of this.#history.rowsAfter(root, 0))
-      if (entriesOf(row).some(([, event]) => isWithin(stepOf(event) ?? '', path + within))) return true;
+      if (
+        entriesOf(row).some(([, event]) => {
+          const step = stepOf(event) ?? '';
+          return step.startsWith(path) && covers(within, step.slice(path.length));
+        })
+      )
+        return true;
     return false;
   }
 }

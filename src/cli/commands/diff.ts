@@ -10,7 +10,8 @@ export async function diff(context: Context, id: string, step?: string): Promise
   // A pipe gets the patch exactly, so that `git apply` can take it.
   if (process.stdout.isTTY) print(paintDiff(view.diff) || 'No changes.');
   else process.stdout.write(view.diff);
-  if (view.diff === '' && step === undefined) print(await otherBranches(context, id), process.stderr);
+  if (step === undefined && (view.diff === '' || !view.branch))
+    print(await otherBranches(context, id), process.stderr);
   if (view.truncated) print(CUT_NOTICE, process.stderr);
   return { json: view };
 }

@@ -16,8 +16,8 @@ import type { Prompts } from './prompts.ts';
 
 const MAX_TRIES = 3;
 const FIRST_DECISION =
-  '\nThis is your first decision here. Choose a passphrase: Praxis asks for it whenever\n' +
-  'a human must decide, so that no agent can decide in your name.';
+  '\nThis is your first decision here. Choose a passphrase: Praxis asks for it\n' +
+  'whenever a human must decide, so that no agent can decide in your name.';
 
 type Credentials = Record<string, string> | undefined;
 type Evidence = Pick<Proof, 'passphrase' | 'session'>;

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import type { Work } from '../../client/work.ts';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Status } from '../../protocol/views.ts';
@@ -28,11 +29,22 @@ export async function followToOutcome(
 
 async function explained({ praxis, json }: Context, status: Status): Promise<Outcome> {
   const exitCode = exitCodeOf(status);
-  if (json || exitCode === EXIT.done) return { json: status, exitCode };
+  if (json || exitCode === EXIT.done)
+    return { json: status, exitCode, text: () => (praxis.url ? '' : takingIt(status)) };
   const why = await praxis.query({ type: 'why', workOrderId: status.workOrderId });
   const lacksSecret = praxis.url && status.holds.some(({ reason }) => reason === 'CREDENTIAL_REQUIRED');
   const lending = lacksSecret && 'A server gets a variable of yours only if you add --lend NAME.';
   return { json: status, exitCode, text: () => `\n${paragraphs(renderExplanation(why), lending)}` };
+}
+
+/** Squashed, since the branch has a checkpoint for each pass of an agent. */
+function takingIt({ workOrderId, workspace, acceptance }: Status): string {
+  if (!workspace?.branch) return '';
+  if (workspace.base !== undefined && acceptance?.commit === workspace.base) return 'It changed no file.';
+  return commandLines([
+    `praxis diff ${workOrderId}`,
+    `git merge --squash ${quote(workspace.branch)} && git commit`,
+  ]);
 }
 
 function exitCodeOf({ disposition, run }: Status): number {

@@ -88,7 +88,7 @@ export function renderReport(report: Report): string {
     ),
     section('Steps', stepTable(report.steps)),
     section('Failures', lines(...report.failures.map(failureItem))),
-    section('Output', report.output === null ? '' : codeBlock(valueText(report.output, 2))),
+    section('Output', valueText(report.output) === '' ? '' : codeBlock(valueText(report.output, 2))),
     section('Summaries', ...summaries),
     section('Artifacts', artifactTable(report.artifacts)),
     section('Usage', usageTable(report)),

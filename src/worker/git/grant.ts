@@ -48,12 +48,25 @@ export async function gitGrant(host: Host, { place, permissions }: Task): Promis
     ? addressesOf(repository).filter((address) => address !== withoutLogin(address))
     : [];
   if (repository && place.workspace.type === 'branch') {
+    pairs.push(...(await remotesAddedSince(repository, place.workspace.path)));
     pairs.push(...accessSettings(repository).map(({ key, value }): Pair => [key, value]));
     pairs.push(...logins.map((address): Pair => [`url.${address}.insteadOf`, withoutLogin(address)]));
   }
   const secrets = [...logins.flatMap(tokenIn), ...(repository ? headerTokensOf(repository) : [])];
   const sshCommand = repository && settingOf(repository, 'core.sshcommand');
   return { env: asVariables(pairs), localRemotes, secrets, sshCommand };
+}
+
+/** A push that failed for want of a remote can then be retried, once the user has added it. */
+async function remotesAddedSince(repository: Repository, clone: string): Promise<Pair[]> {
+  const settings = join(clone, '.git', 'config');
+  const listed = await repository.git.ask(['config', '--file', settings, '--list', '--name-only']);
+  // An address that is given twice would be pushed to twice.
+  if (listed === undefined) return [];
+  const known = listed.split('\n');
+  return remoteSettings(repository)
+    .filter(({ key }) => !known.includes(key))
+    .map(({ key, value }) => [key, withoutLogin(value)]);
 }
 
 /** Forges also take a token alone, where the user's name would be. */

@@ -3,6 +3,8 @@ import type { Task } from '../../protocol/executor.ts';
 const READ_ONLY = /read-only file system|\bEROFS\b/i;
 /** macOS refuses files and connections alike with this. */
 const NOT_PERMITTED = /operation not permitted|\bEPERM\b/i;
+/** What git says of a name that is no remote's, since the `git` grant keeps it from trying a folder. */
+const NO_REMOTE = /transport 'file' not allowed/;
 const NO_NETWORK =
   /network is unreachable|could not resolve|failure in name resolution|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|connection refused|failed to connect|fetch failed/i;
 
@@ -27,5 +29,7 @@ export function sandboxHint({ place, permissions }: Task, printed: string, files
         : ' The sandbox reaches the hosts in `network` only through `$HTTPS_PROXY`, and a local service only ' +
           'as `localhost:PORT`: `network: true` allows any connection.';
   }
+  if (permissions.secrets.includes('git') && NO_REMOTE.test(printed))
+    hint += ' Your repository seems to have no such remote: add it with `git remote add`, and retry.';
   return hint;
 }
