@@ -1,8 +1,7 @@
 // Turns what was typed, as a flag or at a prompt, into values. Every mistake is refused with an example.
 
 import { PraxisError } from '../protocol/errors.ts';
-import { parseInputText, resolveInputs } from '../workflow/inputs.ts';
-import { schemaProblem } from '../workflow/json-schema.ts';
+import { parseInputText, resolveInputs, typedProblem } from '../workflow/inputs.ts';
 import { asExactJson, isMap } from '../workflow/json.ts';
 import type { Plan } from '../workflow/plan.ts';
 import { quote } from '../workflow/problems.ts';
@@ -83,7 +82,7 @@ export function jsonOrText(text: string): Json {
 
 export function answerValue(schema: Json | undefined, text: string): Json {
   const value = parseInputText(schema, text);
-  const problem = schema === undefined ? undefined : schemaProblem(schema, value);
+  const problem = schema === undefined ? undefined : typedProblem(schema, value);
   if (problem) throw new PraxisError('INVALID_INPUT', `That answer does not fit the question. ${problem}`);
   return value;
 }

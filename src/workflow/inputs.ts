@@ -30,8 +30,14 @@ export function defaultOf(schema: Json): Json | undefined {
 }
 
 export function inputProblem(name: string, schema: Json, value: Json): string | undefined {
+  const problem = typedProblem(schema, value);
+  return problem && `The input ${quote(name)} does not fit its schema. ${problem}`;
+}
+
+/** As `schemaProblem`, for a value that a person typed. */
+export function typedProblem(schema: Json, value: Json): string | undefined {
   const problem = schemaProblem(schema, value);
-  return problem && `The input ${quote(name)} does not fit its schema. ${misspelt(schema, value) ?? problem}`;
+  return problem && (misspelt(schema, value) ?? problem);
 }
 
 const LONG_NUMBERS = 'A number of over 15 digits has to be text.';

@@ -4,10 +4,11 @@ import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { project, type Project } from '../support/cli.ts';
+import { BIN, project, startProgram, type CliResult, type Project } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
 import { git } from '../support/world.ts';
 import { parsed } from './fixtures.ts';
+import { needsTerminal, onTerminal } from './terminal.ts';
 
 function repository(files: Record<string, string>): Project {
   const here = project({ 'notes.txt': 'one\n', ...files });
@@ -80,4 +81,31 @@ test.each([
 ])('%j is refused with the right form', async (args, message) => {
   const here = project({ 'w.yaml': 'inputs: { count: {} }\nsteps: { a: { run: ls } }' });
   expect(await here.praxis(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
+const SLOW = { 'w.yaml': 'steps: { slow: { run: sleep 600, effect: none } }' };
+
+async function expectPaused(here: Project, { code, stdout }: CliResult): Promise<void> {
+  expect(code, stdout).toBe(3);
+  const id = /praxis resume (\w+)/.exec(stdout)![1]!;
+  expect(parsed(await here.praxis(['wait', id, '--json'])).run.state).toBe('PAUSED');
+}
+
+test('Ctrl-C on a terminal pauses the work', async (context) => {
+  needsTerminal(context);
+  const here = project(SLOW);
+  const terminal = onTerminal(here, ['run', 'w.yaml']);
+  await terminal.answer(/slow +running/, '\u0003');
+  await expectPaused(here, await terminal.ended);
+});
+
+test('a Ctrl-C that comes twice at once, as under npx, still pauses', async () => {
+  const here = project({
+    ...SLOW,
+    'echo.mjs': `process.once('SIGINT', () => setImmediate(() => process.kill(process.pid, 'SIGINT')));`,
+  });
+  const run = startProgram(process.execPath, ['--import', './echo.mjs', BIN, 'run', 'w.yaml'], here);
+  await run.sees(/slow/);
+  run.child.kill('SIGINT');
+  await expectPaused(here, await run.ended);
 });

@@ -3,6 +3,7 @@ import type { Status } from '../../protocol/views.ts';
 import { wholeStatus, type Context } from '../context.ts';
 import type { Person } from '../decide/person.ts';
 import { Abandoned } from '../failure.ts';
+import { onInterrupt } from '../interrupt.ts';
 
 export interface DisplayOptions {
   /** This command started the work order, so all of its history is news. */
@@ -34,13 +35,12 @@ export async function openDisplay(context: Context, work: Work, options: Display
 /** Runs `task` with a signal that Ctrl-C aborts. A second Ctrl-C ends the process as usual. */
 export async function interruptible<Result>(task: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const interrupt = (): void => controller.abort();
-  process.once('SIGINT', interrupt);
+  const release = onInterrupt(() => controller.abort());
   try {
     return await task(controller.signal);
   } catch (error) {
     throw controller.signal.aborted ? new Abandoned(true) : error;
   } finally {
-    process.off('SIGINT', interrupt);
+    release();
   }
 }

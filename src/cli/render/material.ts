@@ -50,8 +50,7 @@ function renderSection({ heading, text, format }: Material['sections'][number]):
 function subjectParts(subject: string): string[] {
   const [, changed] = /^(?:[\da-f]{64} ){2}([\da-f]{64})$/.exec(subject) ?? [];
   if (changed) return [`plan ${changed}`];
-  const [, limited, revision] =
-    /^(\S+) \S* (?:workOrder|run|step|branch|operation) (\d+)$/.exec(subject) ?? [];
+  const [, limited, revision] = /^(\S+) \S* (?:workOrder|run|step|operation) (\d+)$/.exec(subject) ?? [];
   if (limited) return [limited, `revision ${revision} of these limits`];
   const [, run, digest, inputs] = /^(?:(\S+) )?([\da-f]{64}) (\{.*\})$/s.exec(subject) ?? [];
   if (!digest) return [subject];

@@ -10,6 +10,7 @@ import { PraxisError } from '../../protocol/errors.ts';
 import type { Credential } from '../../protocol/identity.ts';
 import type { Person } from '../decide/person.ts';
 import { Abandoned } from '../failure.ts';
+import { onInterrupt } from '../interrupt.ts';
 import { visible } from '../text/escape.ts';
 import { cyan } from '../text/style.ts';
 
@@ -39,19 +40,19 @@ export async function throughProvider(praxis: Praxis, person: Person, fresh: boo
   const timer = setTimeout(() => callback.reject(late), LOGIN_MS);
   // The wait ends as a prompt would: by Ctrl-C, or when the matter is settled elsewhere.
   const withdrawal = person.prompts?.withdrawal;
-  const interrupt = (): void => callback.reject(new Abandoned(true));
+  let release: (() => void) | undefined;
   const withdraw = (): void => callback.reject(new Abandoned(false));
   try {
     const returnTo = `http://127.0.0.1:${(listener.address() as AddressInfo).port}${path}`;
     const { attempt, url } = await praxis.attempt({ type: 'oidc', returnTo, fresh });
-    process.once('SIGINT', interrupt);
+    release = onInterrupt(() => callback.reject(new Abandoned(true)));
     withdrawal?.addEventListener('abort', withdraw);
     person.tell(`Log in with a browser on this machine:\n${cyan(visible(url!))}\n`);
     const [reached] = await Promise.all([callback.promise, person.prompts && openPage(url!)]);
     return { type: 'oidc', attempt, callback: reached };
   } finally {
     clearTimeout(timer);
-    process.off('SIGINT', interrupt);
+    release?.();
     withdrawal?.removeEventListener('abort', withdraw);
     listener.close().closeAllConnections();
   }
