@@ -26,8 +26,9 @@ import { Stage } from './stage.ts';
 
 const POLL_MS = 50;
 
-const OPENING = `A throwaway repository has a failing test. An agent will mend it, within a budget.
-The agent is a script: no model is called, and its costs are made up. The rest is real.
+const OPENING = `A throwaway repository has a failing test. An agent will mend it, within a
+budget. The agent is a script: no model is called, and its costs are made up.
+The rest is real.
 
 The demo runs without a sandbox. That takes a human decision, so it enrolls
 a throwaway passphrase and types it for you, now and at the review.
