@@ -14,7 +14,7 @@ const CHUNKS = {
     ...['installation', 'errors', 'home', 'environment', 'platform', 'version'].map(
       (name) => `src/protocol/${name}.ts`,
     ),
-    ...['units', 'vocabulary', 'problems'].map((name) => `src/workflow/${name}.ts`),
+    ...['units', 'vocabulary', 'agent-programs', 'problems'].map((name) => `src/workflow/${name}.ts`),
     'node_modules/shlex/',
   ],
   client: ['src/client/client.ts'],

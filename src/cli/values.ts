@@ -1,6 +1,7 @@
 // Turns what was typed, as a flag or at a prompt, into values. Every mistake is refused with an example.
 
 import { PraxisError } from '../protocol/errors.ts';
+import { MAX_LOOP_PASSES } from '../workflow/bounds.ts';
 import { parseInputText, resolveInputs, typedProblem } from '../workflow/inputs.ts';
 import { asExactJson, isMap } from '../workflow/json.ts';
 import type { Plan } from '../workflow/plan.ts';
@@ -10,8 +11,6 @@ import { LIMIT_NAMES, type Decimal, type Json, type Limits } from '../workflow/v
 import { badUsage } from './failure.ts';
 
 export type LimitFlags = Partial<Record<keyof Limits, string>>;
-
-const MAX_PASSES = 1_000_000;
 
 function expect<Value>(value: Value | undefined, text: string, wanted: string): Value {
   if (value === undefined) throw badUsage(`${quote(text)} is not ${wanted}.`);
@@ -42,7 +41,7 @@ export function timeValue(text: string): number {
 export function parsePasses(text: string): number {
   const passes = Number(parseCount(text));
   return expect(
-    passes >= 1 && passes <= MAX_PASSES ? passes : undefined,
+    passes >= 1 && passes <= MAX_LOOP_PASSES ? passes : undefined,
     text,
     'a count from 1 to a million',
   );

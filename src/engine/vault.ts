@@ -3,8 +3,8 @@
 import type { Node, Source } from '../core/state.ts';
 import { variablesIn } from '../protocol/environment.ts';
 import type { Finding, ProbeRequest } from '../protocol/probe.ts';
+import { LENT_VARIABLES } from '../workflow/agent-programs.ts';
 import type { TaskStep } from '../workflow/plan.ts';
-import { LENT_VARIABLES } from '../workflow/vocabulary.ts';
 import type { Ports } from './ports.ts';
 
 type Variables = Record<string, string>;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { dryRun } from '../engine/chores/dry-run.ts';
 import { coded } from '../engine/engine.ts';
 import type { Chore } from '../protocol/chores.ts';
-import { PraxisError } from '../protocol/errors.ts';
+import { errorBody, PraxisError } from '../protocol/errors.ts';
 import { homeLayout } from '../protocol/home.ts';
 import { verifyHome } from './verify.ts';
 
@@ -28,7 +28,7 @@ const reply = await perform(chore)
     (result) => ({ result }),
     (error: unknown) => {
       if (!(error instanceof PraxisError)) throw error;
-      return { error: { code: error.code, message: error.message } };
+      return errorBody(error);
     },
   );
 process.send!(reply, () => process.exit(0));

@@ -6,7 +6,7 @@ import { appendFileSync, closeSync, openSync, writeFileSync, writeSync } from 'n
 import type { HomeLayout } from '../protocol/home.ts';
 import { renameOver } from '../protocol/platform.ts';
 import type { Tie } from '../store/postgres-tenure.ts';
-import { kept } from './system.ts';
+import { kept } from './small-files.ts';
 
 /** Stands for a database that has no store yet. */
 const UNMARKED = 'new';

@@ -26,8 +26,9 @@ import { readMissionApart } from './missions.ts';
 import { notifier } from './notify.ts';
 import { openStore } from './open-store.ts';
 import { secretFiles, secretSources } from './secrets.ts';
+import { kept, writePrivately } from './small-files.ts';
 import { socketsOf } from './sockets.ts';
-import { homeFiles, kept, newId, systemClock, writePrivately } from './system.ts';
+import { homeFiles, newId, systemClock } from './system.ts';
 import { log } from './telemetry/log.ts';
 import { workflowFiles } from './workflow-files.ts';
 

@@ -11,8 +11,8 @@ import { PraxisError } from '../protocol/errors.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import type { Config } from './config.ts';
 import { pathOf } from './secrets.ts';
+import { kept, writePrivately } from './small-files.ts';
 import { isNamedPipe } from './sockets.ts';
-import { kept, writePrivately } from './system.ts';
 
 const MAX_CONNECTIONS = 4096;
 /** For a request to arrive, and not for its answer. */

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { enableCompileCache } from 'node:module';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { PraxisError } from '../protocol/errors.ts';
+import { errorBody, PraxisError } from '../protocol/errors.ts';
 import type { Greeting } from '../protocol/home.ts';
 import type { Host } from './host.ts';
 import { inform, log, logTo } from './telemetry/log.ts';
@@ -38,7 +38,7 @@ async function start(): Promise<Host> {
     return await startHost(home, { inform });
   } catch (error) {
     if (!(error instanceof PraxisError)) throw error;
-    const refusal = { error: { code: error.code, message: error.message } };
+    const refusal = errorBody(error);
     if (isUnattended) log(error.message);
     else if (flags.json) console.log(JSON.stringify(refusal));
     else console.error(error.message);

@@ -2,11 +2,11 @@
 
 import { buffer } from 'node:stream/consumers';
 import { readMission } from '../import/finite-v1/read.ts';
-import { PraxisError } from '../protocol/errors.ts';
+import { errorBody, PraxisError } from '../protocol/errors.ts';
 
 try {
   process.stdout.write(JSON.stringify(readMission(await buffer(process.stdin))));
 } catch (error) {
   if (!(error instanceof PraxisError)) throw error;
-  process.stdout.write(JSON.stringify({ error: { code: error.code, message: error.message } }));
+  process.stdout.write(JSON.stringify(errorBody(error)));
 }

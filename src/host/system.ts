@@ -1,11 +1,10 @@
 // The real clock, files and ids.
 
 import { hash, randomInt } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import type { Clock, Files } from '../engine/ports.ts';
 import { artifactPath, type HomeLayout } from '../protocol/home.ts';
-import { renameOver } from '../protocol/platform.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** Thirty-two characters that are hard to misread. */
@@ -39,16 +38,6 @@ export function homeFiles(home: HomeLayout): Files {
     size: async (path) => (await stat(path, { throwIfNoEntry: false }))?.size,
     names: async (folder) => (existsSync(folder) ? readdir(folder) : []),
   };
-}
-
-export function writePrivately(file: string, text: string): void {
-  writeFileSync(`${file}.new`, text, { mode: 0o600 });
-  renameOver(`${file}.new`, file);
-}
-
-/** Empty if there is no such file. */
-export function kept(file: string): string {
-  return existsSync(file) ? readFileSync(file, 'utf8') : '';
 }
 
 const randomText = (length: number): string =>

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { isExecutable, pathFolders, programFiles } from '../protocol/platform.ts';
-import type { KnownAgent } from '../workflow/vocabulary.ts';
+import type { KnownAgent } from '../workflow/agent-programs.ts';
 
 export type KnownProgram = { type: 'claude' | 'codex' } | { type: 'acp'; argv: string[] };
 

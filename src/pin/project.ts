@@ -2,7 +2,7 @@
 
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import type { KnownAgent } from '../workflow/vocabulary.ts';
+import type { KnownAgent } from '../workflow/agent-programs.ts';
 import { installedAgents } from './agents.ts';
 import { listFolder, readText } from './files.ts';
 import { detectCommands, TEST_FOLDERS, type Commands } from './toolchains.ts';

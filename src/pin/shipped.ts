@@ -4,9 +4,10 @@
 import { readFileSync } from 'node:fs';
 import { isScalar, parseDocument, type Document, type Scalar } from 'yaml';
 import { PraxisError } from '../protocol/errors.ts';
+import { isMetered, type KnownAgent } from '../workflow/agent-programs.ts';
 import { quote } from '../workflow/problems.ts';
 import { advise } from '../workflow/suggest.ts';
-import { isMetered, type Json, type KnownAgent } from '../workflow/vocabulary.ts';
+import type { Json } from '../workflow/vocabulary.ts';
 import { AGENT_NAMES, AGENT_PROGRAMS } from './agents.ts';
 import { shippedFile } from './files.ts';
 import type { Project } from './project.ts';

@@ -55,3 +55,7 @@ export class PraxisError extends Error {
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PraxisError {
   return error instanceof PraxisError && codes.includes(error.code);
 }
+
+export function errorBody({ code, message }: PraxisError): ErrorBody {
+  return { error: { code, message } };
+}

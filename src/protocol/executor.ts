@@ -8,6 +8,7 @@ import type { Probe, ProbeRequest } from './probe.ts';
 
 export type * from '../workflow/job.ts';
 export type { AgentProgram, Permissions } from '../workflow/plan.ts';
+export * from '../workflow/agent-programs.ts';
 export * from '../workflow/vocabulary.ts';
 
 /** Micro-dollars for a million tokens, by model. They come before any price list. */

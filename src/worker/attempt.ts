@@ -2,7 +2,7 @@ import type { Allowance, Manifest, Metered, Prices, Report, Task } from '../prot
 import type { HomeLayout } from '../protocol/home.ts';
 import { loanFor, type Loan } from '../protocol/worker-credentials.ts';
 import type { FromRunner, SweepTarget } from '../protocol/worker-messages.ts';
-import { AttemptEnd } from './failure.ts';
+import { stoppedBeforeStart } from './failure.ts';
 import { Refusals } from './sandbox/refusals.ts';
 import { AttemptLog } from './store/log.ts';
 import { redactText } from './store/redactor.ts';
@@ -86,9 +86,7 @@ export class Attempt {
 
   /** To be called just before a process of the step starts. */
   throwIfStopped(): void {
-    if (!this.stopRequested) return;
-    const usage = { cost: '0', tokens: '0' };
-    throw new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage });
+    if (this.stopRequested) throw stoppedBeforeStart();
   }
 }
 

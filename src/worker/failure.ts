@@ -15,6 +15,13 @@ export function unstarted(obstacle: Obstacle, message: string): AttemptEnd {
   return new AttemptEnd(message, { end: 'unstarted', obstacle, message });
 }
 
+/** The usage of an attempt whose program never ran. */
+export const FREE = { cost: '0', tokens: '0' };
+
+export function stoppedBeforeStart(): AttemptEnd {
+  return new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage: FREE });
+}
+
 export function failed(kind: ErrorKind, message: string): AttemptResult {
   return { end: 'failed', error: { kind, message } };
 }

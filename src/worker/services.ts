@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AttemptResult, Service, Task } from '../protocol/executor.ts';
 import { Attempt, doChores, LONGEST_TIMER_MS, type Host } from './attempt.ts';
-import { AttemptEnd, failed } from './failure.ts';
+import { AttemptEnd, failed, FREE, stoppedBeforeStart } from './failure.ts';
 import type { Exit, ProcessTree } from './process/process-tree.ts';
 import { isWithin } from './process/programs.ts';
 import { startStepProcess, STOP_GRACE_MS, type StepCommand } from './step-process.ts';
@@ -17,7 +17,6 @@ import { AttemptLog } from './store/log.ts';
  */
 const HOLDER = `mark=$1; shift; trap 'sleep 0.5; exit' TERM; "$@"; printf '%s%03d' "$mark" $?; while :; do sleep 86400 & wait $!; done`;
 const CODE_DIGITS = 3;
-const FREE = { cost: '0', tokens: '0' };
 
 /** All by the file that records the service. */
 const running = new Map<string, ProcessTree>();
@@ -147,7 +146,7 @@ async function revive(
   });
   await doChores(attempt.chores);
   if (result.end === 'succeeded') return;
-  if (isGivenUp) throw new AttemptEnd('Stopped.', { end: 'stopped', midEffect: false, usage: FREE });
+  if (isGivenUp) throw stoppedBeforeStart();
   if (result.end === 'unstarted') throw new AttemptEnd(result.message, result);
   throw refuse(`and ${step} did not succeed when it ran again. This step's log has what it printed.`);
 }

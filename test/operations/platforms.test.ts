@@ -14,7 +14,7 @@ import { shellArgv } from '../../src/worker/command.ts';
 import { isWithin } from '../../src/worker/process/programs.ts';
 import { windowsLaunch } from '../../src/worker/process/windows-launch.ts';
 import { orphansIn } from '../../src/worker/process/windows-trees.ts';
-import { knownAgent } from '../../src/workflow/vocabulary.ts';
+import { knownAgent } from '../../src/workflow/agent-programs.ts';
 import { BIN, project, startProgram } from '../support/cli.ts';
 
 const { raw } = String;

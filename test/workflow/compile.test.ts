@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { LENT_VARIABLES } from '../../src/workflow/agent-programs.ts';
 import { planDigest, standingPlan } from '../../src/workflow/compile.ts';
 import type { Plan, Schedule, Step, TaskStep } from '../../src/workflow/plan.ts';
-import { LENT_VARIABLES } from '../../src/workflow/vocabulary.ts';
 import { bodyOf, define, idsOf, planOf, READER, RUN, stepOf, WRITER } from './support.ts';
 
 /** For each step, the ids that it waits for; those in `after` are in brackets. */

@@ -1,7 +1,7 @@
 // The commands that change a live run: change and replace.
 
 import type { Command } from '../../protocol/commands.ts';
-import { LENT_VARIABLES } from '../../workflow/vocabulary.ts';
+import { LENT_VARIABLES } from '../../workflow/agent-programs.ts';
 import { existingWork, type Context } from '../context.ts';
 import { showOnly, takeDecision, type Decision, type ProofFlags } from '../decide/decision.ts';
 import { findPerson } from '../decide/person.ts';

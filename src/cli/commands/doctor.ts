@@ -4,7 +4,7 @@ import { PraxisError } from '../../protocol/errors.ts';
 import type { HomeLayout } from '../../protocol/home.ts';
 import type { Finding } from '../../protocol/probe.ts';
 import type { QueryResults } from '../../protocol/queries.ts';
-import { LENT_VARIABLES } from '../../workflow/vocabulary.ts';
+import { LENT_VARIABLES } from '../../workflow/agent-programs.ts';
 import type { Context } from '../context.ts';
 import { showOnly, takeDecision, type Decision, type ProofFlags } from '../decide/decision.ts';
 import { findPerson } from '../decide/person.ts';

@@ -1,8 +1,8 @@
 // Which agent and model a node runs on.
 
+import { METERED_PROVIDERS } from '../../workflow/agent-programs.ts';
 import { own } from '../../workflow/json.ts';
 import { quote } from '../../workflow/problems.ts';
-import { METERED_PROVIDERS } from '../../workflow/vocabulary.ts';
 import type { Conversion } from './conversion.ts';
 import type { ArchonConfig } from './format.ts';
 import type { Node } from './graph.ts';

@@ -5,7 +5,7 @@ import type { AttemptResult } from '../../protocol/executor.ts';
 import { LineSplitter } from '../../protocol/worker-channel.ts';
 import type { JobOf } from '../../protocol/worker-messages.ts';
 import type { Attempt } from '../attempt.ts';
-import { AttemptEnd, failed, isDiskFull, messageOf, resultOf } from '../failure.ts';
+import { AttemptEnd, failed, FREE, isDiskFull, messageOf, resultOf } from '../failure.ts';
 import type { ProcessTree } from '../process/process-tree.ts';
 import { collectArtifacts, openScratch, startStepProcess } from '../step-process.ts';
 import { withEngine } from '../step-tools/launch.ts';
@@ -30,7 +30,7 @@ export async function runAgent(attempt: Attempt, job: JobOf<'agent'>): Promise<A
     reader.begin(tree, adapter.converse(tree));
   } catch (error) {
     if (error instanceof AttemptEnd || isDiskFull(error)) throw error;
-    return { ...failed('agent', messageOf(error)), usage: { cost: '0', tokens: '0' } };
+    return { ...failed('agent', messageOf(error)), usage: FREE };
   }
   const ending = await reader.conclude().catch(resultOf);
   const result = await keepFiles(attempt, scratch, ending).catch((error: unknown) =>

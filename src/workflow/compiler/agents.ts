@@ -1,9 +1,9 @@
+import { isMetered, knownAgent } from '../agent-programs.ts';
 import { own } from '../json.ts';
 import { resolveFile } from '../modules.ts';
 import type { AgentProgram, AgentStep, Template, TaskStep } from '../plan.ts';
 import { quote } from '../problems.ts';
 import { advise } from '../suggest.ts';
-import { isMetered, knownAgent } from '../vocabulary.ts';
 import { unplaced } from './basics.ts';
 import type { WrittenAs, WrittenStep } from './format.ts';
 import { findAncestor, framesOf, type Scope } from './scope.ts';

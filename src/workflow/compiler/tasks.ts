@@ -1,8 +1,9 @@
 // What commands, functions, agents and the engine's own tasks have in common.
 
 import { hash } from 'node:crypto';
+import { LENT_VARIABLES, loginVariables } from '../agent-programs.ts';
 import type { AgentProgram, Permissions, TaskStep } from '../plan.ts';
-import { LENT_VARIABLES, loginVariables, type Effect } from '../vocabulary.ts';
+import type { Effect } from '../vocabulary.ts';
 import type { Basics } from './basics.ts';
 import type { WrittenPermissions, WrittenTask } from './format.ts';
 import { compileSchema } from './schemas.ts';

@@ -1,6 +1,6 @@
 import { PasswordInput, SimpleGrid, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { LENT_VARIABLES } from '../../../src/workflow/vocabulary.ts';
+import { LENT_VARIABLES } from '../../../src/workflow/agent-programs.ts';
 
 export type Lent = Record<string, string>;
 
