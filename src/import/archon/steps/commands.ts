@@ -88,7 +88,6 @@ function textOfFile(path: string): string {
 
 export function shellStep(
   conversion: Conversion,
-  node: Node,
   source: string,
   reader: Reader,
 ): { step: Draft; leavesProcesses: boolean } {
@@ -118,7 +117,7 @@ export function shellStep(
 export function convertBash(conversion: Conversion, node: Node, ordering: Ordering): Draft {
   node.fields.carried('bash');
   const reader = new Reader(conversion, node, 'bash').bind();
-  const { step, leavesProcesses } = shellStep(conversion, node, node.written.bash!, reader);
+  const { step, leavesProcesses } = shellStep(conversion, node.written.bash!, reader);
   const serves = leavesProcesses ? servedBy(node, ordering, reader) : undefined;
   return { '<<': 'command', ...policyOf(node), serves, ...step };
 }

@@ -112,7 +112,7 @@ function repeat(
     const id = conversion.ids.free('check');
     const reader = readerOf('until_bash');
     Object.assign(reader.locals, locals);
-    const { step } = shellStep(conversion, node, command, reader);
+    const { step } = shellStep(conversion, command, reader);
     steps[id] = { ...after(last), if: allOf(whole) || undefined, onFailure: 'continue', ...step };
     exits.push(`steps.${id}.status == 'succeeded'`);
     last = [id];
