@@ -1,5 +1,4 @@
-/** `npx` passes on a Ctrl-C that the terminal has delivered too, so one key press can come twice. */
-const ECHO_MS = 1000;
+import { CTRL_C_ECHO_MS } from '../protocol/platform.ts';
 
 /**
  * Calls `interrupt` on Ctrl-C, until the function that is returned is called. A later Ctrl-C ends the process.
@@ -11,7 +10,7 @@ export function onInterrupt(interrupt: () => void): () => void {
   const listener = (): void => {
     if (pressed) return;
     pressed = true;
-    setTimeout(release, ECHO_MS).unref();
+    setTimeout(release, CTRL_C_ECHO_MS).unref();
     interrupt();
   };
   process.on('SIGINT', listener);

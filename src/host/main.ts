@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { errorBody, PraxisError } from '../protocol/errors.ts';
 import type { Greeting } from '../protocol/home.ts';
+import { CTRL_C_ECHO_MS } from '../protocol/platform.ts';
 import type { Host } from './host.ts';
 import { inform, log, logTo } from './telemetry/log.ts';
 
@@ -54,8 +55,14 @@ process.on('uncaughtException', (error) => {
 
 const host = await start();
 // The first signal lets steps that must finish do so; the second does not. A closing terminal may send two.
-let signals = 0;
-for (const name of ['SIGINT', 'SIGTERM', 'SIGBREAK']) process.on(name, () => void host.stop(signals++ > 0));
+let firstSignalAt: number | undefined;
+for (const name of ['SIGINT', 'SIGTERM', 'SIGBREAK']) {
+  process.on(name, () => {
+    const echoMs = name === 'SIGINT' ? CTRL_C_ECHO_MS : 0;
+    void host.stop(firstSignalAt !== undefined && performance.now() - firstSignalAt >= echoMs);
+    firstSignalAt ??= performance.now();
+  });
+}
 process.on('SIGHUP', () => void host.stop(false));
 
 const ready = { pid: process.pid, home, socket: host.socket, url: host.url };

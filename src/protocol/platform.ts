@@ -64,3 +64,6 @@ export const SEALED = process.platform === 'win32' ? 0o600 : 0o400;
 
 /** Windows cannot sync a folder. */
 export const SYNCS_FOLDERS = process.platform !== 'win32';
+
+/** `npx` passes on a Ctrl-C that the terminal has delivered too, so one key press can come twice in this time. */
+export const CTRL_C_ECHO_MS = 1000;

@@ -239,6 +239,18 @@ describe('a signal to the coordinator', () => {
     },
   );
 
+  test('a Ctrl-C that comes twice at once, as under npx, counts as one', async () => {
+    const { world, serving, work } = await busy();
+    serving.child.kill('SIGINT');
+    // Two that are pending together would be delivered as one.
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    serving.child.kill('SIGINT');
+    await eventually(async () => expect(await world.history(work, 'attempt.ended')).toHaveLength(1));
+    world.write('go', '');
+    expect((await serving.ended).code).toBe(0);
+    expect((await work.wait()).disposition).toBe('COMPLETED');
+  });
+
   test('a second one does not wait, and the external step is then held', async () => {
     const { world, serving, work } = await busy();
     serving.child.kill('SIGTERM');
