@@ -1,6 +1,6 @@
 // Scoped accounting: what fits, and how figures move through every ancestor at once.
 
-import { DIMENSIONS, type Dimension, type Limits } from '../workflow/vocabulary.ts';
+import { type Dimension, DIMENSIONS, LIMIT_NAMES, type Limits } from '../workflow/vocabulary.ts';
 import type { Figures } from './events.ts';
 import {
   METERS,
@@ -42,7 +42,7 @@ export function openScope(kind: Scope['kind'], parent: Scope | undefined, limits
 
 export function parseLimits(limits: Limits): Scope['limits'] {
   const parsed: Scope['limits'] = {};
-  for (const name of [...DIMENSIONS, 'reserve'] as const) {
+  for (const name of LIMIT_NAMES) {
     const value = limits[name];
     if (value !== undefined) parsed[name] = BigInt(value);
   }

@@ -2,6 +2,7 @@
 
 import { slotAt, slotOf } from '../workflow/change/slots.ts';
 import type { BranchStep, Step, WorkflowPlan } from '../workflow/plan.ts';
+import type { HandoffRef } from './outcome.ts';
 import type { Node, Run, Tree, WorkOrder } from './state.ts';
 
 /** The gate at which a work order that an agent has started waits. It is no step. */
@@ -26,14 +27,6 @@ export function stepPath(parent: Node, id: string): string {
   return parent === parent.run.root ? parent.path + id : `${parent.path}.${id}`;
 }
 
-export function withoutIndices(path: string): string {
-  return path.includes('[') ? path.replaceAll(/\[\d+\]/g, '') : path;
-}
-
-export function isWithin(path: string, outer: string): boolean {
-  return path.startsWith(outer) && (path.length === outer.length || '.['.includes(path[outer.length]!));
-}
-
 /** A node as messages name it. */
 export function nameOf(node: Node): string {
   if (node !== node.run.root) return node.path;
@@ -51,6 +44,8 @@ export const segmentId = (run: Run): string => `${run.id}.s${run.segment}`;
 export const operationId = (tree: Tree, node: Node): string => `${tree.id}.o${node.instance}`;
 export const waitId = (tree: Tree, node: Node): string => `${tree.id}.w${node.instance}.${node.attempts}`;
 export const handoffId = (tree: Tree, node: Node): string => `${tree.id}.h${node.handoff}`;
+export const deliveryIdOf = ({ handoffId, revision }: HandoffRef, to: Node): string =>
+  `${handoffId}.${revision}.d${to.instance}`;
 export const handoffNumber = (id: string): number => Number(id.slice(id.lastIndexOf('h') + 1));
 export const nextAttemptId = (tree: Tree): string => `${tree.id}.a${tree.counters.attempt + 1}`;
 export const nextHoldId = (tree: Tree, offset = 0): string =>
@@ -91,9 +86,4 @@ export function locate(
 
 export function hasStep({ body }: WorkflowPlan, path: string): boolean {
   return locate({ root: { step: body, key: '' } }, path) !== undefined;
-}
-
-/** Whether a human's `--repeat` names cover a step. Indices do not matter, and a branch covers what is in it. */
-export function isCovered(path: string, names: readonly string[]): boolean {
-  return names.some((name) => isWithin(withoutIndices(path), withoutIndices(name)));
 }

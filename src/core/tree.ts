@@ -1,8 +1,8 @@
 // Questions about the live tree. Nothing here changes it.
 
 import type { Step, TaskStep } from '../workflow/plan.ts';
-import type { Effect, StepError } from '../workflow/vocabulary.ts';
-import type { Node, Run, Tree, WorkOrder, Workspace } from './state.ts';
+import type { Effect, HoldReason, StepError } from '../workflow/vocabulary.ts';
+import type { Hold, Node, Run, Tree, WorkOrder, Workspace } from './state.ts';
 
 export const rootOrder = (tree: Tree): WorkOrder => tree.orders.get(tree.id)!;
 export const currentRun = (order: WorkOrder): Run => order.runs.at(-1)!;
@@ -26,6 +26,14 @@ export function* stepsIn(step: Step): Generator<Step> {
   if (step.kind === 'branch') for (const inner of step.steps) yield* stepsIn(inner);
   else if (step.kind === 'workflow') yield* stepsIn(step.child.body);
   else if ('body' in step) yield* stepsIn(step.body);
+}
+
+/** Whether anything in the step works in the workspace around it, and not in a clone of its own. */
+export function usesOuterWorkspace(step: Step): boolean {
+  if (isTask(step)) return step.kind !== 'result' && step.permissions.access !== 'none';
+  if (step.kind === 'branch') return step.workspace?.type !== 'branch' && step.steps.some(usesOuterWorkspace);
+  if (step.kind === 'workflow') return usesOuterWorkspace(step.child.body);
+  return 'body' in step && usesOuterWorkspace(step.body);
 }
 
 export function needsWorkspaceAlone(step: Step): boolean {
@@ -57,6 +65,10 @@ export function downstream(node: Node): Node[] {
     for (const position of reached.step.dependents) found.add(sibling(node, position));
   }
   return [...found].toSorted((a, b) => a.position - b.position);
+}
+
+export function holdOf(node: Node, reason: HoldReason): Hold | undefined {
+  return node.holds?.values().find((hold) => hold.reason === reason);
 }
 
 export function isBraked(node: Node): boolean {

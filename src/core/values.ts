@@ -51,6 +51,16 @@ function filled(template: Template, valueOf: (expression: Expression) => Json): 
   return template.map((part) => (typeof part === 'string' ? part : textOf(valueOf(part)))).join('');
 }
 
+export function runVariable(facts: Facts, { run, workspace }: Node): Json {
+  return {
+    id: run.order.id,
+    branch: workspace.clone?.branch ?? '',
+    base: workspace.base ?? '',
+    source: run.source.origin.cwd,
+    shared: facts.folders(run).shared,
+  };
+}
+
 /** For a workflow's own `workspace`, which is named before its run exists. */
 export function beforeRun(id: string, inputs: Record<string, Json>, origin: Origin): Pick<Values, 'text'> {
   const variables = {
@@ -170,7 +180,6 @@ export class Values {
   }
 
   #surroundings(): Record<string, Json> {
-    const { run, workspace } = this.#node;
     let item: Json | undefined;
     let index: number | undefined;
     let feedback: string | undefined;
@@ -181,14 +190,8 @@ export class Values {
       if (kind === 'each' && item === undefined) item = at.item;
     }
     return {
-      inputs: run.inputs,
-      run: {
-        id: run.order.id,
-        branch: workspace.clone?.branch ?? '',
-        base: workspace.base ?? '',
-        source: run.source.origin.cwd,
-        shared: this.#facts.folders(run).shared,
-      },
+      inputs: this.#node.run.inputs,
+      run: runVariable(this.#facts, this.#node),
       item: item ?? null,
       index: index ?? 0,
       feedback: feedback ?? '',

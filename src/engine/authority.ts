@@ -8,6 +8,7 @@ import { PraxisError } from '../protocol/errors.ts';
 import type { Principal } from '../protocol/identity.ts';
 import type { WorkOrderView } from '../protocol/views.ts';
 import type { Coordinator } from './coordinator.ts';
+import { viewOf } from './order-rows.ts';
 
 const factsOf = ({ name, startedBy, source }: WorkOrderView): OrderFacts => ({ name, startedBy, source });
 
@@ -74,8 +75,7 @@ export class Authority {
   #about(workOrderId: string | undefined, view?: WorkOrderView): About {
     if (workOrderId === undefined) return {};
     const id = this.#coordinator.rootOf(workOrderId);
-    const facts = async (): Promise<OrderFacts> =>
-      factsOf(view ?? (JSON.parse((await this.#coordinator.row(id)).view) as WorkOrderView));
+    const facts = async (): Promise<OrderFacts> => factsOf(view ?? viewOf(await this.#coordinator.row(id)));
     return { workOrder: { id, facts } };
   }
 }

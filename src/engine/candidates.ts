@@ -3,7 +3,6 @@
 import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
 import type { Candidate } from '../core/commands/changes.ts';
-import { isWithin, withoutIndices } from '../core/names.ts';
 import type { Node, Run, Source } from '../core/state.ts';
 import { isEngineStep } from '../core/tree.ts';
 import type { CommandOf } from '../protocol/commands.ts';
@@ -13,6 +12,7 @@ import { withSlotsOf } from '../workflow/change/slots.ts';
 import { compile } from '../workflow/compile.ts';
 import { isMap } from '../workflow/json.ts';
 import type { Definition, Step } from '../workflow/plan.ts';
+import { isWithin, withoutIndices } from '../workflow/step-path.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { pinPlan, type PinnedPlan } from './plans.ts';
 

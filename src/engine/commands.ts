@@ -6,19 +6,20 @@ import { decide, requireApprover, reviewOf, type Command as CoreCommand } from '
 import type { Actor, Review } from '../core/commands/ruling.ts';
 import type { Event } from '../core/events.ts';
 import type { Context } from '../core/facts.ts';
-import { withoutIndices } from '../core/names.ts';
 import type { Attempt } from '../core/state.ts';
 import { currentRun, rootOrder } from '../core/tree.ts';
 import type { CommandRequest, CommandResult } from '../protocol/commands.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { Principal } from '../protocol/identity.ts';
 import type { StepRequest } from '../protocol/step-api.ts';
-import type { Material, WorkOrderView } from '../protocol/views.ts';
+import type { Material } from '../protocol/views.ts';
+import { withoutIndices } from '../workflow/step-path.ts';
 import { orderIn, type Authority } from './authority.ts';
 import type { Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
 import { loadProposal, withLoaded, type Loaded, type TreeCommand } from './loading.ts';
 import { digestOf, keepMaterial, show, staleMaterial, type Shown } from './material.ts';
+import { viewOf } from './order-rows.ts';
 import { savePlan } from './plans.ts';
 import type { Acknowledge } from './receipts.ts';
 
@@ -150,7 +151,7 @@ export class Commands {
     if (!order.closure) coordinator.vault.lend(order.id, credentialsOf(currentRun(order)), credentials);
     coordinator.scheduler.reconsider(live);
     if (command.type !== 'invalidate') return;
-    const view = JSON.parse(row!.view) as WorkOrderView;
+    const view = viewOf(row!);
     view.acceptance = { ...view.acceptance!, state: 'INVALIDATED', reason: command.reason };
     batch.orders.set(row!.id, { ...row!, view: JSON.stringify(view) });
   }

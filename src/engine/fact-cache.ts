@@ -6,6 +6,7 @@ import { MAX_LOADED_OUTPUT_BYTES } from '../core/outputs.ts';
 import type { Run } from '../core/state.ts';
 import type { WorkOrderView } from '../protocol/views.ts';
 import type { Json, StoredOutput } from '../workflow/vocabulary.ts';
+import { viewOf } from './order-rows.ts';
 import { foldersOf } from './places.ts';
 import type { Ports } from './ports.ts';
 
@@ -94,8 +95,7 @@ export class FactCache implements Facts {
     if (standing === undefined) return;
     const row = await store.order(standing);
     // It may have closed while its row was being read.
-    if (!this.standings.has(standing))
-      this.standings.set(standing, row ? standingOf(JSON.parse(row.view) as WorkOrderView) : null);
+    if (!this.standings.has(standing)) this.standings.set(standing, row ? standingOf(viewOf(row)) : null);
   }
 
   /** For when stored outcomes have gone stale. */

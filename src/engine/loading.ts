@@ -11,7 +11,6 @@ import { inherited } from '../protocol/environment.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import type { AccessCommand } from '../protocol/identity.ts';
 import type { StepRequest } from '../protocol/step-api.ts';
-import type { WorkOrderView } from '../protocol/views.ts';
 import type { OrderRow } from '../store/store.ts';
 import { outlineOf } from '../workflow/change/outline.ts';
 import { standingPlan } from '../workflow/compile.ts';
@@ -20,6 +19,7 @@ import { timingProblem } from '../workflow/timing.ts';
 import { draft, unfinishedAgents, withAgent, withSteps } from './candidates.ts';
 import type { Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
+import { viewOf } from './order-rows.ts';
 import { pinPlan, type PinnedPlan } from './plans.ts';
 import { waiverInForce } from './waiver.ts';
 
@@ -114,7 +114,7 @@ async function load(
   switch (command.type) {
     case 'invalidate': {
       const row = await coordinator.row(command.workOrderId);
-      const accepted = (JSON.parse(row.view) as WorkOrderView).acceptance?.state === 'ACCEPTED';
+      const accepted = viewOf(row).acceptance?.state === 'ACCEPTED';
       return { command: { ...command, accepted }, row };
     }
     case 'rerun': {

@@ -76,7 +76,7 @@ export async function show(
     graph,
     schema,
   };
-  const own = diffs[0];
+  const own = diffs[review.diffs?.findIndex(({ node, workspace }) => workspace === node.workspace) ?? -1];
   return { review, material, seen: own && { tree: own.tree, commit: own.commit } };
 }
 

@@ -4,6 +4,7 @@ import type { Event } from '../core/events.ts';
 import type { WorkOrder } from '../core/state.ts';
 import { currentRun } from '../core/tree.ts';
 import type { HomeLayout } from '../protocol/home.ts';
+import type { WorkOrderView } from '../protocol/views.ts';
 import type { Batch, OrderRow } from '../store/store.ts';
 import type { Journal } from './journal.ts';
 import type { Ports } from './ports.ts';
@@ -19,6 +20,8 @@ const ROUTINE = new Set<Event['type']>([
 ]);
 /** A list shows no more; `status` has them all. */
 export const MAX_LISTED = 100;
+
+export const viewOf = ({ view }: Pick<OrderRow, 'view'>): WorkOrderView => JSON.parse(view) as WorkOrderView;
 
 export function orderRow({ tree, root }: Journal, order: WorkOrder, home: HomeLayout, now: number): OrderRow {
   const view = orderView(tree, order, home, now, MAX_LISTED);

@@ -8,12 +8,13 @@ import { lineage } from '../core/tree.ts';
 import type { Place } from '../protocol/executor.ts';
 import type { HomeLayout } from '../protocol/home.ts';
 import { inputsFolder, sharedFolder } from '../protocol/run-folder.ts';
+import { partsOf } from '../workflow/step-path.ts';
 
 const places = new WeakMap<Run, WeakMap<Workspace, Place>>();
 const folders = new WeakMap<Run, RunFolders>();
 
 export function runFolder(home: HomeLayout, run: Run): string {
-  return join(home.runs, [run.source.name, ...(run.root.path.match(/[^.[\]]+/g) ?? [])].join('.'));
+  return join(home.runs, [run.source.name, ...partsOf(run.root.path)].join('.'));
 }
 
 export function foldersOf(home: HomeLayout, run: Run): RunFolders {

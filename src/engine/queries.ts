@@ -1,7 +1,7 @@
 // Questions about work orders. An answer never shows what is not yet durable.
 
 import { requireApprovedContract } from '../core/commands/contract.ts';
-import { isBelow, isWithin, locate, rootIdOf } from '../core/names.ts';
+import { isBelow, locate, rootIdOf } from '../core/names.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { WorkOrder, Workspace } from '../core/state.ts';
 import { contains, currentRun, isBraked, rootOrder } from '../core/tree.ts';
@@ -9,9 +9,11 @@ import { PraxisError } from '../protocol/errors.ts';
 import type { QueryOf, QueryResults } from '../protocol/queries.ts';
 import type { DiffView, Explanation, Status, WorkOrderView } from '../protocol/views.ts';
 import type { OrderRow } from '../store/store.ts';
+import { isWithin } from '../workflow/step-path.ts';
 import { unknownOrder, type Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
 import { diffOf } from './material.ts';
+import { viewOf } from './order-rows.ts';
 import { explainEnded, explainOrder, explainOutcome, explainStep } from './views/explanation.ts';
 import { isSettled, orderView } from './views/order.ts';
 import { endedSteps, liveSteps, mergeSteps, type Keyed } from './views/steps.ts';
@@ -109,7 +111,7 @@ export class Queries {
     });
     if (reasons) return { reasons };
     const row = await this.#coordinator.row(workOrderId);
-    if (step === undefined) return { reasons: explainEnded(JSON.parse(row.view) as WorkOrderView) };
+    if (step === undefined) return { reasons: explainEnded(viewOf(row)) };
     const key = await this.#coordinator.using(rootIdOf(workOrderId), async (live) =>
       this.#keyOf(live, row, step),
     );
@@ -151,7 +153,7 @@ export class Queries {
     for (const [at, row] of rows.entries()) {
       if (workOrders.length === limit || at === most - 1)
         return { workOrders, nextCursor: String(rows[at - 1]!.root) };
-      const view = JSON.parse(row.view) as WorkOrderView;
+      const view = viewOf(row);
       const isFound = [view.workOrderId, view.name, view.source, view.startedBy].some((text) =>
         text.toLowerCase().includes(search),
       );
@@ -240,7 +242,7 @@ export class Queries {
     const replaced =
       owner && (owner.stale || (JSON.parse(owner.body) as Outcome).childWorkOrderId !== workOrderId);
     return {
-      view: JSON.parse(row.view) as WorkOrderView,
+      view: viewOf(row),
       steps: [],
       root,
       key: replaced ? undefined : key,

@@ -9,6 +9,7 @@ import { rootIdOf } from '../core/names.ts';
 import { unknownOrder } from '../engine/coordinator.ts';
 import { entriesOf, Journal, rowsAfter, UNWATCHED } from '../engine/journal.ts';
 import { originalOf } from '../engine/missions/rows.ts';
+import { viewOf } from '../engine/order-rows.ts';
 import { Plans } from '../engine/plans.ts';
 import { Archives } from '../engine/retention/archives.ts';
 import { DamagedRecord, linesOf, readRecord, type FilePart } from '../engine/retention/record.ts';
@@ -16,7 +17,6 @@ import type { Chore, CheckedExport, Exported } from '../protocol/chores.ts';
 import { PraxisError } from '../protocol/errors.ts';
 import { artifactPath, homeLayout, type HomeLayout } from '../protocol/home.ts';
 import type { Imported } from '../protocol/missions.ts';
-import type { WorkOrderView } from '../protocol/views.ts';
 import type { RootRow, Store } from '../store/store.ts';
 import { archiveFiles, readLines, RECORD_SUFFIX, writeLines, writeWhole } from './archive-files.ts';
 import { readConfig } from './config.ts';
@@ -148,7 +148,7 @@ export async function exportOrder(chore: Extract<Chore, { type: 'export' }>): Pr
     const row = await live?.order(workOrderId);
     if (!live || !row) throw unknownOrder(workOrderId);
     const { store } = new Archives(live, archiveFiles(home));
-    const { imported } = JSON.parse(row.view) as WorkOrderView;
+    const { imported } = viewOf(row);
     const to: Destination = (usualName) => resolve(cwd, out ?? usualName);
     return await (imported
       ? exportOriginal(store, row.root, imported, to)

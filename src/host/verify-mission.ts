@@ -2,12 +2,12 @@
 
 import { hash } from 'node:crypto';
 import { originalOf, writeMission } from '../engine/missions/rows.ts';
-import type { WorkOrderView } from '../protocol/views.ts';
+import { viewOf } from '../engine/order-rows.ts';
 import { emptyBatch, type RootRow, type Store } from '../store/store.ts';
 
 export async function missionProblems(store: Store, { no, id }: RootRow): Promise<string[]> {
   const row = await store.order(id);
-  const imported = row && (JSON.parse(row.view) as WorkOrderView).imported;
+  const imported = row && viewOf(row).imported;
   if (!imported) return ['The stored view of the imported mission is missing.'];
   const original = await originalOf(store, no);
   if (hash('sha256', original) !== imported.original.sha256)

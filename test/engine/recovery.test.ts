@@ -163,6 +163,21 @@ describe('unknown effects', () => {
     expect(stepOf(status, 'send').attempts).toBe(1);
   });
 
+  test("applied: a command's output is text, however it was given", async () => {
+    const world = await World.create();
+    const { work } = await world.run(dying('exit 1'));
+    const workOrderId = work.id;
+    await world.decide({
+      type: 'reconcile',
+      workOrderId,
+      steps: ['send'],
+      applied: true,
+      note: 'seen',
+      output: 3,
+    });
+    expect(stepOf(await work.wait(), 'send').output).toBe('3');
+  });
+
   test("applied: the step counts as done, with its check's output", async () => {
     const world = await World.create();
     const { work } = await world.run(dying('echo order-17'));

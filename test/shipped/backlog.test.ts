@@ -62,8 +62,10 @@ test(
     for (const at of [STUCK, COSTLY])
       expect(await cli(['cancel', id, `tickets[${at}]`])).toMatchObject({ code: 0 });
     expect(gatesOf(JSON.parse((await cli(['wait', id, '--json'])).stdout) as Status)).toEqual(['@accept']);
+    world.write('notes.txt', 'my own edit');
     const accepted = await cli(['approve', id, '--passphrase-stdin'], PASSPHRASE);
     expect(accepted.stdout + accepted.stderr).toContain('+T19');
+    expect(accepted.stdout + accepted.stderr).not.toContain('my own edit');
     const done = JSON.parse((await cli(['wait', id, '--json'])).stdout) as Status;
     expect(done).toMatchObject({
       disposition: 'COMPLETED',

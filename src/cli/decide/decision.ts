@@ -4,7 +4,7 @@ import type { Praxis } from '../../client/client.ts';
 import type { Command, CommandOf, CommandResult } from '../../protocol/commands.ts';
 import { hasCode, PraxisError } from '../../protocol/errors.ts';
 import type { Challenge, Material } from '../../protocol/views.ts';
-import { isWithin, withoutIndices } from '../../workflow/step-path.ts';
+import { isCovered } from '../../workflow/step-path.ts';
 import { Abandoned } from '../failure.ts';
 import type { Outcome } from '../output.ts';
 import { renderMaterial } from '../render/material.ts';
@@ -111,9 +111,7 @@ function wouldRepeat(
 async function withRepeats(person: Person, command: Command, material: Material): Promise<Command> {
   if (!wouldRepeat(command, material)) return command;
   const agreed = command.repeat ?? [];
-  const open = material.repeats.filter(
-    (path) => !agreed.some((name) => isWithin(withoutIndices(path), withoutIndices(name))),
-  );
+  const open = material.repeats.filter((path) => !isCovered(path, agreed));
   // Without a prompt the coordinator refuses, and names the flags that are missing.
   if (open.length === 0 || !person.prompts) return command;
   const question = `Run ${count(open.length, 'finished external step')} again, effects included?`;

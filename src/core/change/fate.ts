@@ -1,8 +1,8 @@
 // Which live nodes a change replaces.
 
-import { withoutIndices } from '../names.ts';
+import { withoutIndices } from '../../workflow/step-path.ts';
 import type { Node, Proposal, Run, Tree } from '../state.ts';
-import { lineage } from '../tree.ts';
+import { isTopLevel, lineage } from '../tree.ts';
 
 /** `reopen` starts a step with others in it again, around the results that are kept. */
 export type Fate = 'redo' | 'reopen' | 'stay';
@@ -29,9 +29,12 @@ export function* replacedIn(node: Node, proposal: Proposal): Generator<Node> {
 }
 
 /** None takes effect in a run that is failing, so none may keep it from saving its work and ending. */
+function viableProposals({ root, proposals }: Run): MapIterator<Proposal> | undefined {
+  return root.inside?.failure ? undefined : proposals?.values();
+}
+
 export function approvedChange(run: Run): Proposal | undefined {
-  if (run.root.inside?.failure) return undefined;
-  return run.proposals?.values().find(({ approvedBy }) => approvedBy !== undefined);
+  return viableProposals(run)?.find(({ approvedBy }) => approvedBy !== undefined);
 }
 
 /** The variables that the run borrows, or would under a change that is proposed. */
@@ -44,8 +47,7 @@ export function credentialsOf({ source, proposals }: Run): string[] {
 export function isFrozen(node: Node): boolean {
   const proposal = approvedChange(node.run);
   return (
-    proposal !== undefined &&
-    lineage(node).some((at) => at !== at.run.root && fateOf(at, proposal) !== 'stay')
+    proposal !== undefined && lineage(node).some((at) => !isTopLevel(at) && fateOf(at, proposal) !== 'stay')
   );
 }
 
@@ -64,13 +66,11 @@ export function isKeptBack(tree: Tree, node: Node): boolean {
 
 /** A branch stays open for a change that is approved or that an agent in it has proposed, while one can take effect. */
 export function awaitsChange(node: Node): boolean {
-  const { proposals, root } = node.run;
-  if (!proposals || root.inside?.failure) return false;
+  const proposals = viableProposals(node.run);
+  if (!proposals) return false;
   const name = withoutIndices(node.path);
-  return proposals
-    .values()
-    .some(
-      ({ approvedBy, touched, by }) =>
-        by.branch === node.path || (approvedBy !== undefined && (node === root || touched.has(name))),
-    );
+  return proposals.some(
+    ({ approvedBy, touched, by }) =>
+      by.branch === node.path || (approvedBy !== undefined && (isTopLevel(node) || touched.has(name))),
+  );
 }

@@ -5,9 +5,10 @@ import { END, outlineOf, SETTINGS } from '../../workflow/change/outline.ts';
 import { preflightWorkflowChange } from '../../workflow/change/preflight.ts';
 import { digestOf } from '../../workflow/digest.ts';
 import type { WorkflowPlan } from '../../workflow/plan.ts';
+import { isWithin, withoutIndices } from '../../workflow/step-path.ts';
 import type { Impact, Proposer } from '../events.ts';
 import { NotLoaded, type Context } from '../facts.ts';
-import { isBelow, isWithin, withoutIndices } from '../names.ts';
+import { isBelow } from '../names.ts';
 import type { EndStatus, Outcome } from '../outcome.ts';
 import type { Outdated, Proposal, Run } from '../state.ts';
 

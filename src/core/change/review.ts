@@ -2,12 +2,13 @@
 
 import { drawingOf } from '../../workflow/change/drawing.ts';
 import { outlineOf } from '../../workflow/change/outline.ts';
+import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import { repeatsIn, type Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
-import { hasStep, isCovered, withoutIndices } from '../names.ts';
+import { hasStep } from '../names.ts';
 import type { Proposal, Run } from '../state.ts';
-import { isTask, hasExternalStep, subtree } from '../tree.ts';
+import { hasExternalStep, isEngineStep, isTask, subtree } from '../tree.ts';
 import { replacedIn } from './fate.ts';
 import { isAtOrIn, isStalePath, sortResults, type Stored } from './impact.ts';
 
@@ -35,10 +36,7 @@ function sharedWorkspaceWarning(run: Run, proposal: Proposal, kept: Stored[]): s
     outlines.some(({ steps }) => {
       const step = steps.get(path);
       return (
-        step !== undefined &&
-        isTask(step) &&
-        !step.id.startsWith('@') &&
-        access.includes(step.permissions.access)
+        step !== undefined && isTask(step) && !isEngineStep(step) && access.includes(step.permissions.access)
       );
     });
   const writers = [...proposal.affected].filter((path) => uses(path, ['write']));

@@ -3,9 +3,11 @@
 import { outlineOf } from '../../workflow/change/outline.ts';
 import { evaluate, ExpressionError } from '../../workflow/evaluate.ts';
 import type { AgentStep, BranchStep, Step } from '../../workflow/plan.ts';
-import { isWithin } from '../names.ts';
+import { isWithin } from '../../workflow/step-path.ts';
+import type { Facts } from '../facts.ts';
 import type { Node, Proposal } from '../state.ts';
 import { isEngineStep, isTask, lineage, stepsIn } from '../tree.ts';
+import { runVariable } from '../values.ts';
 import { excessOf } from './contract.ts';
 
 /** Added agents can propose too, and free ones would never reach a limit. */
@@ -56,7 +58,7 @@ function outOfBounds(node: Node, { plan, added, removed, modified }: Proposal): 
 }
 
 /** Why a human has to decide this proposal of the agent at `node`, or undefined if the rule lets it through. */
-export function whyNotAutomatic(node: Node, proposal: Proposal): string | undefined {
+export function whyNotAutomatic(facts: Facts, node: Node, proposal: Proposal): string | undefined {
   const { workflow, inputs, revision } = node.run;
   if (!workflow.autoChange) return 'the workflow has no "changes.auto" rule';
   if (revision.number > MAX_AUTOMATIC_REVISIONS)
@@ -64,15 +66,10 @@ export function whyNotAutomatic(node: Node, proposal: Proposal): string | undefi
   const bound = outOfBounds(node, proposal);
   if (bound !== undefined) return bound;
   const added = proposal.added.filter((path) => !path.includes('@'));
-  const facts = { added, by: node.path, reason: proposal.reason, revision: revision.number + 1 };
-  const run = {
-    id: node.run.order.id,
-    branch: node.workspace.clone?.branch ?? '',
-    base: node.workspace.base ?? '',
-    source: node.run.source.origin.cwd,
-  };
+  const proposed = { added, by: node.path, reason: proposal.reason, revision: revision.number + 1 };
+  const run = runVariable(facts, node);
   try {
-    return evaluate(workflow.autoChange, { inputs, run, feedback: '', proposal: facts }) === true
+    return evaluate(workflow.autoChange, { inputs, run, feedback: '', proposal: proposed }) === true
       ? undefined
       : 'the "changes.auto" rule says no';
   } catch (error) {

@@ -11,7 +11,15 @@ import { waitId } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import { outcomeAt, partKeys } from '../outputs.ts';
 import type { Node } from '../state.ts';
-import { contains, currentRun, isQuestion, sibling, stopFromAbove } from '../tree.ts';
+import {
+  contains,
+  currentRun,
+  isEngineStep,
+  isQuestion,
+  sibling,
+  stopFromAbove,
+  usesOuterWorkspace,
+} from '../tree.ts';
 import { approveProposal, proposalMeant, rejectProposal } from './changes.ts';
 import { approveContract, isContractMeant, rejectContract } from './contract.ts';
 import { cancel } from './control.ts';
@@ -122,7 +130,11 @@ function reviewGate({ tree, facts }: CommandContext, node: Node): Review {
     sections.push({ heading: 'Branches that no gate has shown', text });
   }
   if (step.kind === 'run') sections.push({ heading: 'Command', text: step.command });
-  const workspaces = isQuestion(node) ? [] : [node.workspace, ...unseen].slice(0, MAX_DIFFS);
+  // The user's own edits in a folder that no step could reach are no part of the work.
+  const isApart =
+    unseen.length > 0 && !tree.unconfined && !node.workspace.clone && !usesOuterWorkspace(run.root.step);
+  const own = isApart ? [] : [node.workspace];
+  const workspaces = isQuestion(node) ? [] : [...own, ...unseen].slice(0, MAX_DIFFS);
   return {
     title: node.gate!.text,
     subject: waitId(tree, node),
@@ -134,7 +146,7 @@ function reviewGate({ tree, facts }: CommandContext, node: Node): Review {
 }
 
 function isEvidence({ step, ending }: Node): boolean {
-  return ending !== undefined && (step.kind === 'verify' || !step.id.startsWith('@'));
+  return ending !== undefined && (step.kind === 'verify' || !isEngineStep(step));
 }
 
 /** One section for each step that did something, a branch's steps in its place. */

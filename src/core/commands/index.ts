@@ -1,11 +1,12 @@
+import { isCovered } from '../../workflow/step-path.ts';
 import type { Event } from '../events.ts';
-import { isCovered } from '../names.ts';
 import { change, propose } from './changes.ts';
 import { cancel, pause, resume, signal, unschedule } from './control.ts';
 import { answer, approve, reject } from './gates.ts';
 import { limit } from './limit.ts';
 import { invalidate, rerun, start } from './orders.ts';
-import { reconcile, retry } from './recovery.ts';
+import { reconcile } from './reconcile.ts';
+import { retry } from './retry.ts';
 import { Refusal, type CommandContext, type Review, type Ruling } from './ruling.ts';
 
 const rules = {

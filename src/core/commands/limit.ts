@@ -1,4 +1,4 @@
-import { DIMENSIONS, type Limits } from '../../workflow/vocabulary.ts';
+import { DIMENSIONS, LIMIT_NAMES, type Limits } from '../../workflow/vocabulary.ts';
 import { formatAmount } from '../amounts.ts';
 import type { Event } from '../events.ts';
 import { ownScopes, parseLimits, usageOf } from '../ledger.ts';
@@ -65,7 +65,7 @@ export function describeChange(scope: Scope, limits: Limits, now: number): strin
       "The reserve is a part of a work order's cost limit, and cannot be more than that.",
     );
   }
-  const lines = ([...DIMENSIONS, 'reserve'] as const).flatMap((name) => {
+  const lines = LIMIT_NAMES.flatMap((name) => {
     const amount = wanted[name];
     if (amount === undefined) return [];
     const isCounted = name === 'attempts' || name === 'elapsed';

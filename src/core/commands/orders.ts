@@ -3,12 +3,13 @@
 import { outlineOf } from '../../workflow/change/outline.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
 import type { Plan, Schedule, Step } from '../../workflow/plan.ts';
+import { withoutIndices } from '../../workflow/step-path.ts';
 import { nextTick } from '../../workflow/timing.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
 import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
-import { hasStep, withoutIndices } from '../names.ts';
+import { hasStep } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { WorkOrder } from '../state.ts';
 import { currentRun, hasExternalStep, stepsIn } from '../tree.ts';

@@ -8,12 +8,11 @@ import type { Event } from '../events.ts';
 import { outcomesAt } from '../facts.ts';
 import { locate } from '../names.ts';
 import type { Hold, Node } from '../state.ts';
-import { currentRun, effectOf, isEngineStep, isTask, rootOrder } from '../tree.ts';
+import { currentRun, effectOf, holdOf, isEngineStep, isTask, rootOrder } from '../tree.ts';
 import { liveRoot, Refusal, type CommandContext, type OnOrder, type Ruling } from './ruling.ts';
 
 export function restoreHold({ tree }: CommandContext): Hold | undefined {
-  const { holds } = currentRun(rootOrder(tree)).root;
-  return holds?.values().find(({ reason }) => reason === 'RESTORED');
+  return holdOf(currentRun(rootOrder(tree)).root, 'RESTORED');
 }
 
 /** A step with outside effects that has not ended here, though it may have in the home that was lost. */

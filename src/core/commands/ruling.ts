@@ -1,11 +1,12 @@
 // What every command has in common: who gives it, what it leads to, and how it is refused.
 
 import type { DrawnStep } from '../../workflow/change/drawing.ts';
+import { withoutIndices } from '../../workflow/step-path.ts';
 import { suggest } from '../../workflow/suggest.ts';
 import type { Json, TreeState } from '../../workflow/vocabulary.ts';
 import type { Event } from '../events.ts';
 import type { Context } from '../facts.ts';
-import { locate, withoutIndices } from '../names.ts';
+import { locate } from '../names.ts';
 import type { Node, Tree, WorkOrder, Workspace } from '../state.ts';
 import { currentRun, effectOf, isTask, rootOrder, subtree } from '../tree.ts';
 

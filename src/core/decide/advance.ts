@@ -4,7 +4,6 @@ import { keep } from '../change/activation.ts';
 import { isFrozen, isKeptBack } from '../change/fate.ts';
 import type { Event } from '../events.ts';
 import type { Context } from '../facts.ts';
-import { formatDuration } from '../../workflow/units.ts';
 import type { StepError } from '../../workflow/vocabulary.ts';
 import type { Node, StopReason } from '../state.ts';
 import {
@@ -21,7 +20,7 @@ import { advanceInside } from './branches.ts';
 import { closeRun } from './closure.ts';
 import { end, fail, guarded } from './endings.ts';
 import { judgeDecision } from './gates.ts';
-import { judgeAttempt } from './judgement.ts';
+import { judgeAttempt, timeoutOf } from './judgement.ts';
 import { start } from './start.ts';
 import { advanceWait } from './waits.ts';
 
@@ -44,7 +43,7 @@ function proceed(context: Context, node: Node): Event[] {
   if (deadline !== undefined && deadline <= context.now) {
     const error: StepError = {
       kind: 'timeout',
-      message: `timed out after ${formatDuration(node.step.timeoutMs!)}`,
+      message: timeoutOf(node.step),
     };
     return [{ type: 'step.stopping', step: node.path, stopping: { outcome: 'fail', error } }];
   }

@@ -1,7 +1,7 @@
 // What follows from the way an attempt ended.
 
 import type { AttemptResult } from '../../workflow/job.ts';
-import type { TaskStep } from '../../workflow/plan.ts';
+import type { Step, TaskStep } from '../../workflow/plan.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Event, Requeue } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
@@ -44,7 +44,7 @@ export function judgeAttempt(context: Context, node: Node, stoppedFromAbove: boo
   return hold(context, node, 'STEP_FAILED', message, { kind: 'interrupted', message });
 }
 
-function timeoutOf(step: TaskStep): string {
+export function timeoutOf(step: Step): string {
   return `timed out after ${formatDuration(step.timeoutMs!)}`;
 }
 

@@ -6,14 +6,11 @@ import type { Context } from '../facts.ts';
 import { nextHoldId } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import type { Node } from '../state.ts';
-import { currentRun, rootOrder } from '../tree.ts';
+import { currentRun, holdOf, rootOrder } from '../tree.ts';
 import { Values } from '../values.ts';
 import { hold } from './endings.ts';
 
 const CLOCK_TOLERANCE_MS = 60_000;
-
-const isHeldFor = (node: Node, reason: string): boolean =>
-  node.holds?.values().some((at) => at.reason === reason) ?? false;
 
 /** The new segment is recorded before anything is dispatched under the new epoch. */
 export function newSegment({ tree, epoch }: Context): Event[] {
@@ -29,7 +26,7 @@ export function takeOver(context: Context): Event[] {
   if (segment.length === 0) return [];
   const roots = [...tree.orders.values()].map((order) => currentRun(order).root);
   const held = roots.filter(
-    (root) => wasExecuting(root) && !isHeldFor(root, 'RESTART') && !mayContinue(context, root),
+    (root) => wasExecuting(root) && !holdOf(root, 'RESTART') && !mayContinue(context, root),
   );
   const message =
     'the coordinator restarted while it was executing, and its "restart" rule leaves going on to a human';
@@ -65,7 +62,7 @@ export function checkRestore(context: Context): Event[] {
   const { tree, restore } = context;
   if (!restore || tree.orders.size === 0 || tree.wholeSince > restore.epoch) return [];
   const { root } = currentRun(rootOrder(tree));
-  if (root.phase === 'ended' || isHeldFor(root, 'RESTORED')) return [];
+  if (root.phase === 'ended' || holdOf(root, 'RESTORED')) return [];
   const when = new Date(restore.takenAt).toISOString();
   const message = `it comes from a backup of ${when}, and steps may have run and spent money since`;
   return hold(context, root, 'RESTORED', message);
@@ -75,7 +72,7 @@ export function checkClock(context: Context): Event[] {
   const { tree, now } = context;
   if (tree.orders.size === 0 || tree.lastAt - now <= CLOCK_TOLERANCE_MS) return [];
   const { root, end } = currentRun(rootOrder(tree));
-  if (end || isHeldFor(root, 'CLOCK_UNCERTAIN')) return [];
+  if (end || holdOf(root, 'CLOCK_UNCERTAIN')) return [];
   const message = `the clock went back by ${formatDuration(tree.lastAt - now)}, so its timers and deadlines cannot be trusted`;
   return hold(context, root, 'CLOCK_UNCERTAIN', message);
 }

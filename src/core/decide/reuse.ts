@@ -2,10 +2,11 @@
 // repeated unasked.
 
 import type { TaskStep } from '../../workflow/plan.ts';
+import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
 import { isStalePath } from '../change/impact.ts';
 import type { Event } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
-import { isCovered, locate, withoutIndices } from '../names.ts';
+import { locate } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Node } from '../state.ts';
 import { currentRun, effectOf, isEngineStep, lineage, rootOrder } from '../tree.ts';

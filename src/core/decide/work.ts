@@ -5,6 +5,7 @@ import type { InputFile, Job, Manifest } from '../../workflow/job.ts';
 import type { AgentStep, TaskStep } from '../../workflow/plan.ts';
 import type { TreeState } from '../../workflow/vocabulary.ts';
 import { outcomesAt, type Context } from '../facts.ts';
+import { deliveryIdOf } from '../names.ts';
 import { present } from '../outputs.ts';
 import type { Node, Tree } from '../state.ts';
 import { effectOf, isEngineStep, sibling } from '../tree.ts';
@@ -30,15 +31,11 @@ export function workOf({ tree, facts }: Context, node: Node, step: TaskStep): Wo
   const keys = step.needs.map((position) => sibling(node, position).key);
   const handoffs = outcomesAt(facts, keys).map((found): Manifest => {
     const { handoff, path, status, output, stored, error, artifacts, summary } = present(found);
-    const deliveryId = `${handoff.handoffId}.${handoff.revision}.d${node.instance}`;
+    const deliveryId = deliveryIdOf(handoff, node);
     return { ...handoff, deliveryId, step: path, status, output, stored, error, artifacts, summary };
   });
   const { handover } = node;
-  if (handover)
-    handoffs.push({
-      ...handover,
-      deliveryId: `${handover.handoffId}.${handover.revision}.d${node.instance}`,
-    });
+  if (handover) handoffs.push({ ...handover, deliveryId: deliveryIdOf(handover, node) });
   if (node.task!.check === 'due') {
     const env = job.kind === 'run' ? job.env : {};
     return { job: { kind: 'run', command: step.check!, env }, files, handoffs, fingerprint };

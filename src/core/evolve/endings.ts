@@ -2,8 +2,9 @@
 
 import { slotOf } from '../../workflow/change/slots.ts';
 import type { BranchStep, TaskStep } from '../../workflow/plan.ts';
+import { isWithin, withoutIndices } from '../../workflow/step-path.ts';
 import type { EventOf } from '../events.ts';
-import { handoffId, handoffNumber, isWithin, operationId, withoutIndices } from '../names.ts';
+import { handoffId, handoffNumber, operationId } from '../names.ts';
 import type { Ending, Outcome } from '../outcome.ts';
 import type { Approval, Node, Tree } from '../state.ts';
 import {

@@ -1,6 +1,7 @@
 // Making, moving and dropping nodes, with the counts that spare every later decision a scan.
 
 import type { Step } from '../../workflow/plan.ts';
+import { partsOf } from '../../workflow/step-path.ts';
 import type { CloneNames } from '../events.ts';
 import { openScope, ownScopes } from '../ledger.ts';
 import { childKey, stepPath } from '../names.ts';
@@ -94,7 +95,7 @@ export function openInside(change: Change, node: Node, names: CloneNames | undef
 
 function newClone(tree: Tree, node: Node, names: CloneNames | undefined): Workspace {
   const { name, origin } = node.run.source;
-  const parts = [name, ...(node.path.match(/[^.[\]]+/g) ?? [])];
+  const parts = [name, ...partsOf(node.path)];
   const clone = {
     name: parts.join('.'),
     branch: names?.branch ?? `praxis/${parts.join('-')}`,

@@ -1,9 +1,9 @@
 import { sample } from 'openapi-sampler';
-import { withoutIndices } from '../../core/names.ts';
 import type { Node } from '../../core/state.ts';
 import type { StandIn, WalkedStep } from '../../protocol/chores.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import { schemaProblem } from '../../workflow/json-schema.ts';
+import { withoutIndices } from '../../workflow/step-path.ts';
 import type { Json } from '../../workflow/vocabulary.ts';
 
 export type Chosen = StandIn & { output: Json; source: WalkedStep['standIn'] };

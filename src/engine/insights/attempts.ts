@@ -1,10 +1,10 @@
 // Every attempt of a tree, without its output.
 
 import type { Figures } from '../../core/events.ts';
-import { isWithin } from '../../core/names.ts';
 import type { AttemptView } from '../../protocol/insights.ts';
 import type { AttemptResult } from '../../workflow/job.ts';
 import { append } from '../../workflow/lists.ts';
+import { isWithin } from '../../workflow/step-path.ts';
 import { withAncestors, type Moment, type OrderBook, type OrderRecord } from './orders.ts';
 
 const MESSAGE_CHARACTERS = 500;

@@ -7,10 +7,11 @@ import { PraxisError } from '../../protocol/errors.ts';
 import type { Principal } from '../../protocol/identity.ts';
 import { MAX_MISSION_BYTES, type Imported } from '../../protocol/missions.ts';
 import type { Query, QueryResults } from '../../protocol/queries.ts';
-import type { HistoryEntry, StreamMessage, WorkOrderView } from '../../protocol/views.ts';
+import type { HistoryEntry, StreamMessage } from '../../protocol/views.ts';
 import type { OrderRow } from '../../store/store.ts';
 import type { Coordinator } from '../coordinator.ts';
 import { positionOf } from '../insights/paging.ts';
+import { viewOf } from '../order-rows.ts';
 import type { Acknowledge } from '../receipts.ts';
 import { Watch } from '../watch.ts';
 import { ENTRIES_PER_DOCUMENT, historyPart, writeMission } from './rows.ts';
@@ -78,7 +79,7 @@ export class Missions {
     }
     await this.#requireFree(workOrderId);
     if (missionIds.has(workOrderId)) {
-      const { imported } = JSON.parse((await coordinator.row(workOrderId)).view) as WorkOrderView;
+      const { imported } = viewOf(await coordinator.row(workOrderId));
       if (imported!.original.sha256 === file.sha256)
         return acknowledge({
           workOrderId,
@@ -117,7 +118,7 @@ export class Missions {
 
   async answer(workOrderId: string, query: Query): Promise<QueryResults[Query['type']]> {
     const row = await this.#coordinator.row(workOrderId);
-    const view = JSON.parse(row.view) as WorkOrderView;
+    const view = viewOf(row);
     switch (query.type) {
       case 'status':
       case 'wait':
@@ -141,7 +142,7 @@ export class Missions {
     signal: AbortSignal,
   ): Promise<{ cursor: string; messages: AsyncGenerator<StreamMessage> }> {
     const row = await this.#coordinator.row(workOrderId);
-    const imported = (JSON.parse(row.view) as WorkOrderView).imported!;
+    const imported = viewOf(row).imported!;
     const cursor = from === 'now' ? String(imported.events + imported.rejectedCommands) : from;
     const first = await this.#history(row, imported, cursor);
     return { cursor, messages: this.#stream(row, imported, first, signal) };

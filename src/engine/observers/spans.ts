@@ -4,10 +4,11 @@
 import { hash } from 'node:crypto';
 import { localPath } from '../../core/commands/ruling.ts';
 import type { EventOf } from '../../core/events.ts';
-import { operationId, withoutIndices } from '../../core/names.ts';
+import { operationId } from '../../core/names.ts';
 import type { Attempt, Node, Scope, Tree, WorkOrder } from '../../core/state.ts';
 import { currentRun, isTopLevel, rootOrder } from '../../core/tree.ts';
 import type { EndStatus } from '../../core/outcome.ts';
+import { withoutIndices } from '../../workflow/step-path.ts';
 import type { StepError } from '../../workflow/vocabulary.ts';
 
 export interface Span {

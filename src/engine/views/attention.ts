@@ -2,14 +2,15 @@
 
 import { quote } from 'shlex';
 import { isOpenGate } from '../../core/commands/gates.ts';
-import { evidenceOf } from '../../core/commands/recovery.ts';
+import { evidenceOf } from '../../core/commands/held.ts';
 import { localPath, repeatsIn } from '../../core/commands/ruling.ts';
 import { redoneBy } from '../../core/decide/gates.ts';
 import { most, usageOf } from '../../core/ledger.ts';
-import { CONTRACT_GATE, waitId, withoutIndices } from '../../core/names.ts';
+import { CONTRACT_GATE, waitId } from '../../core/names.ts';
 import type { Hold, Node, Proposal, Tree, WorkOrder } from '../../core/state.ts';
 import { contains, currentRun, isQuestion, isTopLevel, lineage, subtree } from '../../core/tree.ts';
 import type { GateView, HoldView } from '../../protocol/views.ts';
+import { withoutIndices } from '../../workflow/step-path.ts';
 import { formatDuration, formatMoney } from '../../workflow/units.ts';
 
 const CENT = 10_000n;

@@ -32,7 +32,7 @@ export const FAULTS: Record<string, Fault> = {
   },
   'a failed external step is repeated without a human': {
     oracle: 'effects',
-    file: 'core/commands/recovery.ts',
+    file: 'core/commands/retry.ts',
     anchor: 'review: external ?',
     replacement: 'review: false ?',
   },
@@ -69,9 +69,9 @@ export const FAULTS: Record<string, Fault> = {
   'a reservation stops at the child work order': {
     oracle: 'ledger',
     file: 'core/ledger.ts',
-    anchor: 'scope[column][meter] += amount;',
+    anchor: 'if (fromReserve) balance.reserve += cost;',
     replacement:
-      "scope[column][meter] += amount; if (column === 'reserved' && scope.kind === 'workOrder') break;",
+      "if (fromReserve) balance.reserve += cost; if (column === 'reserved' && scope.kind === 'workOrder') break;",
   },
   'a crash refunds the reservation': {
     oracle: 'ledger',
