@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellArgv } from '../src/worker/command.ts';
+import { installPeers } from './peers.ts';
 import {
   against,
   COMMAND,
@@ -61,6 +62,7 @@ export function status(): Promise<Figure[]> {
 }
 
 export async function coldStart(): Promise<Figure[]> {
+  installPeers();
   const { start } = await import('./peers/restate.ts');
   const own: number[] = [];
   const peer: number[] = [];

@@ -48,10 +48,14 @@ function onPostgres(dbos: Result): Figure {
   };
 }
 
-export function* race(workload: Workload): Generator<Figure> {
+export function installPeers(): void {
   const folder = join(import.meta.dirname, 'peers');
   if (!existsSync(join(folder, 'node_modules')))
     execFileSync('npm', ['ci', '--silent'], { cwd: folder, stdio: 'inherit' });
+}
+
+export function* race(workload: Workload): Generator<Figure> {
+  installPeers();
   const own = heat('./praxis.ts', workload);
   yield { name: `${workload}: Praxis`, measured: described(own) };
   for (const [peer, module] of Object.entries(PEERS) as [Peer, string][]) {
