@@ -63,5 +63,5 @@ test('`run.shared` gives a prompt the folder that processes know as $PRAXIS_SHAR
     where: { run: 'echo "$PRAXIS_SHARED"' },
     ask: { agent: 'mine', prompt: 'Write to ${{ run.shared }}.' },
   });
-  expect(requests[0].prompt).toContain(`Write to ${outputOf('where')}.`);
+  expect(requests[0].prompt).toContain(`Write to ${outputOf('where') as string}.`);
 });

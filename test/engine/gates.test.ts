@@ -322,6 +322,20 @@ describe('rejection', () => {
   });
 });
 
+test('a signal that no step could wait for is kept, and its sender is told', async () => {
+  const world = await World.create();
+  const said = async (steps, name) => {
+    const { work } = await world.run({ steps: { first: { wait: { signal: 'go' } }, ...steps } });
+    return (await world.praxis.command({ type: 'signal', workOrderId: work.id, name })).message;
+  };
+  const later = (signal) => ({ later: { needs: 'first', steps: { hear: { wait: { signal } } } } });
+  expect(await said(later('health'), 'helth')).toBe(
+    'Kept signal helth, but no step of the workflow waits for that name. Did you mean `health`?',
+  );
+  expect(await said(later('health'), 'health')).toBe('Kept signal health until a step waits for it.');
+  expect(await said(later('built-${{ run.id }}'), 'any')).toBe('Kept signal any until a step waits for it.');
+});
+
 test('a question takes an answer that fits its schema', async () => {
   const world = await World.create();
   const size = { ask: 'How many?', schema: { type: 'integer' } };

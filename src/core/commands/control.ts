@@ -1,5 +1,6 @@
 // Pause, resume, cancel and signals: what any local program may ask.
 
+import { advise } from '../../workflow/suggest.ts';
 import type { HoldReason, Json } from '../../workflow/vocabulary.ts';
 import { end, giveUp } from '../decide/endings.ts';
 import { isRedoing } from '../decide/gates.ts';
@@ -8,7 +9,7 @@ import { dataProblem } from '../decide/waits.ts';
 import type { Event } from '../events.ts';
 import { nameOf } from '../names.ts';
 import type { Hold, Node } from '../state.ts';
-import { contains, currentRun, isEngineStep, isPaused, subtree } from '../tree.ts';
+import { contains, currentRun, isEngineStep, isPaused, stepsIn, subtree } from '../tree.ts';
 import { UNCONFINED_WARNING } from './contract.ts';
 import {
   liveRoot,
@@ -174,6 +175,18 @@ export function signal(context: CommandContext, command: OnOrder & { name: strin
       { type: 'signal.received', workOrderId, name, data, kept },
       ...waiting.flatMap((node) => end(node, 'succeeded', undefined, { evidence: { output: data } })),
     ],
-    message: kept ? `Kept signal ${name} until a step waits for it.` : `Delivered signal ${name}.`,
+    message: kept ? keptMessage(root, name) : `Delivered signal ${name}.`,
   };
+}
+
+/** A name that no step has is most likely a slip, though a change may still add such a step. */
+function keptMessage(root: Node, name: string): string {
+  const awaited = stepsIn(root.step)
+    .flatMap((step) => (step.kind === 'wait' && step.on === 'signal' ? step.value : []))
+    .toArray();
+  const names = awaited.filter((part) => typeof part === 'string');
+  const isComputed = awaited.length > names.length;
+  if (isComputed || names.includes(name)) return `Kept signal ${name} until a step waits for it.`;
+  const remedy = advise(name, new Set(names), 'Check the name and the work order.');
+  return `Kept signal ${name}, but no step of the workflow waits for that name. ${remedy}`;
 }

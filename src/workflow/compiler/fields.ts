@@ -159,5 +159,5 @@ export const variableName = identifier(
 
 export const host = z.string(expected('a host name')).regex(/^(\*\.)?[a-z\d][a-z\d.-]*(:\d{1,5})?$/i, {
   error: ({ input }) =>
-    `${quote(String(input))} is not a host name. Write one such as registry.npmjs.org, with no scheme or path.`,
+    `${quote(String(input))} is not a host name. Write one such as api.example.com, with no scheme or path.`,
 });
