@@ -4,11 +4,11 @@ import { drawingOf } from '../../workflow/change/drawing.ts';
 import { outlineOf } from '../../workflow/change/outline.ts';
 import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
 import { formatMoney } from '../../workflow/units.ts';
-import { repeatsIn, type Review } from '../commands/ruling.ts';
+import type { Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
-import { hasStep } from '../names.ts';
+import { perhapsRenamed, repeatsIn } from '../repeats.ts';
 import type { Proposal, Run } from '../state.ts';
-import { hasExternalStep, isEngineStep, isTask, subtree } from '../tree.ts';
+import { isEngineStep, isTask, subtree } from '../tree.ts';
 import { replacedIn } from './fate.ts';
 import { isAtOrIn, isStalePath, sortResults, type Stored } from './impact.ts';
 
@@ -60,7 +60,7 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   // An added step may have run under an earlier revision, and been removed since.
   const gone = new Set([...stale.map(({ outcome }) => withoutIndices(outcome.path)), ...proposal.added]);
   const finished = [...(run.root.externals ?? [])].filter((name) => isAtOrIn(name, gone));
-  // An effect is known by its path alone, which a rename would hide: in one change or two, or under `--reuse`.
+  // A rename may take one change or two, or follow `--reuse`.
   const earlier = repeatsIn(
     tree,
     run.source.reusable.map(({ root }) => root),
@@ -69,17 +69,9 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   const { workflow } = proposal.plan;
   const { steps } = outlineOf(workflow);
   const isChild = (path: string): boolean => steps.get(path)?.kind === 'workflow';
-  const mayRename = [...proposal.added, ...proposal.modified.filter(isChild)].some((path) =>
-    hasExternalStep(tree, steps.get(path)!),
-  );
-  const left = mayRename
-    ? [
-        ...(run.root.externals ?? []),
-        ...earlier,
-        ...(tree.doneAhead?.keys().map(withoutIndices) ?? []),
-      ].filter((name) => !hasStep(workflow, name))
-    : [];
-  // A step that is only removed runs no second time. One that goes while another comes may have been renamed.
+  const arriving = [...proposal.added, ...proposal.modified.filter(isChild)].map((path) => steps.get(path)!);
+  const left = perhapsRenamed(tree, [...(run.root.externals ?? []), ...earlier], workflow, arriving);
+  // A step that is only removed runs no second time.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
   return [...new Set([...live, ...finished, ...left])].filter((name) => !isDropped(name)).toSorted();
 }

@@ -10,6 +10,7 @@ import type { Facts } from '../facts.ts';
 import { waitId } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import { outcomeAt, partKeys } from '../outputs.ts';
+import { repeatsIn } from '../repeats.ts';
 import type { Node } from '../state.ts';
 import {
   contains,
@@ -26,7 +27,6 @@ import { cancel } from './control.ts';
 import {
   liveRoot,
   Refusal,
-  repeatsIn,
   target,
   type CommandContext,
   type OnOrder,

@@ -3,7 +3,6 @@
 import { outlineOf } from '../../workflow/change/outline.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
 import type { Plan, Schedule, Step } from '../../workflow/plan.ts';
-import { withoutIndices } from '../../workflow/step-path.ts';
 import { nextTick } from '../../workflow/timing.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
@@ -11,19 +10,12 @@ import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
 import { hasStep } from '../names.ts';
 import { ValueError } from '../outputs.ts';
+import { perhapsRenamed, repeatsIn } from '../repeats.ts';
 import type { WorkOrder } from '../state.ts';
-import { currentRun, hasExternalStep, stepsIn } from '../tree.ts';
+import { currentRun, stepsIn } from '../tree.ts';
 import { contractSections, describeLimits, inputSections, UNCONFINED_WARNING } from './contract.ts';
 import { describeChange } from './limit.ts';
-import {
-  openOrder,
-  Refusal,
-  repeatsIn,
-  type CommandContext,
-  type OnOrder,
-  type Review,
-  type Ruling,
-} from './ruling.ts';
+import { openOrder, Refusal, type CommandContext, type OnOrder, type Review, type Ruling } from './ruling.ts';
 
 export interface Compiled {
   plan: Plan;
@@ -146,17 +138,13 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
     events.push({ type: 'limit.changed', owner: '', kind: 'workOrder', limits, by: context.actor.name });
   }
   const roots = order.runs.map(({ root }) => root);
-  // A finished step that goes while another comes may have been renamed.
-  const mayRename = outlineOf(workflow)
-    .steps.entries()
-    .some(([path, step]) => !hasStep(previous.workflow, path) && hasExternalStep(context.tree, step));
-  const repeats = repeatsIn(context.tree, roots, previous.root).filter((path) =>
-    hasStep(workflow, path) ? !command.reuse : mayRename,
+  const effects = repeatsIn(context.tree, roots, previous.root);
+  const arriving = [...outlineOf(workflow).steps].flatMap(([path, step]) =>
+    hasStep(previous.workflow, path) ? [] : step,
   );
-  const renamed = [...(context.tree.doneAhead?.keys() ?? [])].filter(
-    (path) => mayRename && !hasStep(workflow, path),
-  );
-  repeats.push(...renamed.map(withoutIndices));
+  const renamed = perhapsRenamed(context.tree, effects, workflow, arriving);
+  const runAgain = command.reuse ? [] : effects.filter((path) => hasStep(workflow, path));
+  const repeats = [...new Set([...runAgain, ...renamed])].toSorted();
   if (renamed.length > 0 || roots.some(({ touchedOutside }) => touchedOutside)) {
     const kept = command.reuse
       ? 'Finished steps are kept where nothing has changed; the others run again.'

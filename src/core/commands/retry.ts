@@ -4,13 +4,13 @@ import type { TaskStep } from '../../workflow/plan.ts';
 import { withoutIndices } from '../../workflow/step-path.ts';
 import { childRun } from '../decide/start.ts';
 import type { Event } from '../events.ts';
+import { repeatsIn } from '../repeats.ts';
 import { currentRun, effectOf } from '../tree.ts';
 import { LOOK_AGAIN } from './control.ts';
 import { sectionsOf } from './held.ts';
 import {
   liveRoot,
   Refusal,
-  repeatsIn,
   target,
   type CommandContext,
   type OnOrder,

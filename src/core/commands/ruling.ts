@@ -1,14 +1,13 @@
 // What every command has in common: who gives it, what it leads to, and how it is refused.
 
 import type { DrawnStep } from '../../workflow/change/drawing.ts';
-import { withoutIndices } from '../../workflow/step-path.ts';
 import { suggest } from '../../workflow/suggest.ts';
 import type { Json, TreeState } from '../../workflow/vocabulary.ts';
 import type { Event } from '../events.ts';
 import type { Context } from '../facts.ts';
 import { locate } from '../names.ts';
-import type { Node, Tree, WorkOrder, Workspace } from '../state.ts';
-import { currentRun, effectOf, isTask, rootOrder, subtree } from '../tree.ts';
+import type { Node, WorkOrder, Workspace } from '../state.ts';
+import { currentRun, rootOrder } from '../tree.ts';
 
 export type RefusalCode =
   | 'INVALID_INPUT'
@@ -125,18 +124,4 @@ export function target(context: Context, command: OnOrder): Node {
     );
   }
   throw new Refusal('WRONG_STATE', `${command.step} is not under way. ${status}, with their exact paths.`);
-}
-
-/** The external steps that running these nodes again would repeat: those that have finished, or yet may. */
-export function repeatsIn(tree: Tree, nodes: Node[], from: Node): string[] {
-  const finished = nodes.flatMap(({ externals }) => [...(externals ?? [])]);
-  const underWay = nodes
-    .flatMap((node) => [...subtree(node)])
-    .filter(
-      ({ step, task }) =>
-        isTask(step) && (task?.attempt ?? task?.uncertain) && effectOf(tree, step) === 'external',
-    )
-    .map(({ path }) => withoutIndices(path));
-  const prefix = withoutIndices(from.path);
-  return [...new Set([...finished, ...underWay])].map((path) => path.slice(prefix.length)).toSorted();
 }

@@ -25,10 +25,12 @@ export function firstTick({ now }: Context, node: Node, { schedule }: ScheduleSt
 }
 
 export function skipTicksUntilNow({ now }: Context, node: Node, skipped: string): Event[] {
-  const { wakeAt: due, step, path, run } = node;
-  if (due === undefined || due > now) return [];
-  const next = nextTick((step as ScheduleStep).schedule.timing, now, run.order.createdAt);
-  return [{ type: 'schedule.advanced', step: path, due, next, skipped }];
+  return node.wakeAt === undefined || node.wakeAt > now ? [] : [movedTo(node, now, skipped)];
+}
+
+function movedTo({ wakeAt, step, path, run }: Node, after: number, skipped?: string): Event {
+  const next = nextTick((step as ScheduleStep).schedule.timing, after, run.order.createdAt);
+  return { type: 'schedule.advanced', step: path, due: wakeAt!, next, skipped };
 }
 
 /** A tick and the move to the next one are one commit, so no tick fires twice. */
@@ -37,18 +39,14 @@ export function advanceSchedule({ now }: Context, node: Node, { schedule }: Sche
   const due = node.wakeAt;
   if (due === undefined) return open === 0 ? end(node, 'succeeded') : [];
   if (due > now || isBraked(node)) return [];
-  const { timing, overlap, catchUp } = schedule;
+  const { overlap, catchUp } = schedule;
   const missed = now - due > GRACE_MS;
-  const movedTo = (after: number, skipped?: string): Event => {
-    const next = nextTick(timing, after, node.run.order.createdAt);
-    return { type: 'schedule.advanced', step: node.path, due, next, skipped };
-  };
-  if (missed && catchUp === 'skip') return [movedTo(now - GRACE_MS, 'it was missed')];
+  if (missed && catchUp === 'skip') return [movedTo(node, now - GRACE_MS, 'it was missed')];
   const after = catchUp === 'all' ? due : now;
-  if (isHeldAtLimit(node.scope)) return [movedTo(now, "the schedule's limit is reached")];
+  if (isHeldAtLimit(node.scope)) return [movedTo(node, now, "the schedule's limit is reached")];
   if (open > 0 && overlap !== 'allow') {
     const waits = overlap === 'queue' || (missed && catchUp === 'all');
-    return waits ? [] : [movedTo(after, 'an earlier tick is still open')];
+    return waits ? [] : [movedTo(node, after, 'an earlier tick is still open')];
   }
-  return [{ type: 'member.opened', step: node.path, index: opened }, movedTo(after)];
+  return [{ type: 'member.opened', step: node.path, index: opened }, movedTo(node, after)];
 }

@@ -3,7 +3,8 @@
 import { quote } from 'shlex';
 import { isOpenGate } from '../../core/commands/gates.ts';
 import { evidenceOf } from '../../core/commands/held.ts';
-import { localPath, repeatsIn } from '../../core/commands/ruling.ts';
+import { localPath } from '../../core/commands/ruling.ts';
+import { repeatsIn } from '../../core/repeats.ts';
 import { redoneBy } from '../../core/decide/gates.ts';
 import { most, usageOf } from '../../core/ledger.ts';
 import { CONTRACT_GATE, waitId } from '../../core/names.ts';

@@ -148,8 +148,8 @@ export const FAULTS: Record<string, Fault> = {
   'a tick fires twice': {
     oracle: 'ticks',
     file: 'core/decide/schedule.ts',
-    anchor: 'index: opened }, movedTo(after)]',
-    replacement: 'index: opened }, movedTo(opened === 0 ? due - 1 : after)]',
+    anchor: 'index: opened }, movedTo(node, after)]',
+    replacement: 'index: opened }, movedTo(node, opened === 0 ? due - 1 : after)]',
   },
   'a fan-out exceeds its "parallel"': {
     oracle: 'exclusion',
