@@ -105,7 +105,7 @@ story('a closed child stays confined when its parent is waived', async (it) => {
   expect(answer).toMatchObject({ result: { state: 'CLOSED', confined: true } });
 });
 
-story('a schedule can be removed while a hold keeps it from starting', async (it) => {
+story('a schedule has one run, so that no tick of it fires again', async (it) => {
   const child: Blueprint = { steps: [slow('work', 10)] };
   it.id = await it.give({
     type: 'schedule',
@@ -114,13 +114,14 @@ story('a schedule can be removed while a hold keeps it from starting', async (it
     schedule: { timing: { everyMs: 25_000 }, overlap: 'skip', catchUp: 'once' },
     limits: {},
   });
-  await it.give({ type: 'cancel', workOrderId: it.id, step: 'tick' });
-  it.simulation.machine.jumpClock(-180_000);
-  await it.give({ type: 'rerun', workOrderId: it.id });
+  await it.sleep(30_000);
+  await expect(it.give({ type: 'cancel', workOrderId: it.id, step: 'tick' })).rejects.toThrow(
+    `praxis schedule remove ${it.id}`,
+  );
+  await expect(it.give({ type: 'rerun', workOrderId: it.id })).rejects.toThrow('is a schedule');
   await it.give({ type: 'unschedule', workOrderId: it.id });
-  await it.give({ type: 'resume', workOrderId: it.id });
   await it.sleep(1000);
-  expect(await it.status()).toMatchObject({ state: 'CLOSED', schedule: { ticks: 0 } });
+  expect(await it.status()).toMatchObject({ state: 'CLOSED', schedule: { ticks: 1 } });
 });
 
 story('an approval holds for what comes after a branch with a clone and a gate of its own', async (it) => {

@@ -7,7 +7,8 @@ import { givenInputs, jsonOrText, parseJson } from '../../src/cli/values.ts';
 import { readConfig } from '../../src/host/config.ts';
 import { evaluate } from '../../src/workflow/evaluate.ts';
 import { resolveInputs } from '../../src/workflow/inputs.ts';
-import { folderWith, load, planOf, READER, refusalOf, RUN, stepOf } from './support.ts';
+import { folderWith } from '../support/files.ts';
+import { load, planOf, READER, refusalOf, RUN, stepOf } from './support.ts';
 
 const loadStep = async (lines: string) =>
   stepOf(await load({ 'main.yaml': `steps:\n  a:\n${lines.replaceAll(/^/gm, '    ')}` }), 'a');

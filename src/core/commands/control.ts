@@ -111,6 +111,12 @@ export function cancel(context: CommandContext, command: OnOrder): Ruling {
   }
   const node =
     command.step === undefined ? (order.owner ?? currentRun(order).root) : unfinished(context, command);
+  if (node.step.kind === 'schedule') {
+    throw new Refusal(
+      'WRONG_STATE',
+      `${node.path} is the schedule itself. To end it: praxis schedule remove ${order.id}, or praxis cancel ${order.id} to stop its open ticks too.`,
+    );
+  }
   const error = { kind: 'canceled', message: `canceled by ${by}` } as const;
   // The engine's own steps cannot be left out. Giving up on one that is held fails what contains it.
   if (isEngineStep(node.step) && node.phase === 'held' && !node.task?.uncertain) {

@@ -6,6 +6,7 @@ import type { Plan, Schedule, Step } from '../../workflow/plan.ts';
 import { nextTick } from '../../workflow/timing.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
+import { scheduleOf } from '../decide/schedule.ts';
 import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
 import { hasStep } from '../names.ts';
@@ -107,6 +108,9 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
       'WRONG_STATE',
       `${order.id} is a child. Retry its step in ${order.owner.run.order.id}.`,
     );
+  // A second run would fire the first one's ticks again.
+  if (scheduleOf(previous.root))
+    throw new Refusal('WRONG_STATE', `${order.id} is a schedule. To run its workflow now, use "praxis run".`);
   if (!previous.end) {
     throw new Refusal(
       'WRONG_STATE',

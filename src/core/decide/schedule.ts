@@ -11,7 +11,7 @@ import { end } from './endings.ts';
 const GRACE_MS = 60_000;
 
 export function scheduleOf(root: Node): Node | undefined {
-  const first = root.inside!.children.get(0);
+  const first = root.inside?.children.get(0);
   return first?.step.kind === 'schedule' ? first : undefined;
 }
 

@@ -45,10 +45,9 @@ export async function belongingsOf(
     await pace(row.body.length);
   }
   const { tree } = journal;
-  // A later run of the schedule counts its ticks from 0 again, and may use the same folders.
   const run = currentRun(rootOrder(tree));
   const old = [...ticks]
-    .filter(({ owner, closure }) => !run.end && owner!.run === run && closure && closure.at <= closedBy)
+    .filter(({ closure }) => closure && closure.at <= closedBy)
     .map(({ owner }) => owner!.path);
   const paths = new Set(old);
   const folders = new Set(old.map((path) => `${run.source.name}.${path.replace('[', '.').slice(0, -1)}`));

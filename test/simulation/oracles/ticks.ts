@@ -31,9 +31,8 @@ export const ticks: Oracle = (bench) => {
   return {
     journaled({ root, at, event }) {
       if (!('step' in event) || event.step !== 'tick') return;
-      const { runId } = root.order;
-      const ticking = schedules.get(runId) ?? { due: undefined, lastFired: 0 };
-      schedules.set(runId, ticking);
+      const ticking = schedules.get(root.id) ?? { due: undefined, lastFired: 0 };
+      schedules.set(root.id, ticking);
       if (event.type === 'schedule.advanced') ticking.due = event.next;
       if (event.type !== 'member.opened') return;
       const fault = faultInTick(root, ticking, event.index, at);
