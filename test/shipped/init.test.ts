@@ -164,6 +164,7 @@ test('a rerun of a shipped workflow keeps the settings that it is not given anew
     await cli(['run', 'fix', '-i', 'issue=x', '-i', 'install=exit 3', '-i', 'test=make mine', '--json']),
   );
   await cli(['cancel', first.workOrderId, '@setup']);
+  await cli(['wait', first.workOrderId]);
   const again = await cli(
     ['rerun', first.workOrderId, 'fix', '-i', 'install=exit 4', '--passphrase-stdin', '--json'],
     PASSPHRASE,
