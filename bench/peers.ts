@@ -3,9 +3,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { upTo } from './contender.ts';
 import type { Result, Workload } from './heat.ts';
 import { ratio, type Figure } from './support.ts';
 
+const OWN = './praxis.ts';
+const OWN_ON_POSTGRES = './praxis-postgres.ts';
 const PEERS = {
   Restate: './peers/restate.ts',
   DBOS: './peers/dbos.ts',
@@ -20,6 +23,8 @@ const TARGETS: Record<Workload, Record<Peer, number>> = {
   Wide: { Restate: 4, DBOS: 4, OpenWorkflow: 4 },
 };
 const MANY_ON_POSTGRES = 2;
+/** Restate takes a minute for one heat of Wide, where no drift could change the order. */
+const ROUNDS: Record<Workload, number> = { Chain: 7, Many: 5, Wide: 1 };
 
 function heat(module: string, workload: Workload): Result {
   const printed = execFileSync(
@@ -38,8 +43,18 @@ function described({ msPerStep, syncsPerStep }: Result): string {
   return `${msPerStep.toFixed(3)} ms a step, ${Math.round(1000 / msPerStep)} a second, ${syncs}`;
 }
 
-function onPostgres(dbos: Result): Figure {
-  const own = heat('./praxis-postgres.ts', 'Many');
+/** The engines take turns, so that a machine whose speed drifts favours none. Gives each one's median heat. */
+function inTurns(modules: string[], workload: Workload): Map<string, Result> {
+  const rounds = upTo(ROUNDS[workload]).map(() => modules.map((module) => heat(module, workload)));
+  return new Map(
+    modules.map((module, at) => {
+      const heats = rounds.map((round) => round[at]!).toSorted((a, b) => a.msPerStep - b.msPerStep);
+      return [module, heats[Math.floor(heats.length / 2)]!];
+    }),
+  );
+}
+
+function onPostgres(own: Result, dbos: Result): Figure {
   const times = ratio(dbos.msPerStep / own.msPerStep, { least: MANY_ON_POSTGRES });
   return {
     ...times,
@@ -56,16 +71,20 @@ export function installPeers(): void {
 
 export function* race(workload: Workload): Generator<Figure> {
   installPeers();
-  const own = heat('./praxis.ts', workload);
+  const results = inTurns(
+    [OWN, ...Object.values(PEERS), ...(workload === 'Many' ? [OWN_ON_POSTGRES] : [])],
+    workload,
+  );
+  const own = results.get(OWN)!;
   yield { name: `${workload}: Praxis`, measured: described(own) };
   for (const [peer, module] of Object.entries(PEERS) as [Peer, string][]) {
-    const other = heat(module, workload);
+    const other = results.get(module)!;
     const times = ratio(other.msPerStep / own.msPerStep, { least: TARGETS[workload][peer] });
     yield {
       ...times,
       name: `${workload}: ${peer}`,
       measured: `${described(other)}; Praxis is ${times.measured}`,
     };
-    if (workload === 'Many' && peer === 'DBOS') yield onPostgres(other);
+    if (workload === 'Many' && peer === 'DBOS') yield onPostgres(results.get(OWN_ON_POSTGRES)!, other);
   }
 }
