@@ -2,11 +2,19 @@
 
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { registerHooks } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createExecutor } from '../src/host/executor.ts';
 import type { Task } from '../src/protocol/executor.ts';
 import { homeLayout } from '../src/protocol/home.ts';
+import { built } from './support.ts';
+
+// The workers are the built ones, which start sooner than their sources do.
+const installation = built('protocol/installation.js').href;
+registerHooks({
+  resolve: (name, context, next) => next(name.endsWith('/installation.ts') ? installation : name, context),
+});
+const { createExecutor } = await import('../src/host/executor.ts');
 
 const ROUNDS = 41;
 const STORES = ['.ssh', '.aws', '.gnupg', '.docker', '.claude', '.kube'];

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { Praxis } from '../src/index.ts';
 
-const built = (file: string): URL => new URL(`../dist/${file}`, import.meta.url);
+export const built = (file: string): URL => new URL(`../dist/${file}`, import.meta.url);
 
 export const library = (await import(built('index.js').href)) as typeof import('../src/index.ts');
 export const COMMAND = fileURLToPath(built('cli/bin.js'));

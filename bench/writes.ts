@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { connect } from '../src/index.ts';
+import { library } from './support.ts';
 
 const FILES = 5000;
 const STEPS = 31;
@@ -18,7 +18,7 @@ for (let file = 0; file < FILES; file++) {
 const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com'];
 for (const args of ['init -q', 'add -A', 'commit -qm Begin'])
   execFileSync('git', [...identity, ...args.split(' ')], { cwd });
-const praxis = await connect({ home: join(root, 'home') });
+const praxis = await library.connect({ home: join(root, 'home') });
 
 /** The first step also hashes every file. */
 async function measure(sandbox: boolean, access: string, run: string): Promise<object> {
