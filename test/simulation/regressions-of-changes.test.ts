@@ -319,3 +319,31 @@ story("an agent's proposal does not keep open a branch that outlasts the run's f
   await it.sleep(6000);
   expect((await it.status()).run.state).toBe('FAILED');
 });
+
+story('a canceled child that a change starts again keeps its work, and saves its clone anew', async (it) => {
+  const child: Blueprint = { workspace: 'branch', accept: { by: 'human' }, steps: [slow('work', 10)] };
+  const version = (input: string): Blueprint => ({
+    steps: [
+      {
+        kind: 'branch',
+        id: 'outer',
+        steps: [
+          { kind: 'workflow', id: 'child', child },
+          { ...slow('beside', 10), input },
+        ],
+      },
+      openGate,
+    ],
+  });
+  await it.start(version('first'));
+  await it.sleep(1000);
+  const operationOf = async (id: string): Promise<string> =>
+    (await it.status()).steps.find(({ path }) => path === `outer.child.${id}`)!.operationId!;
+  const [work, saving] = [await operationOf('work'), await operationOf('@result')];
+  await it.give({ type: 'cancel', workOrderId: it.id, step: 'outer' });
+  await it.sleep(1000);
+  await it.change(version('second'));
+  await it.sleep(1000);
+  expect(await operationOf('work')).toBe(work);
+  expect(await operationOf('@result')).not.toBe(saving);
+});

@@ -261,8 +261,9 @@ export class RootRecord {
   /** In a step that starts again, so does whatever has no result: it had not ended, or was canceled. */
   #startsAfresh(path: string, reopened: string[]): boolean {
     const step = this.steps.get(path);
-    if (path === '' || (step?.ended && (step.ended.status !== 'canceled' || isCanceledMember(step))))
-      return false;
+    const hasResult = step?.ended && (step.ended.status !== 'canceled' || isCanceledMember(step));
+    // A clone is saved each time that its branch ends.
+    if (path === '' || (hasResult && !path.endsWith('.@result'))) return false;
     const outer = path.replace(/(\[\d+\]|\.?(@summary\.|@accept\.)?[^.\]]*)$/, '');
     return reopened.includes(outer) || this.#startsAfresh(outer, reopened);
   }
