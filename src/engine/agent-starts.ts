@@ -2,8 +2,8 @@
 
 import { CONTRACT_GATE } from '../core/names.ts';
 import { PraxisError } from '../protocol/errors.ts';
-import type { WorkOrderView } from '../protocol/views.ts';
 import type { Coordinator } from './coordinator.ts';
+import { viewOf } from './order-rows.ts';
 
 const MAX_WAITING_EACH = 20;
 /** Only the newest of the inbox are counted, which is where a flood would be. */
@@ -28,7 +28,7 @@ export class AgentStarts {
     const { commits, ports } = this.#coordinator;
     await commits.confirmed();
     const waiting = (await ports.store.orders('inbox', Number.MAX_SAFE_INTEGER, ROWS_READ))
-      .map(({ view }) => JSON.parse(view) as WorkOrderView)
+      .map(viewOf)
       .filter(({ startedBy, gates }) => startedBy === agent && gates[0]?.step === CONTRACT_GATE);
     if (waiting.length < MAX_WAITING_EACH) return;
     throw new PraxisError(

@@ -13,7 +13,7 @@ import type { WorkOrderView } from '../../protocol/views.ts';
 import { Unreachable, type RootRow, type SnapshotRow, type Store } from '../../store/store.ts';
 import { entriesOf, Journal, rowsAfter, SNAPSHOT_VERSION } from '../journal.ts';
 import { readMaterial } from '../material.ts';
-import { orderRow } from '../order-rows.ts';
+import { orderRow, viewOf } from '../order-rows.ts';
 import type { Plans } from '../plans.ts';
 import { firstDifference } from './difference.ts';
 
@@ -169,10 +169,7 @@ async function orderProblems(
       continue;
     }
     const derived = orderRow(journal, order, home, journal.tree.lastAt);
-    const [stored, view] = [row, derived].map((at) => JSON.parse(at.view) as WorkOrderView) as [
-      WorkOrderView,
-      WorkOrderView,
-    ];
+    const [stored, view] = [viewOf(row), viewOf(derived)];
     const reason = expected.invalidated.get(order.id);
     if (reason !== undefined) view.acceptance = { ...view.acceptance!, state: 'INVALIDATED', reason };
     // The home may have moved.

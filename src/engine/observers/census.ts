@@ -5,7 +5,7 @@ import type { WorkOrderView } from '../../protocol/views.ts';
 import type { Batch, OrderRow } from '../../store/store.ts';
 import { HOLD_REASONS, RUN_STATES, type HoldReason } from '../../workflow/vocabulary.ts';
 import type { Coordinator } from '../coordinator.ts';
-import { MAX_LISTED } from '../order-rows.ts';
+import { MAX_LISTED, viewOf } from '../order-rows.ts';
 import { giveWay } from '../ports.ts';
 import { zeroFor } from './tally.ts';
 
@@ -108,7 +108,7 @@ export class Census {
   #enter({ id, open, view }: OrderRow): void {
     this.#cutShort.delete(id);
     if (!open) return void this.#entries.delete(id);
-    const { run, gates, holds, usage } = JSON.parse(view) as WorkOrderView;
+    const { run, gates, holds, usage } = viewOf({ view });
     if (holds.length >= MAX_LISTED) this.#cutShort.add(id);
     this.#entries.set(id, {
       state: run.state as RunState,

@@ -11,9 +11,9 @@ import {
   type Housekeeping,
 } from '../../protocol/housekeeping.ts';
 import type { GcProgress, Reclaimed } from '../../protocol/retention.ts';
-import type { WorkOrderView } from '../../protocol/views.ts';
 import { piecesOf } from '../../workflow/lists.ts';
 import type { Coordinator } from '../coordinator.ts';
+import { viewOf } from '../order-rows.ts';
 import { giveWay } from '../ports.ts';
 import type { Archives } from './archives.ts';
 import { belongingsOf, type Belongings } from './belongings.ts';
@@ -107,7 +107,7 @@ export class Collection {
     for (let before = Number.MAX_SAFE_INTEGER, more = true; more;) {
       const rows = await this.#coordinator.ports.store.orders('all', before, ROWS_PER_READ);
       for (const { root, id, open, view } of rows) {
-        const { closedAt, schedule } = JSON.parse(view) as WorkOrderView;
+        const { closedAt, schedule } = viewOf({ view });
         if (!open && closedAt === undefined) continue;
         const isArchived = !open && (await this.#archives.marker(root)) !== undefined;
         roots.push({ root, id, closedAt, isSchedule: schedule !== undefined, isArchived });

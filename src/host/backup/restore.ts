@@ -6,11 +6,11 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { OPERATOR } from '../../access/caller.ts';
 import type { User } from '../../access/directory.ts';
+import { viewOf } from '../../engine/order-rows.ts';
 import type { Restoration, Verification } from '../../protocol/chores.ts';
 import { PraxisError } from '../../protocol/errors.ts';
 import { homeLayout, type HomeLayout } from '../../protocol/home.ts';
 import type { AuditEntry } from '../../protocol/identity.ts';
-import type { WorkOrderView } from '../../protocol/views.ts';
 import { migrationFrom, MIGRATIONS, type Migration, type Migrations } from '../../store/format.ts';
 import { RESTORED_SETTING, type Store } from '../../store/store.ts';
 import { loadChecked, rowsOf, type Rows, type Tables, type Values } from '../../store/tables.ts';
@@ -212,7 +212,7 @@ async function* settledIn(home: HomeLayout, rows: Rows, manifest: Manifest, epoc
 }
 
 function withClonePath(home: HomeLayout, values: Values): Values {
-  const view = JSON.parse(values.view as string) as WorkOrderView;
+  const view = viewOf({ view: values.view as string });
   if (!view.workspace?.branch) return values;
   view.workspace.path = join(home.workspaces, view.workspace.path.split(/[/\\]/).at(-1)!);
   return { ...values, view: JSON.stringify(view) };
@@ -222,7 +222,7 @@ async function survey(store: Store): Promise<Pick<Restoration, 'held' | 'users' 
   const held: Restoration['held'] = [];
   const sources = new Set<string>();
   for await (const { id, view } of openOrders(store)) {
-    const { name, source } = JSON.parse(view) as WorkOrderView;
+    const { name, source } = viewOf({ view });
     held.push({ workOrderId: id, name });
     if (source) sources.add(source);
   }
