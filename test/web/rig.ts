@@ -92,9 +92,10 @@ async function setTheme(page: Page, colorScheme: 'light' | 'dark'): Promise<void
 
 async function expectAccessible(page: Page): Promise<void> {
   // Colours that are on their way from one theme to the other have no contrast to speak of.
-  await page.evaluate(
-    'Promise.allSettled(document.getAnimations().filter((it) => it instanceof CSSTransition).map((it) => it.finished)).then(() => {})',
-  );
+  // Their state is polled, since `finished` never resolves inside a closed <details>.
+  const running =
+    'document.getAnimations().filter((it) => it instanceof CSSTransition && it.playState === "running").length';
+  await until(async () => expect(await page.evaluate(running)).toBe(0));
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
     .options({ resultTypes: ['violations'] })
