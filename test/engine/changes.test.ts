@@ -268,4 +268,55 @@ describe('what is kept and what is redone', () => {
     expect(world.ledger()).toEqual(['a', 'checked', 'checked']);
     expect(after.gates[0]!.waitId).not.toBe(status.gates[0]!.waitId);
   });
+
+  test.each([
+    ['before its checks', 'outer.child.hear', ['checked']],
+    ['after its checks', 'outer', ['checked', 'checked']],
+  ])('a child that was canceled %s is checked and accepted when it starts again', async (_, step, ledger) => {
+    const child = {
+      steps: { hear: hear() },
+      accept: { by: 'human', checks: { look: 'echo checked >> ledger' } },
+    };
+    const world = await World.create({ files: { 'child.json': JSON.stringify(child) } });
+    const version = (word: string) => ({
+      steps: {
+        outer: {
+          steps: { child: { workflow: 'child.json' }, beside: { run: `echo ${word}`, effect: 'none' } },
+        },
+        gate: { approve: 'Go on?' },
+      },
+    });
+    const { work } = await world.run(version('first'));
+    if (step === 'outer') await work.signal('go');
+    await work.wait();
+    await work.cancel(step);
+    await work.wait();
+    await change(world, work, version('second'));
+    await work.signal('go');
+    expect(gatesOf(await work.wait())).toEqual(['gate', 'outer.child.@accept']);
+    expect(world.ledger()).toEqual(ledger);
+  });
+
+  test('what a canceled step kept back runs after it, when their branch opens again', async () => {
+    const world = await World.create();
+    const version = (word: string) => ({
+      steps: {
+        outer: {
+          steps: {
+            hear: hear(),
+            next: line('next', { needs: 'hear' }),
+            beside: { run: `echo ${word}`, effect: 'none' },
+          },
+        },
+        gate: { approve: 'Go on?' },
+      },
+    });
+    const { work } = await world.run(version('first'));
+    await work.cancel('outer.hear');
+    expect(statuses(await work.wait())).toMatchObject({ outer: 'canceled', 'outer.next': 'skipped' });
+    await change(world, work, version('second'));
+    await work.signal('go');
+    expect(statuses(await work.wait())).toMatchObject({ outer: 'succeeded', 'outer.next': 'succeeded' });
+    expect(world.ledger()).toEqual(['next']);
+  });
 });

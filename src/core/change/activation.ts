@@ -61,10 +61,8 @@ export function activate(context: Context, run: Run): Event[] {
 
 /** Inside a step that a change has opened again, a stored result that did not go stale stands. */
 export function keep({ facts }: Context, node: Node): Event[] | undefined {
-  const { kind } = node.step;
   if (node.run.revision.number === 1 && !node.run.order.owner) return undefined;
-  if (kind === 'clone' || kind === 'result' || !lineage(node).some(({ reopened }) => reopened))
-    return undefined;
+  if (!lineage(node).some(({ reopened }) => reopened)) return undefined;
   const outcome = outcomesAt(facts, [node.key])[0];
   if (!outcome || !canStand(outcome)) return undefined;
   const { status, error, ending, handoff, cost, attempts } = outcome;

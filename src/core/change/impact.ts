@@ -12,6 +12,10 @@ import { isBelow } from '../names.ts';
 import type { EndStatus, Outcome } from '../outcome.ts';
 import type { Outdated, Proposal, Run } from '../state.ts';
 
+/** Acceptance evidence is always redone. */
+const isEvidence = ({ kind }: Pick<Outcome, 'kind'>): boolean =>
+  kind === 'result' || kind === 'verify' || kind === 'accept';
+
 /** The protected digests belong to the run's contract, so a candidate is given them only once it is known to keep it. */
 function definitionOf(
   { id, order }: Run,
@@ -63,10 +67,7 @@ export function assess(
   const named = (ids: string[]): string[] => ids.map((id) => after.names.get(id) ?? before.names.get(id)!);
   const steps = (ids: string[]): string[] =>
     named(ids).filter((name) => name !== SETTINGS && !name.endsWith(END));
-  // Acceptance evidence is always redone.
-  const evidence = candidate.body.steps.filter(
-    ({ kind }) => kind === 'result' || kind === 'verify' || kind === 'accept',
-  );
+  const evidence = candidate.body.steps.filter(isEvidence);
   const affected = [...new Set([...steps(preflight.affected), ...evidence.map(({ id }) => id)])];
   const touched = named(preflight.affected)
     .filter((name) => name.endsWith(END))
@@ -109,9 +110,12 @@ function isInLaterPass(path: string, restarted: Set<string>): boolean {
 
 const isCanceledMember = ({ status, item }: Outcome): boolean => status === 'canceled' && item !== undefined;
 
-/** A step that was canceled with its branch has no result, and runs if that branch opens again. */
+/** A step that was canceled, or kept back by another, has no result, and is due again if its branch opens again. */
 export function canStand(outcome: Outcome): outcome is Outcome & { status: EndStatus } {
-  return outcome.status !== 'stale' && (outcome.status !== 'canceled' || isCanceledMember(outcome));
+  const { kind, status, error } = outcome;
+  if (kind === 'clone' || isEvidence(outcome)) return false;
+  if (status === 'skipped') return error?.kind !== 'blocked';
+  return status !== 'stale' && (status !== 'canceled' || isCanceledMember(outcome));
 }
 
 /** The run's finished results, each under the outermost step that has the same fate. */

@@ -258,12 +258,14 @@ export class RootRecord {
     this.#enterRevision(this.revision + 1);
   }
 
-  /** In a step that starts again, so does whatever has no result: it had not ended, or was canceled. */
+  /** In a step that starts again, so does whatever has no result: it had not ended, or was canceled or kept back. */
   #startsAfresh(path: string, reopened: string[]): boolean {
     const step = this.steps.get(path);
-    const hasResult = step?.ended && (step.ended.status !== 'canceled' || isCanceledMember(step));
-    // A clone is saved each time that its branch ends.
-    if (path === '' || (hasResult && !path.endsWith('.@result'))) return false;
+    const isKeptBack = step?.ended?.status === 'skipped' && step.ended.error?.kind === 'blocked';
+    const hasResult =
+      step?.ended && !isKeptBack && (step.ended.status !== 'canceled' || isCanceledMember(step));
+    // A clone is saved, and a child is checked and accepted, each time that it ends.
+    if (path === '' || (hasResult && !/\.@(result|accept(\.\w+)?)$/.test(path))) return false;
     const outer = path.replace(/(\[\d+\]|\.?(@summary\.|@accept\.)?[^.\]]*)$/, '');
     return reopened.includes(outer) || this.#startsAfresh(outer, reopened);
   }
