@@ -119,16 +119,18 @@ export class Commands {
   }
 
   /** A step's proposal. It has no receipt: sent again, it is refused for the ids that it has already taken. */
-  async proposeFor(
-    live: LiveTree,
+  proposeFor(
+    rootId: string,
     attempt: Attempt,
     request: Extract<StepRequest, { type: 'propose' }>,
   ): Promise<string> {
-    const loaded = await loadProposal(this.#coordinator, live, attempt, request);
-    return live.consult((context) => {
-      const { events, message } = decide({ ...context, actor: ONLOOKER }, loaded.command);
-      this.#apply(live, loaded, events, context, {});
-      return message;
+    return this.#coordinator.using(rootId, async (live) => {
+      const loaded = await loadProposal(this.#coordinator, live, attempt, request);
+      return live.consult((context) => {
+        const { events, message } = decide({ ...context, actor: ONLOOKER }, loaded.command);
+        this.#apply(live, loaded, events, context, {});
+        return message;
+      });
     });
   }
 

@@ -20,7 +20,6 @@ import { Supervisor } from './supervisor.ts';
 import { Timers } from './timers.ts';
 import { Vault } from './vault.ts';
 
-const MAX_IDLE_TREES = 128;
 /** After a restore, every open root is to be visited. */
 const ROOTS_RECOVERED_AT_ONCE = 256;
 
@@ -209,10 +208,11 @@ export class Coordinator implements Surroundings {
     const uncommitted = this.#changed.has(live) || this.#committing.has(live);
     if (uncommitted || live.users > 0 || live.busy || live.broken || this.peek(live.tree.id) !== live) return;
     this.#idle.add(live);
-    if (this.#idle.size <= MAX_IDLE_TREES) return;
+    if (this.#idle.size <= this.ports.caches.idleTrees) return;
     const oldest = this.#idle.values().next().value!;
     this.#idle.delete(oldest);
     this.#trees.delete(oldest.tree.id);
+    oldest.evicted = true;
   }
 
   #prepare(): void {
@@ -220,18 +220,18 @@ export class Coordinator implements Surroundings {
     const sealed = (this.#committing = this.#changed);
     this.#changed = new Set();
     // Reading a work order may load it, which must not look like a change to one who reads it at each change.
-    const moved = this.onlookers.size > 0 ? [...sealed].filter(({ journal }) => journal.hasPending) : [];
+    const moved = [...sealed].filter(({ journal, broken }) => journal.hasPending || broken);
     const dueAt = sealed
       .values()
       .reduce((earliest, live) => Math.min(earliest, live.seal() ?? Infinity), Infinity);
     this.commits.afterCommit(() => {
       this.#committing = new Set();
       this.#timers.expect(dueAt);
-      for (const { tree } of moved) for (const hear of this.onlookers) hear(tree.id);
-      for (const live of sealed) {
-        this.news.emit(live.tree.id, 'commit');
-        this.#rest(live);
+      for (const { tree } of moved) {
+        this.news.emit(tree.id, 'commit');
+        for (const hear of this.onlookers) hear(tree.id);
       }
+      for (const live of sealed) this.#rest(live);
     });
   }
 
@@ -267,7 +267,7 @@ export class Coordinator implements Surroundings {
   #tellFollowers(workOrderId: string, output: Json | undefined): void {
     for (const live of this.#followers.get(workOrderId) ?? []) {
       this.commits.afterCommit(() => {
-        if (this.peek(live.tree.id) !== live) return;
+        if (live.evicted) return;
         live.facts.standings.set(
           workOrderId,
           output === undefined ? { state: 'canceled' } : { state: 'completed', output },

@@ -215,7 +215,7 @@ export class Engine {
     try {
       if (request.type !== 'propose') return supervisor.serve(token, request);
       const { live, attempt } = supervisor.holderOf(token);
-      return { message: await this.#commands.proposeFor(live, attempt, request).catch(coded) };
+      return { message: await this.#commands.proposeFor(live.tree.id, attempt, request).catch(coded) };
     } finally {
       await commits.confirmed();
     }

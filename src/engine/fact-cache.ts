@@ -10,8 +10,6 @@ import { viewOf } from './order-rows.ts';
 import { foldersOf } from './places.ts';
 import type { Ports } from './ports.ts';
 
-const MAX_KEPT_BYTES = 4 * 1024 * 1024;
-
 function standingOf({ disposition, output, imported }: WorkOrderView): Standing {
   if (imported) return { state: 'imported' };
   if (disposition === 'COMPLETED') return { state: 'completed', output };
@@ -112,8 +110,9 @@ export class FactCache implements Facts {
       this.#contents.clear();
       this.#contentBytes = 0;
     }
-    if (this.#bytes < MAX_KEPT_BYTES / 2) return;
-    this.#older = this.#bytes < MAX_KEPT_BYTES ? this.#outcomes : new Map();
+    const { outcomeBytes } = this.#ports.caches;
+    if (this.#bytes < outcomeBytes / 2) return;
+    this.#older = this.#bytes < outcomeBytes ? this.#outcomes : new Map();
     this.#outcomes = new Map();
     this.#bytes = 0;
   }

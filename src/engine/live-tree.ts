@@ -48,6 +48,8 @@ export class LiveTree implements Observer {
   loading: Promise<void> | undefined;
   /** A fault in the engine stops this tree, and leaves the others running. */
   broken: PraxisError | undefined;
+  /** It has left memory. Whoever still holds it has a past state, and a newer copy may be deciding. */
+  evicted = false;
   readonly #around: Surroundings;
   readonly #agenda = new Set<Node>();
   /** Fan-outs go last, so that a member between two of its steps still holds its slot. */
@@ -115,7 +117,7 @@ export class LiveTree implements Observer {
 
   /** Runs a decision and all that follows from it. One that lacks facts is dropped, to be asked for again. */
   turn(decide?: (context: Context) => void): void {
-    if (this.broken) return;
+    if (this.broken || this.evicted) return;
     const context = this.context();
     try {
       // An idle tree waits with its new segment until it has something to record, so that reading it writes nothing.
@@ -208,7 +210,7 @@ export class LiveTree implements Observer {
     const { batch } = this.#around.commits;
     this.journal.seal(batch);
     if (!this.broken) {
-      this.journal.snapshotIfDue(batch, this.#around.ports.snapshotAfterBytes);
+      this.journal.snapshotIfDue(batch, this.#around.ports.caches.snapshotAfterBytes);
       this.rows.seal(batch);
     }
     if (!this.loading) this.facts.trim(this.busy);

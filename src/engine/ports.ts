@@ -48,6 +48,16 @@ export interface WorkflowFiles {
 
 export type SlotKind = 'agent' | 'run' | 'call';
 
+/** How much is kept at hand. No result may depend on these, so the simulator varies them. */
+export interface Caches {
+  /** A journal's tail is replayed, and not replaced by a snapshot, while it is shorter than this. */
+  snapshotAfterBytes: number;
+  /** The roots with nothing to do that stay in memory. */
+  idleTrees: number;
+  /** Of each root's finished steps. */
+  outcomeBytes: number;
+}
+
 export interface Ports {
   store: Store;
   executor: Executor;
@@ -63,8 +73,7 @@ export interface Ports {
   oidc?: OidcSettings;
   workflows: WorkflowFiles;
   newId(): string;
-  /** A journal's tail is replayed, and not replaced by a snapshot, while it is shorter than this. */
-  snapshotAfterBytes: number;
+  caches: Caches;
   concurrency: Record<SlotKind, number>;
   /** Lends a variable again when a restart has lost what the starter lent. */
   environment: Record<string, string | undefined>;

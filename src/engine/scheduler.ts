@@ -96,7 +96,7 @@ export class Scheduler {
     const { live, nodes } = lane;
     if (!live.loading) live.turn();
     if (!live.loading) live.turn((context) => this.#admitNext(lane, kind, context));
-    if (nodes.isEmpty() || live.broken) slots.lanes.delete(lane.order);
+    if (nodes.isEmpty() || live.broken || live.evicted) slots.lanes.delete(lane.order);
     else if (live.loading) this.#blocked.set(live, [...(this.#blocked.get(live) ?? []), [slots, lane]]);
     else slots.turns.push(lane);
   }

@@ -7,7 +7,7 @@ import { getRequestListener } from '@hono/node-server';
 import { systemCryptography } from '../access/cryptography.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Telemetry } from '../engine/observers/observers.ts';
-import type { Clock } from '../engine/ports.ts';
+import type { Caches, Clock } from '../engine/ports.ts';
 import { homeLayout, type CoordinatorAddress } from '../protocol/home.ts';
 import { createApi, type ApiOptions } from '../server/api.ts';
 import { Callers } from '../server/callers.ts';
@@ -32,7 +32,7 @@ import { homeFiles, newId, systemClock } from './system.ts';
 import { log } from './telemetry/log.ts';
 import { workflowFiles } from './workflow-files.ts';
 
-const SNAPSHOT_AFTER_BYTES = 256 * 1024;
+const CACHES: Caches = { snapshotAfterBytes: 256 * 1024, idleTrees: 128, outcomeBytes: 4 * 1024 * 1024 };
 /** Time for the last replies to leave. */
 const FAREWELL_MS = 50;
 
@@ -135,7 +135,7 @@ export async function startHost(folder: string, parts: HostParts = {}): Promise<
     home,
     cryptography: systemCryptography,
     newId,
-    snapshotAfterBytes: SNAPSHOT_AFTER_BYTES,
+    caches: CACHES,
     concurrency,
     environment: withoutDatabase(process.env, config),
     secrets: secretSources(secrets, home.root),

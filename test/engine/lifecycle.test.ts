@@ -122,6 +122,26 @@ describe('pause and cancel', () => {
     await expect(world.praxis.work(`${work.id}-9`).cancel()).rejects.toMatchObject(refusal('NOT_FOUND'));
     await expect(work.cancel('reveiw')).rejects.toMatchObject(refusal('NOT_FOUND', 'Did you mean review?'));
   });
+
+  test('work that left memory while it was paused and queued stays canceled', async () => {
+    const world = await World.create({ config: 'concurrency: { run: 1 }' });
+    const first = await world.start({ steps: { busy: slow('busy') } });
+    await ledgerReaches(world, 1);
+    const work = await world.start({
+      steps: { queued: slow('queued'), hear: { wait: { signal: 'go' }, timeout: '10m' } },
+    });
+    await work.pause();
+    await Promise.all(
+      Array.from({ length: 200 }, () => world.run({ steps: { a: { wait: { for: '1ms' } } } })),
+    );
+    await work.cancel();
+    await work.wait();
+    world.moveClock(20 * 60_000);
+    world.write('go', '');
+    await first.wait();
+    expect(await work.status()).toMatchObject({ disposition: 'CANCELED', holds: [] });
+    expect(world.ledger()).toEqual(['busy']);
+  });
 });
 
 describe('rerun', () => {

@@ -57,7 +57,7 @@ export function story(title: string, tell: (story: Story) => Promise<void>, seed
         workMs: 50,
         concurrency: { agent: 4, run: 4, call: 4 },
         notifies: false,
-        snapshotAfterBytes: 0,
+        caches: { snapshotAfterBytes: 0, idleTrees: Infinity, outcomeBytes: Infinity },
       };
       const { objections } = await simulate(seed, {
         climate,

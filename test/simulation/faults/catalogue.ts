@@ -48,6 +48,12 @@ export const FAULTS: Record<string, Fault> = {
     anchor: 'this.#commits.afterCommit(() => this.#dispatch(',
     replacement: 'this.#ports.clock.soon(() => this.#dispatch(',
   },
+  'a tree that has left memory goes on deciding': {
+    oracle: 'durability',
+    file: 'engine/coordinator.ts',
+    anchor: 'oldest.evicted = true;',
+    replacement: '',
+  },
   'a fenced coordinator carries on': {
     oracle: 'durability',
     file: 'engine/commit-loop.ts',

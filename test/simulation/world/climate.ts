@@ -1,6 +1,6 @@
 // How hostile one history is. Each trouble is absent from some histories, so that the others get further.
 
-import type { SlotKind } from '../../../src/engine/ports.ts';
+import type { Caches, SlotKind } from '../../../src/engine/ports.ts';
 import type { Random } from '../random.ts';
 
 /** The chance of each, at every occasion for it. */
@@ -40,7 +40,7 @@ export interface Climate {
   workMs: number;
   concurrency: Record<SlotKind, number>;
   notifies: boolean;
-  snapshotAfterBytes: number;
+  caches: Caches;
 }
 
 export function drawClimate(random: Random): Climate {
@@ -61,6 +61,10 @@ export function drawClimate(random: Random): Climate {
     workMs: random.of(50, 1000, 3000),
     concurrency: { agent: slots(), run: slots(), call: slots() },
     notifies: random.chance(0.3),
-    snapshotAfterBytes: random.of(0, 0, 20_000, Infinity),
+    caches: {
+      snapshotAfterBytes: random.of(0, 0, 20_000, Infinity),
+      idleTrees: random.of(0, 0, 1, Infinity),
+      outcomeBytes: random.of(0, 2000, Infinity),
+    },
   };
 }

@@ -69,7 +69,7 @@ export class Coordinator implements Life {
       home: HOME,
       cryptography: this.#cryptography(),
       newId: () => (random.chance(0.1) && random.among([...disk.roots.values()])?.id) || this.#unique('w'),
-      snapshotAfterBytes: climate.snapshotAfterBytes,
+      caches: climate.caches,
       concurrency: climate.concurrency,
       environment: random.chance(0.3) ? { [SECRET_NAME]: SECRET_VALUE } : {},
       secrets: random.maybe(0.3, () => new Map([[SECRET_NAME, () => this.#fetchSecret()]])),
