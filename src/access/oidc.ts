@@ -34,11 +34,39 @@ interface Flow {
 
 const library = () => import('openid-client');
 
-function refuse(error: Error & { error?: string; code?: string }): never {
+/** As openid-client throws it. */
+type Fault = Error & { code?: string; status?: number; error?: string; error_description?: string };
+
+const CHECK_CONFIG = 'Check identity.oidc in config.yaml.';
+
+/** The library's own message is the same for many slips, and its cause tells them apart. */
+function whyUndiscovered({ message, cause }: Error): string {
+  if (cause instanceof Response) return `${cause.url} answers with HTTP status ${cause.status}`;
+  const { code, attribute, body } = (cause ?? {}) as {
+    code?: unknown;
+    attribute?: string;
+    body?: { issuer?: string };
+  };
+  if (attribute === 'issuer') return `it calls itself ${body?.issuer}`;
+  if (message !== 'fetch failed' || typeof code !== 'string') return message;
+  return /SELF_SIGNED|^UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)
+    ? `its certificate is not trusted (${code}), so the coordinator needs its authority in NODE_EXTRA_CA_CERTS`
+    : `the connection failed (${code})`;
+}
+
+/** By the token endpoint. An error in the callback has no status, and anyone may have written it. */
+const isClientRefused = ({ status, error }: Fault): boolean =>
+  status === 401 || (status !== undefined && error === 'invalid_client');
+
+function refuse(error: Fault): never {
   if (error.message === 'fetch failed' || error.code === 'OAUTH_TIMEOUT')
     throw new PraxisError('UNAVAILABLE', 'The OIDC provider does not answer. Begin again once it is back.');
   const cause = error.error ?? (error.cause instanceof Error ? error.cause : error).message;
-  throw new PraxisError('VERIFICATION_FAILED', `The OIDC login was not accepted (${cause}). Try again.`);
+  const detail = error.error_description ? `: ${error.error_description}` : '';
+  throw new PraxisError(
+    'VERIFICATION_FAILED',
+    `The OIDC login was not accepted (${cause}${detail}). Try again.`,
+  );
 }
 
 export class Oidc {
@@ -100,7 +128,17 @@ export class Oidc {
     const client = await library();
     const configuration = await this.#configured();
     const reached = Object.assign(new URL(redirectUri), { search: callback });
-    const tokens = await client.authorizationCodeGrant(configuration, reached, checks).catch(refuse);
+    const tokens = await client
+      .authorizationCodeGrant(configuration, reached, checks)
+      .catch((error: Fault) => {
+        if (!isClientRefused(error)) refuse(error);
+        // So that a mended secret is read at the next login.
+        this.#configuration = undefined;
+        throw new PraxisError(
+          'VERIFICATION_FAILED',
+          `The OIDC provider refuses this coordinator: its clientId or clientSecret is wrong or missing. ${CHECK_CONFIG}`,
+        );
+      });
     const claims = tokens.claims()!;
     return {
       issuer: claims.iss,
@@ -121,7 +159,7 @@ export class Oidc {
       this.#configuration = undefined;
       throw new PraxisError(
         'UNAVAILABLE',
-        `The OIDC provider ${this.#settings.issuer} cannot be used: ${error.message}. Check identity.oidc in config.yaml.`,
+        `The OIDC provider ${this.#settings.issuer} cannot be used: ${whyUndiscovered(error)}. ${CHECK_CONFIG}`,
       );
     }));
   }

@@ -1,8 +1,14 @@
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { PraxisError } from '../../src/index.ts';
+import { certificate } from '../api/certificate.ts';
 import { send } from '../api/http.ts';
+import { listening } from '../support/listening.ts';
 import { logIn, startProvider } from '../support/oidc.ts';
 import { freePort } from '../support/ports.ts';
+import { configure } from '../support/stores.ts';
 import { PASSPHRASE } from '../support/world.ts';
 import { Authenticator } from './authenticator.ts';
 import { approval, clientAt, DAY, decide, GATE, MINUTE, Person, refused, Team, whoIs } from './team.ts';
@@ -151,8 +157,53 @@ describe('OIDC', () => {
       return { type: 'oidc', attempt, callback: new URL(headers.location!).search } as const;
     }
     const signIn = async (login: string, fresh?: boolean) => team.nobody.signIn(await as(login, fresh));
-    return { team, provider, begin, as, signIn };
+    async function restartWith(oidc: object) {
+      const identity = { oidc: { issuer: provider.issuer, clientId: 'praxis', ...oidc } };
+      configure(team.world.home, `port: ${port}\nidentity: ${JSON.stringify(identity)}\n`);
+      await team.world.restart();
+    }
+    return { team, provider, begin, as, signIn, restartWith };
   }
+
+  test('says what is wrong with an issuer', async () => {
+    const { provider, begin, restartWith } = await withProvider();
+    for (const [issuer, cause] of [
+      [`${provider.issuer}/realm`, '/realm/.well-known/openid-configuration answers with HTTP status 404'],
+      [provider.issuer.replace('127.0.0.1', 'localhost'), `it calls itself ${provider.issuer}.`],
+      [`http://127.0.0.1:${await freePort()}`, 'ECONNREFUSED'],
+      [`https://127.0.0.1:${await listening(createServer(await certificate()))}`, 'NODE_EXTRA_CA_CERTS'],
+    ]) {
+      await restartWith({ issuer });
+      await refused(begin(), 'UNAVAILABLE', cause);
+    }
+  });
+
+  test('names a missing or wrong client secret, and reads a mended one without a restart', async () => {
+    const { team, provider, signIn, restartWith } = await withProvider();
+    await team.invitation('reviewer', 'approver', 'reviewer@example.com');
+    const file = join(team.world.home, 'oidc-secret');
+    writeFileSync(file, 'another secret');
+    for (const clientSecret of [undefined, { file }]) {
+      await restartWith({ clientSecret });
+      await refused(signIn('reviewer'), 'VERIFICATION_FAILED', 'clientSecret is wrong or missing');
+    }
+    writeFileSync(file, provider.secret);
+    expect((await signIn('reviewer')).principal.name).toBe('reviewer');
+  });
+
+  test("passes on the provider's reason for turning a person away", async () => {
+    const { team, as } = await withProvider();
+    const login = await as('reviewer');
+    const callback = login.callback.replace(
+      /code=[^&]*/,
+      'error=access_denied&error_description=Not+assigned',
+    );
+    await refused(
+      team.nobody.signIn({ ...login, callback }),
+      'VERIFICATION_FAILED',
+      'access_denied: Not assigned',
+    );
+  });
 
   test("a verified address binds once, and from then on the provider's id counts", async () => {
     const { team, provider, signIn } = await withProvider();

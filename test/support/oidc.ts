@@ -57,6 +57,7 @@ export async function startProvider(...origins: string[]) {
     issuer,
     addresses,
     stop,
+    secret: CLIENT.client_secret,
     /** The lines for config.yaml. */
     config: `identity: ${JSON.stringify({ oidc: { issuer, clientId: CLIENT.client_id, clientSecret } })}\n`,
   };
