@@ -34,6 +34,9 @@ export function gatewaySite(url: string): SiteOf {
   return (headers) => {
     if (headers.host?.toLowerCase().replace(/:443$/, '') === host)
       return sameOrigin({ origin, gateway: true }, headers);
-    throw new PraxisError('WRONG_ORIGIN', `This server answers only as ${origin}.`);
+    throw new PraxisError(
+      'WRONG_ORIGIN',
+      `This server answers only as ${origin}, and was asked as ${headers.host ?? 'no host'}. Use that address; a proxy must pass on the Host header, with its port.`,
+    );
   };
 }

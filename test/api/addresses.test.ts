@@ -109,6 +109,8 @@ test('through a gateway, people sign in by OIDC alone and decide over TLS', asyn
     await refused(whoIs(as(token)), 'UNAUTHENTICATED', 'on its machine only');
   for (const headers of [{ host: new URL(team.url).host }, { origin: team.url }])
     expect((await send({ at: url, ca: cert, headers }, '/sign-in')).code).toBe('WRONG_ORIGIN');
+  const proxied = await send({ at: url, ca: cert, headers: { host: '127.0.0.1' } }, '/sign-in');
+  expect(proxied.message).toMatch(/asked as 127\.0\.0\.1\. .*Host header/);
 
   const work = await team.run(as((await team.token()).token), GATE);
   const { attempt, url: page } = await nobody.attempt({ type: 'oidc', returnTo: url, fresh: true });
