@@ -75,13 +75,19 @@ export class Connection {
     send: (transport: Transport) => Promise<Result>,
     signal?: AbortSignal,
   ): Promise<Result> {
-    const asLost = (error: unknown): never => {
+    const asLost = async (error: unknown, transport: Transport): Promise<never> => {
+      // A proxy gives up on a long wait just as on a coordinator that is gone. Another request tells which it was.
+      if (error instanceof ConnectionLost && (error.status ?? 0) >= 500)
+        error.wasOpen = await transport.json('/capabilities', undefined, signal).then(
+          () => true,
+          () => false,
+        );
       if (!this.url || !(error instanceof PraxisError) || error.code !== 'UNAVAILABLE') throw error;
       throw Object.assign(new ConnectionLost('The coordinator is stopping, or cannot serve.'), {
         wasOpen: true,
       });
     };
-    return this.send((transport) => send(transport).catch(asLost), signal);
+    return this.send((transport) => send(transport).catch((error) => asLost(error, transport)), signal);
   }
 
   unavailable({ message }: ConnectionLost): PraxisError {

@@ -12,6 +12,8 @@ export type Endpoint = ({ socket: string } | { url: URL; ca?: string }) & { toke
 export class ConnectionLost extends Error {
   /** It broke while in use, and did not just fail to come about. */
   wasOpen = false;
+  /** Of an answer that was not the coordinator's. */
+  status?: number;
 }
 
 const CONNECT_MS = 5000;
@@ -98,7 +100,8 @@ function whenOpen(socket: Socket, opened: () => void): void {
 
 /** Such as a proxy that has lost the coordinator. */
 export function notPraxis({ statusCode }: IncomingMessage): ConnectionLost {
-  return new ConnectionLost(`Something other than Praxis answered, with HTTP status ${statusCode}.`);
+  const message = `Something other than Praxis answered, with HTTP status ${statusCode}.`;
+  return Object.assign(new ConnectionLost(message), { status: statusCode });
 }
 
 async function jsonOf<Result>(response: IncomingMessage): Promise<Result> {

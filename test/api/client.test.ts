@@ -2,7 +2,7 @@
 
 import { createServer as createWebServer } from 'node:http';
 import { connect, createServer } from 'node:net';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Praxis } from '../../src/index.ts';
 import { clientAt, refused, Team } from '../access/team.ts';
 import { listening } from '../support/listening.ts';
@@ -86,4 +86,21 @@ test("a caller that sends no environment is probed with the coordinator's", asyn
     return probed.agents[0]!.program.ok;
   };
   expect([await isFound({}), await isFound({ PATH: '/absent' })]).toEqual([true, false]);
+});
+
+test('a wait outlasts any number of timeouts at a proxy, while the coordinator is behind it', async () => {
+  let waits = 0;
+  let isBehind = true;
+  using now = vi.spyOn(Date, 'now');
+  const proxy = createWebServer(({ method }, response) => {
+    if (method === 'GET') return void response.writeHead(isBehind ? 200 : 504).end('{}');
+    now.mockReturnValue(Date.now() + 60_000);
+    if (++waits === 8) response.end('{"state":"CLOSED"}');
+    else response.writeHead(504).end('Gateway Time-out');
+  });
+  const praxis = clientAt(`http://127.0.0.1:${await listening(proxy)}`, 'token');
+  const wait = () => praxis.query({ type: 'wait', workOrderId: 'w' });
+  expect((await wait()).state).toBe('CLOSED');
+  isBehind = false;
+  await refused(wait(), 'UNAVAILABLE', '504');
 });
