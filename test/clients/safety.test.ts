@@ -123,6 +123,37 @@ describe.for(['Python', 'Rust'] as const)('%s', WITH_BUILD, (language) => {
   });
 });
 
+describe('Rust', WITH_BUILD, () => {
+  test.beforeEach((context) => build(context, 'Rust'), WITH_BUILD.timeout);
+
+  test('asks for an authority only where one would help', async () => {
+    const { file, server, authority } = await certificates();
+    const [proper, selfSigned] = [await scriptedServer(server), await scriptedServer(authority)];
+    for (const [url, ca, advice] of [
+      [proper.url, undefined, 'Give its authority'],
+      [proper.url.replace('127.0.0.1', 'localhost'), file, 'names and dates'],
+      [selfSigned.url, file, 'CA:FALSE'],
+    ]) {
+      const { error } = await new Client('Rust').outcome({ call: 'connect', url, token, ca });
+      expect(error.message).toContain(advice);
+    }
+  });
+
+  test("does not take a proxy's refusal for another version", async () => {
+    const server = await scriptedServer();
+    const client = new Client('Rust');
+    await client.ok('connect', { url: server.url, token, retries: 0 });
+    for (const [status, code, advice] of [
+      [413, 'TOO_LARGE', "the proxy's limit"],
+      [502, 'UNAVAILABLE', `${server.url} is up`],
+    ] as const) {
+      server.play({ status, text: '<h1>No</h1>' });
+      const { error } = await client.outcome({ call: 'command', command });
+      expect(error).toMatchObject({ code, message: expect.stringContaining(advice) });
+    }
+  });
+});
+
 async function certificates() {
   const options = { keyType: 'ec', algorithm: 'sha256' } as const;
   const authority = await generate([{ name: 'commonName', value: 'Test authority' }], {
@@ -139,5 +170,9 @@ async function certificates() {
   });
   const file = join(project().cwd, 'authority.pem');
   writeFileSync(file, authority.cert);
-  return { file, server: { key: server.private, cert: server.cert } };
+  return {
+    file,
+    server: { key: server.private, cert: server.cert },
+    authority: { key: authority.private, cert: authority.cert },
+  };
 }

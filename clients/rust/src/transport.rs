@@ -5,6 +5,7 @@ use std::io::{BufReader, Read};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use rustls::CertificateError;
 use serde::de::DeserializeOwned;
 use ureq::BodyReader;
 
@@ -51,13 +52,17 @@ impl Endpoint {
         }
         Err(match decode::<ErrorBody>(self.read(reply)?) {
             Ok(body) => body.error.into(),
-            Err(_) => Error::new(
-                if status.is_server_error() { ErrorCode::Unavailable } else { ErrorCode::Unsupported },
-                format!(
-                    "The reply, HTTP {}, is not from this version of Praxis. Check the URL.",
-                    status.as_u16()
-                ),
-            ),
+            Err(_) => {
+                let (code, advice) = match status.as_u16() {
+                    413 => (ErrorCode::TooLarge, "Raise the proxy's limit on the size of a request."),
+                    500..600 => (ErrorCode::Unavailable, &*self.advice),
+                    _ => (ErrorCode::Unsupported, "Check the URL, or upgrade."),
+                };
+                Error::new(
+                    code,
+                    format!("Something other than Praxis answered, with HTTP {status}. {advice}"),
+                )
+            }
         })
     }
 
@@ -81,12 +86,16 @@ impl Endpoint {
             ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
             _ => None,
         };
-        if let Some(rustls::Error::InvalidCertificate(_)) = tls {
-            return Error::invalid(format!(
-                "The server's certificate is not trusted ({cause}). Give its authority as ca."
-            ));
-        }
-        self.lost(cause)
+        let Some(rustls::Error::InvalidCertificate(fault)) = tls else { return self.lost(cause) };
+        let advice = match fault {
+            CertificateError::UnknownIssuer | CertificateError::BadSignature => "Give its authority as ca.",
+            // What "openssl req -x509" makes by default. rustls has no variant for it.
+            _ if fault.to_string().contains("CaUsedAsEndEntity") => {
+                "The server needs one made with CA:FALSE."
+            }
+            _ => "Check the URL, and the certificate's names and dates.",
+        };
+        Error::invalid(format!("The server's certificate is not trusted ({fault}). {advice}"))
     }
 }
 
