@@ -8,6 +8,8 @@ import { BIN, startProgram, type Project, type StartedCli } from '../support/cli
 import { ESC } from './fixtures.ts';
 
 export const ENTER = '\r';
+export const CTRL_C = '\u0003';
+export const CTRL_Z = '\u001a';
 export const UP = `${ESC}[A`;
 export const DOWN = `${ESC}[B`;
 
@@ -33,8 +35,14 @@ export function openedPages({ cwd }: Project): string[] {
   return existsSync(record) ? readFileSync(record, 'utf8').trimEnd().split('\n') : [];
 }
 
+export const PRAXIS = join([process.execPath, BIN]);
+
 export function onTerminal(here: Project, args: string[]): Terminal {
-  const line = `stty cols 100 rows 30; exec ${join([process.execPath, BIN, ...args])}`;
+  return inShell(here, `exec ${PRAXIS} ${join(args)}`);
+}
+
+export function inShell(here: Project, script: string): Terminal {
+  const line = `stty cols 100 rows 30; ${script}`;
   const env = { TERM: 'xterm-256color', SHELL: '/bin/sh', NO_COLOR: '1', ...recordingBrowser(here) };
   const started = startProgram('script', ['-qefc', line, '/dev/null'], { ...here, env });
   onTestFinished(() => void started.child.kill());

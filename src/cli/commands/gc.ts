@@ -50,13 +50,12 @@ async function showProgress(praxis: Praxis, pass: Promise<unknown>): Promise<voi
     () => true,
     () => true,
   );
-  const draw = (await import('log-update')).createLogUpdate(process.stderr);
+  const screen = new (await import('../terminal/screen.ts')).Screen(process.stderr);
   do {
     const { progress } = await praxis.query({ type: 'gcProgress' }).catch(() => ({ progress: undefined }));
-    if (progress) draw(bar(progress));
+    if (progress) screen.draw(bar(progress));
   } while (!(await Promise.race([isOver, sleep(REDRAW_MS, false)])));
-  draw.clear();
-  draw.done();
+  screen.clear();
 }
 
 function bar({ phase, done, total }: GcProgress): string {

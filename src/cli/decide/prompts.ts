@@ -3,6 +3,7 @@
 import type { Key } from 'node:readline';
 import * as clack from '@clack/prompts';
 import { Abandoned } from '../failure.ts';
+import { discardTypeAhead } from '../terminal/type-ahead.ts';
 
 export interface Choice<Value extends string> {
   value: Value;
@@ -52,16 +53,28 @@ export class Prompts {
   async #ask<Answer>(
     show: (common: clack.CommonOptions) => Promise<Answer | typeof clack.CANCEL_SYMBOL>,
   ): Promise<Answer> {
+    await discardTypeAhead();
     let interrupted = false;
-    const watch = (_: string, key: Key): void => void (interrupted ||= key.ctrl === true && key.name === 'c');
-    process.stdin.on('keypress', watch);
+    const suspension = new AbortController();
+    const watch = (_: string, key: Key): void => {
+      interrupted ||= key.ctrl === true && key.name === 'c';
+      if (!key.ctrl || key.name !== 'z' || process.platform === 'win32') return;
+      // Hidden from `readline`, which would stop this process without its wrapper, and read no key afterwards.
+      key.name = undefined;
+      suspension.abort();
+    };
+    process.stdin.prependListener('keypress', watch);
     try {
-      const answer = await show({ output: this.#output, signal: this.withdrawal });
-      if (answer === clack.CANCEL_SYMBOL) throw new Abandoned(interrupted);
-      return answer;
+      const signal = AbortSignal.any([suspension.signal, ...(this.withdrawal ? [this.withdrawal] : [])]);
+      const answer = await show({ output: this.#output, signal });
+      if (answer !== clack.CANCEL_SYMBOL) return answer;
+      if (!suspension.signal.aborted) throw new Abandoned(interrupted);
     } finally {
       process.stdin.off('keypress', watch);
     }
+    // The whole job, as the terminal would outside raw mode. This returns after `fg`.
+    process.kill(0, 'SIGTSTP');
+    return this.#ask(show);
   }
 }
 

@@ -1,6 +1,5 @@
 // The tree of steps, redrawn in place on a terminal.
 
-import { createLogUpdate } from 'log-update';
 import type { Praxis } from '../../client/client.ts';
 import type { Work } from '../../client/work.ts';
 import type { Status } from '../../protocol/views.ts';
@@ -9,6 +8,7 @@ import { needsOf, offer } from '../decide/needs.ts';
 import type { Person } from '../decide/person.ts';
 import { print, terminalWidth } from '../output.ts';
 import { renderLastOutput, renderProgress, renderResult } from '../render/work-order.ts';
+import { Screen } from '../terminal/screen.ts';
 import { paragraphs } from '../text/layout.ts';
 import { Changes } from './changes.ts';
 import type { Display } from './display.ts';
@@ -19,7 +19,7 @@ const FRAME_MS = 100;
 const BUSY_SHARE = 0.1;
 
 export class LiveDisplay implements Display {
-  readonly #screen = createLogUpdate(process.stdout);
+  readonly #screen = new Screen(process.stdout);
   readonly #praxis: Praxis;
   readonly #work: Work;
   readonly #person: Person | undefined;
@@ -84,7 +84,7 @@ export class LiveDisplay implements Display {
     clearTimeout(this.#nextFrame);
     this.#shown = status;
     const began = performance.now();
-    this.#screen(this.#frame(status, SPINNER[Math.floor(began / FRAME_MS) % SPINNER.length]));
+    this.#screen.draw(this.#frame(status, SPINNER[Math.floor(began / FRAME_MS) % SPINNER.length]));
     const restMs = Math.max(FRAME_MS, (performance.now() - began) / BUSY_SHARE);
     this.#nextFrame = setTimeout(() => this.#show(status), restMs);
   }
@@ -94,7 +94,6 @@ export class LiveDisplay implements Display {
     if (!this.#shown) return;
     clearTimeout(this.#nextFrame);
     this.#screen.clear();
-    this.#screen.done();
     print(this.#frame(this.#shown) + after);
     this.#shown = undefined;
   }
