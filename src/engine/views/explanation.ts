@@ -5,16 +5,29 @@ import { unsettled } from '../../core/change/activation.ts';
 import { approvedChange } from '../../core/change/fate.ts';
 import { isRedoing } from '../../core/decide/gates.ts';
 import type { Node, Tree, WorkOrder } from '../../core/state.ts';
-import { contains, currentRun, isBraked, isPaused, isTopLevel, sibling, subtree } from '../../core/tree.ts';
+import {
+  contains,
+  currentRun,
+  isBraked,
+  isPaused,
+  isTask,
+  isTopLevel,
+  sibling,
+  subtree,
+} from '../../core/tree.ts';
+import { EXPLAINED_BY_LOG } from '../../protocol/remedies.ts';
 import type { Explanation, HoldView, StepView, WorkOrderView } from '../../protocol/views.ts';
 import { isWithin } from '../../workflow/step-path.ts';
 import { formatMoney } from '../../workflow/units.ts';
+import type { ErrorKind } from '../../workflow/vocabulary.ts';
 import { pathIn } from './attention.ts';
 import { waitingFor } from './steps.ts';
 
 type Reason = Explanation['reasons'][number];
 
 const MAX_NAMED = 5;
+/** These arise without anything having been run. */
+const UNLOGGED_ERRORS: ErrorKind[] = ['rejected', 'limit', 'expression', 'canceled', 'blocked'];
 
 const reason = (text: string, ...commands: string[]): Reason => ({
   text: /[.?!]$/.test(text) ? text : `${text}.`,
@@ -26,7 +39,32 @@ function listed(names: string[]): string {
   return names.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-function ofHold({ step, reason: code, message, evidence, commands }: HoldView): Reason {
+const logsOf = (workOrderId: string, path: string): string => `praxis logs ${workOrderId} ${quote(path)}`;
+
+/** A failure that has ended a branch or a run names its step only in its message, as `failingAround` words it. */
+function logsOfCause(workOrderId: string, error: StepView['error'], within?: string): string[] {
+  if (!error || UNLOGGED_ERRORS.includes(error.kind)) return [];
+  const named = /^(\S+) failed: /.exec(error.message)?.[1];
+  const path = within === undefined || (named && isWithin(named, within)) ? named : within;
+  return path === undefined ? [] : [logsOf(workOrderId, path)];
+}
+
+/** By hold, the command that shows what its step has printed, if it has run. */
+function logsOfHolds(order: WorkOrder): Map<string, string> {
+  const logs = new Map<string, string>();
+  for (const node of subtree(currentRun(order).root)) {
+    for (const hold of node.holds ?? []) {
+      const hasRun = isTask(node.step)
+        ? node.attempts > 0
+        : node.inside && EXPLAINED_BY_LOG.includes(hold.reason);
+      const path = hasRun && hold.node === node && hold.step === undefined && pathIn(order, node);
+      if (path) logs.set(hold.id, logsOf(order.id, path));
+    }
+  }
+  return logs;
+}
+
+function ofHold({ step, reason: code, message, evidence, commands }: HoldView, logs?: string): Reason {
   const found = evidence ? `. Its check says: ${evidence.verdict}` : '';
   const edit =
     code === 'STEP_FAILED' && commands.length > 1 && !step?.includes('@')
@@ -34,17 +72,23 @@ function ofHold({ step, reason: code, message, evidence, commands }: HoldView): 
       : '';
   return reason(
     `${step ?? 'The run'} is held (${code}): ${found || edit ? message.replace(/\.$/, '') : message}${found}${edit}`,
+    ...(logs ? [logs] : []),
     ...commands,
   );
 }
 
 /** The gates and holds at or inside the given steps, or all of them. */
-function ofAttention({ gates, holds }: WorkOrderView, within?: (step: string | null) => boolean): Reason[] {
+function ofAttention(
+  order: WorkOrder,
+  { gates, holds }: WorkOrderView,
+  within?: (step: string | null) => boolean,
+): Reason[] {
+  const logs = logsOfHolds(order);
   return [
     ...gates
       .filter(({ step }) => within?.(step) ?? true)
       .map((gate) => reason(`${gate.step} waits for a human: ${gate.text}`, ...gate.commands)),
-    ...holds.filter(({ step }) => within?.(step) ?? true).map(ofHold),
+    ...holds.filter(({ step }) => within?.(step) ?? true).map((hold) => ofHold(hold, logs.get(hold.holdId))),
   ];
 }
 
@@ -69,7 +113,7 @@ export function explainEnded({
   if (disposition === 'CANCELED') return [reason(`It was canceled. ${spent}`, `praxis report ${id}`)];
   const commands = parentWorkOrderId
     ? [`praxis why ${parentWorkOrderId}`]
-    : [`praxis rerun ${id} --reuse`, `praxis cancel ${id}`];
+    : [...logsOfCause(id, run.error), `praxis rerun ${id} --reuse`, `praxis cancel ${id}`];
   return [reason(`Run ${run.runId} has failed: ${run.error?.message}`, ...commands)];
 }
 
@@ -95,7 +139,7 @@ export function explainOrder(tree: Tree, order: WorkOrder, view: WorkOrderView):
       reason(`${change.name} is approved, and takes effect once these have settled: ${listed(names)}`),
     );
   }
-  return [...reasons, ...ofAttention(view), ...ofMotion(order, subtree(root).toArray())];
+  return [...reasons, ...ofAttention(order, view), ...ofMotion(order, subtree(root).toArray())];
 }
 
 function ofMotion(order: WorkOrder, nodes: Node[]): Reason[] {
@@ -154,8 +198,8 @@ export function explainStep(order: WorkOrder, node: Node, view: WorkOrderView): 
     ({ holdId, step }) => !isCause(step) && shared.some(({ id }) => id === holdId),
   );
   const reasons = [
-    ...ofAttention(view, isCause),
-    ...joined.map(ofHold),
+    ...ofAttention(order, view, isCause),
+    ...joined.map((hold) => ofHold(hold)),
     ...ofMotion(
       order,
       causes.flatMap((cause) => [...subtree(cause)]),
@@ -173,7 +217,12 @@ export function explainStep(order: WorkOrder, node: Node, view: WorkOrderView): 
 }
 
 export function explainOutcome(workOrderId: string, { path, status, error, attempts }: StepView): Reason[] {
-  const logs = attempts > 0 ? [`praxis logs ${workOrderId} ${quote(path)}`] : [];
+  const logs =
+    attempts > 0
+      ? [logsOf(workOrderId, path)]
+      : status === 'failed'
+        ? logsOfCause(workOrderId, error, path)
+        : [];
   if (status === 'stale') return [reason(`${path} is stale: it belongs to work that was sent back`, ...logs)];
   if (status !== 'skipped')
     return [
