@@ -337,3 +337,32 @@ test("a change's graph says what becomes of each step, and the live graph follow
   await box(page, 'lint', 'Succeeded').waitFor();
   expect(await box(page, 'old').count()).toBe(0);
 });
+
+test('the timeline says which attempts the header counts', async (context) => {
+  const rig = await Rig.create(context, { git: true, files: { 'a.txt': '' } });
+  const { work, status } = await rig.world.run({
+    workspace: 'branch',
+    setup: 'true',
+    limits: { attempts: 10 },
+    steps: {
+      fix: { loop: { max: 2 }, steps: { code: { run: 'true' } } },
+      send: { needs: 'fix', run: 'kill -9 $$', effect: 'external', check: 'exit 10' },
+    },
+  });
+  expect(status.usage.attempts.spent).toBe('3');
+  const page = await rig.open(`/work/${work.id}`);
+  await tab(page, 'Timeline');
+  await says(page.getByRole('group', { name: 'Counted attempts' }), 'Counted attempts 3 of 10');
+  await page.getByText('6 attempts, 3 of them counted.').waitFor();
+  const rows = page.getByRole('list', { name: 'Attempts' }).getByRole('link');
+  const steps = async (found: Locator) => (await found.allInnerTexts()).map((text) => text.split(/\s/)[0]);
+  expect(await steps(rows.filter({ hasText: 'not counted' }))).toEqual(['@workspace', '@setup', 'send']);
+  expect(await steps(rows.filter({ hasNotText: 'not counted' }))).toEqual([
+    'fix[0].code',
+    'fix[1].code',
+    'send',
+  ]);
+  await inspect(page, 'order-uncounted');
+  await tab(page, 'Runs');
+  await says(page.getByRole('region', { name: `Run ${work.id}.r1` }), 'Counted attempts 3');
+});

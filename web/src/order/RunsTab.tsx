@@ -32,7 +32,7 @@ function Run({ run }: { run: RunView }): ReactNode {
             Ended: endedAt && dateTime(endedAt),
             Time: <Duration startedAt={startedAt} endedAt={endedAt} />,
             Cost: money(run.cost),
-            Attempts: amountOf('attempts', run.attempts),
+            'Counted attempts': amountOf('attempts', run.attempts),
             Plan: `Revision ${run.revision}`,
             Cause: run.error?.message,
           }}

@@ -23,10 +23,11 @@ export function Summary({
         <SimpleGrid cols={{ base: 2, sm: 4 }} spacing="xl" verticalSpacing="sm">
           {(['cost', 'tokens', 'attempts', 'elapsed'] as const).map((dimension) => {
             const { spent, reserved, limit } = usage[dimension];
+            const label = dimension === 'attempts' ? 'Counted attempts' : sentenceCase(dimension);
             return (
-              <div key={dimension} role="group" aria-label={sentenceCase(dimension)}>
+              <div key={dimension} role="group" aria-label={label}>
                 <Text size="xs" c="dimmed">
-                  {sentenceCase(dimension)}
+                  {label}
                   {reserved !== '0' && `, ${amountOf(dimension, reserved)} reserved`}
                 </Text>
                 <Text fw={600} mb={limit ? 4 : 0}>

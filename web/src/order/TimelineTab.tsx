@@ -12,11 +12,13 @@ import { Loaded } from '../ui/Loaded.tsx';
 import { Tag } from '../ui/State.tsx';
 import { useNow } from '../ui/Time.tsx';
 import { Visible } from '../ui/Visible.tsx';
-import { logLink, resultOf } from './attempts.ts';
+import { isCounted, logLink, resultOf } from './attempts.ts';
 import { Pager, usePaging } from './Pager.tsx';
 import classes from './Timeline.module.css';
 
 const ATTEMPTS_PER_PAGE = 100;
+const UNCOUNTED =
+  "An attempts limit leaves out the engine's own steps (@), checks, and attempts that never started.";
 
 function Bars({ workOrderId, attempts }: { workOrderId: string; attempts: AttemptView[] }): ReactNode {
   const now = useNow(1000);
@@ -49,6 +51,7 @@ function Bars({ workOrderId, attempts }: { workOrderId: string; attempts: Attemp
               >
                 <span className={classes.step}>
                   <Visible>{step}</Visible>
+                  {!isCounted(attempt) && <span className={classes.aside}> not counted</span>}
                 </span>
                 <span className={classes.track}>
                   <span
@@ -72,7 +75,8 @@ function Bars({ workOrderId, attempts }: { workOrderId: string; attempts: Attemp
   );
 }
 
-export function TimelineTab({ order: { workOrderId } }: { order: WorkOrderView }): ReactNode {
+export function TimelineTab({ order: { workOrderId, usage } }: { order: WorkOrderView }): ReactNode {
+  const counted = Number(usage.attempts.spent);
   const paging = usePaging();
   const asked = useApi(
     { type: 'attempts', workOrderId, cursor: paging.cursor, limit: ATTEMPTS_PER_PAGE },
@@ -91,6 +95,8 @@ export function TimelineTab({ order: { workOrderId } }: { order: WorkOrderView }
               <Text size="sm" c="dimmed">
                 {attempts.length < total && `${attempts.length} of `}
                 {count(total, 'attempt')}
+                {counted < total &&
+                  `, ${counted.toLocaleString()} ${attempts.length < total ? 'in all' : 'of them'} counted. ${UNCOUNTED}`}
               </Text>
               <Pager paging={paging} nextCursor={nextCursor} />
             </Group>

@@ -1,4 +1,5 @@
 import type { AttemptView } from '../../../src/protocol/insights.ts';
+import { isEnginePath } from '../../../src/workflow/step-path.ts';
 import { sentenceCase } from '../ui/format.ts';
 import type { Tone } from '../ui/State.tsx';
 import { stepLink } from './place.ts';
@@ -19,6 +20,11 @@ export function resultOf({ result, effect, check }: AttemptView): { word: string
   // A check's exit code is its finding, and no failure.
   if (check) return { word: result === 'running' ? 'Checking' : 'Checked', tone: 'violet' };
   return { word: sentenceCase(result), tone: TONES[result] };
+}
+
+/** Whether it is in the totals that an `attempts` limit applies to. */
+export function isCounted({ step, check, result }: AttemptView): boolean {
+  return !check && result !== 'unstarted' && !isEnginePath(step);
 }
 
 export function logLink(workOrderId: string, { step, attemptId }: AttemptView): string {
