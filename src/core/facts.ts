@@ -1,6 +1,6 @@
 import type { Json, StoredOutput } from '../workflow/vocabulary.ts';
 import type { Outcome } from './outcome.ts';
-import type { Run, Tree } from './state.ts';
+import type { Occupancy, Run, Tree } from './state.ts';
 
 /** How another work order stands, for a step that waits on it. */
 export type Standing = { state: 'open' | 'canceled' | 'imported' } | { state: 'completed'; output: Json };
@@ -22,6 +22,8 @@ export interface Facts {
   results(key: string): { key: string; outcome: Outcome }[] | undefined;
   standing(workOrderId: string): Standing | null | undefined;
   folders(run: Run): RunFolders;
+  /** The attempts of all work orders in the folder that the run was started in, if there are any. */
+  directory(run: Run): Occupancy | undefined;
 }
 
 export interface Context {

@@ -305,13 +305,16 @@ export interface Hold {
   limit?: { scope: Scope; owner: Node; dimension: Dimension; revision: number };
 }
 
-export interface Workspace {
+/** How many attempts are using a workspace, and whether that is a writing agent. */
+export interface Occupancy {
+  users: number;
+  exclusive: boolean;
+}
+
+export interface Workspace extends Occupancy {
   /** Set for a private clone. */
   clone?: { name: string; branch: string; from: string };
   base?: string;
-  /** How many attempts are using it, and whether that is a writing agent. */
-  users: number;
-  exclusive: boolean;
   agentWrote: boolean;
   /** What a gate last showed of it since an agent wrote: a tree, or `true` outside git. */
   seen?: string | true;

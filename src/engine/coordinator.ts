@@ -9,6 +9,7 @@ import type { OrderRow, RootRow } from '../store/store.ts';
 import { piecesOf } from '../workflow/lists.ts';
 import type { Json } from '../workflow/vocabulary.ts';
 import { CommitLoop } from './commit-loop.ts';
+import { Directories } from './directories.ts';
 import { Journal } from './journal.ts';
 import { LiveTree, type Surroundings } from './live-tree.ts';
 import { Observers } from './observers/observers.ts';
@@ -37,6 +38,7 @@ export class Coordinator implements Surroundings {
   readonly observers: Observers;
   /** Of the imported missions. They are anyone's text, and no child's or attempt's id is made from one. */
   readonly missionIds: Set<string>;
+  readonly directories = new Directories();
   readonly plans: Plans;
   readonly vault: Vault;
   readonly scheduler: Scheduler;
@@ -73,9 +75,11 @@ export class Coordinator implements Surroundings {
     this.observers = new Observers(this);
     this.plans = new Plans(ports.store);
     this.vault = new Vault(ports);
-    this.scheduler = new Scheduler(ports.concurrency, (...admitted) => this.supervisor.launch(...admitted));
+    this.scheduler = new Scheduler(ports.concurrency, this.directories, (...admitted) =>
+      this.supervisor.launch(...admitted),
+    );
     this.supervisor = new Supervisor(ports, this.commits, this.vault, {
-      released: (live, kind) => this.scheduler.release(live, kind),
+      released: (...ended) => this.scheduler.release(...ended),
       activity: (live, step, text) => this.news.emit(live.tree.id, { step, text }),
     });
     this.#timers = new Timers(ports, (ids) => this.#visitAll(ids));

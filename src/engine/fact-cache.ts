@@ -3,9 +3,10 @@
 import type { Facts, RunFolders, Standing, Wanted } from '../core/facts.ts';
 import type { Outcome } from '../core/outcome.ts';
 import { MAX_LOADED_OUTPUT_BYTES } from '../core/outputs.ts';
-import type { Run } from '../core/state.ts';
+import type { Occupancy, Run } from '../core/state.ts';
 import type { WorkOrderView } from '../protocol/views.ts';
 import type { Json, StoredOutput } from '../workflow/vocabulary.ts';
+import type { Directories } from './directories.ts';
 import { viewOf } from './order-rows.ts';
 import { foldersOf } from './places.ts';
 import type { Ports } from './ports.ts';
@@ -19,6 +20,7 @@ function standingOf({ disposition, output, imported }: WorkOrderView): Standing 
 export class FactCache implements Facts {
   readonly standings = new Map<string, Standing | null>();
   readonly #ports: Ports;
+  readonly #directories: Directories;
   readonly #root: number;
   #outcomes = new Map<string, Outcome | null>();
   /** The generation before. Dropping a whole one at a time needs no bookkeeping for each read. */
@@ -30,8 +32,9 @@ export class FactCache implements Facts {
   /** All of one run's results. Kept up to date until the next trim, so that a busy run cannot outrun the reading. */
   #results: { below: string; outcomes: Map<string, Outcome> } | undefined;
 
-  constructor(ports: Ports, root: number) {
+  constructor(ports: Ports, directories: Directories, root: number) {
     this.#ports = ports;
+    this.#directories = directories;
     this.#root = root;
   }
 
@@ -57,6 +60,10 @@ export class FactCache implements Facts {
 
   folders(run: Run): RunFolders {
     return foldersOf(this.#ports.home, run);
+  }
+
+  directory(run: Run): Occupancy | undefined {
+    return this.#directories.of(run);
   }
 
   remember(key: string, outcome: Outcome, bytes: number): void {

@@ -13,6 +13,7 @@ import { PraxisError } from '../protocol/errors.ts';
 import type { RootRow } from '../store/store.ts';
 import type { Plan } from '../workflow/plan.ts';
 import type { CommitLoop } from './commit-loop.ts';
+import type { Directories } from './directories.ts';
 import { FactCache } from './fact-cache.ts';
 import type { Journal } from './journal.ts';
 import type { Observers } from './observers/observers.ts';
@@ -26,6 +27,7 @@ export interface Surroundings {
   ports: Ports;
   commits: CommitLoop;
   observers: Observers;
+  directories: Directories;
   restore: Context['restore'];
   /** It has something to commit. */
   changed(live: LiveTree): void;
@@ -65,7 +67,7 @@ export class LiveTree implements Observer {
     this.#justLoaded = stored !== undefined;
     this.journal = journal;
     this.tree = journal.tree;
-    this.facts = new FactCache(around.ports, journal.root);
+    this.facts = new FactCache(around.ports, around.directories, journal.root);
     this.rows = new OrderRows(around.ports, journal);
   }
 

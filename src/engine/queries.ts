@@ -14,7 +14,13 @@ import { unknownOrder, type Coordinator } from './coordinator.ts';
 import type { LiveTree } from './live-tree.ts';
 import { diffOf } from './material.ts';
 import { viewOf } from './order-rows.ts';
-import { explainEnded, explainOrder, explainOutcome, explainStep } from './views/explanation.ts';
+import {
+  explainEnded,
+  explainFolder,
+  explainOrder,
+  explainOutcome,
+  explainStep,
+} from './views/explanation.ts';
 import { isSettled, orderView } from './views/order.ts';
 import { endedSteps, liveSteps, mergeSteps, type Keyed } from './views/steps.ts';
 import { Watch } from './watch.ts';
@@ -104,10 +110,13 @@ export class Queries {
   }
 
   async why({ workOrderId, step }: QueryOf<'why'>): Promise<Explanation> {
-    const reasons = await this.#whileOpen(workOrderId, ({ tree }, order, view) => {
-      if (step === undefined) return explainOrder(tree, order, view);
-      const node = tree.nodes.get(currentRun(order).root.path + step);
-      return node && node.phase !== 'ended' ? explainStep(order, node, view) : undefined;
+    const reasons = await this.#whileOpen(workOrderId, ({ tree, facts }, order, view) => {
+      const { root } = currentRun(order);
+      if (step === undefined)
+        return [...explainOrder(tree, order, view), ...explainFolder(facts, order, root)];
+      const node = tree.nodes.get(root.path + step);
+      if (!node || node.phase === 'ended') return undefined;
+      return [...explainStep(order, node, view), ...explainFolder(facts, order, node)];
     });
     if (reasons) return { reasons };
     const row = await this.#coordinator.row(workOrderId);

@@ -4,8 +4,9 @@ import Denque from 'denque';
 import { admit } from '../core/decide/admission.ts';
 import type { Work } from '../core/decide/work.ts';
 import type { Context } from '../core/facts.ts';
-import type { Node, WorkOrder } from '../core/state.ts';
+import type { Attempt, Node, WorkOrder } from '../core/state.ts';
 import { isLive } from '../core/tree.ts';
+import type { Directories } from './directories.ts';
 import type { LiveTree } from './live-tree.ts';
 import type { SlotKind } from './ports.ts';
 
@@ -31,9 +32,12 @@ type Parking = Map<object, Denque<Node>>;
 
 export class Scheduler {
   readonly #slots: Record<SlotKind, Slots>;
+  readonly #directories: Directories;
   readonly #start: (live: LiveTree, node: Node, kind: SlotKind, work: Work) => void;
   readonly #known = new WeakSet<Node>();
   readonly #parked = new WeakMap<LiveTree, Parking>();
+  /** The trees with a line at each obstacle, which may be another tree's doing. */
+  readonly #parkedAt = new WeakMap<object, Set<LiveTree>>();
   /** The head of a parked line that is having another try, and what the line waits for. */
   readonly #trying = new WeakMap<Node, object>();
   /** The lanes of trees that are loading facts. */
@@ -42,6 +46,7 @@ export class Scheduler {
 
   constructor(
     concurrency: Record<SlotKind, number>,
+    directories: Directories,
     start: (live: LiveTree, node: Node, kind: SlotKind, work: Work) => void,
   ) {
     const slots = (free: number): Slots => ({ free, turns: new Denque(), lanes: new Map() });
@@ -50,6 +55,7 @@ export class Scheduler {
       run: slots(concurrency.run),
       call: slots(concurrency.call),
     };
+    this.#directories = directories;
     this.#start = start;
   }
 
@@ -59,9 +65,11 @@ export class Scheduler {
     this.#laneOf(live, node).nodes.push(node);
   }
 
-  release(live: LiveTree, kind: SlotKind): void {
+  release(live: LiveTree, attempt: Attempt, kind: SlotKind): void {
     this.#slots[kind].free++;
     this.reconsider(live);
+    const freed = this.#directories.leave(attempt);
+    if (freed) for (const other of this.#parkedAt.get(freed) ?? []) this.#unpark(other, freed);
   }
 
   /** Only the head of each line tries again. The rest follow one by one while they get through. */
@@ -118,6 +126,7 @@ export class Scheduler {
       this.#unpark(live, waitedFor);
     if ('waitFor' in admission || !admission.work) return;
     this.#slots[kind].free--;
+    this.#directories.enter(node.task!.attempt!);
     this.#start(live, node, kind, admission.work);
   }
 
@@ -137,6 +146,7 @@ export class Scheduler {
     if (!parking) this.#parked.set(live, (parking = new Map()));
     let line = parking.get(obstacle);
     if (!line) parking.set(obstacle, (line = new Denque()));
+    this.#parkedAt.set(obstacle, (this.#parkedAt.get(obstacle) ?? new Set<LiveTree>()).add(live));
     if (first) line.unshift(node);
     else line.push(node);
   }

@@ -42,7 +42,7 @@ interface Flight {
 }
 
 export interface Listener {
-  released(live: LiveTree, kind: SlotKind): void;
+  released(live: LiveTree, attempt: Attempt, kind: SlotKind): void;
   activity(live: LiveTree, step: string, text: string): void;
 }
 
@@ -264,7 +264,7 @@ export class Supervisor {
     if (flight.token) this.#byToken.delete(flight.token);
     this.#tell(flight, { type: 'ended', result, activeMs: this.#activeMs(flight) });
     if (!this.#flights.delete(flight.attempt.id)) return;
-    this.#listener.released(flight.live, flight.kind);
+    this.#listener.released(flight.live, flight.attempt, flight.kind);
     if (this.#flights.size === 0) this.#whenEmpty?.();
   }
 

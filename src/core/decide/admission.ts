@@ -18,15 +18,9 @@ import {
   type Shortfall,
 } from '../ledger.ts';
 import { nameOf, nextAttemptId, nextHoldId, operationId } from '../names.ts';
+import { busyWorkspace } from '../occupancy.ts';
 import { METERS, type Amounts, type Node } from '../state.ts';
-import {
-  failurePolicy,
-  isBraked,
-  isEngineStep,
-  isSummary,
-  needsWorkspaceAlone,
-  stopFromAbove,
-} from '../tree.ts';
+import { failurePolicy, isBraked, isEngineStep, isSummary, stopFromAbove } from '../tree.ts';
 import { giveUp, guarded } from './endings.ts';
 import { afterCutOff, fromEarlierRun, fromLostHome } from './reuse.ts';
 import { workOf, type Work } from './work.ts';
@@ -46,7 +40,7 @@ export function admit(context: Context, node: Node): Admission {
 }
 
 function admitTask(context: Context, node: Node, step: TaskStep, checking: boolean): Admission {
-  const waitFor = fullFanOut(node) ?? busyWorkspace(node, step);
+  const waitFor = fullFanOut(node) ?? busyWorkspace(context.facts, node);
   if (waitFor) return { waitFor };
   const earlier = checking
     ? undefined
@@ -87,11 +81,6 @@ function fullFanOut(node: Node): object | undefined {
       return at.parent;
   }
   return undefined;
-}
-
-function busyWorkspace({ workspace }: Node, step: TaskStep): object | undefined {
-  if (step.permissions.access === 'none') return undefined;
-  return workspace.exclusive || (needsWorkspaceAlone(step) && workspace.users > 0) ? workspace : undefined;
 }
 
 /** A step with `maxCost` needs all of it. One that is metered as it goes needs any room at all. */

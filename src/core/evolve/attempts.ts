@@ -2,6 +2,7 @@ import type { AttemptResult } from '../../workflow/job.ts';
 import { append } from '../../workflow/lists.ts';
 import type { AttemptEvent, EventOf } from '../events.ts';
 import { account, amountsOf, countAttempt, markStuck, settle } from '../ledger.ts';
+import { occupy } from '../occupancy.ts';
 import type { Attempt, Node } from '../state.ts';
 import {
   currentRun,
@@ -11,7 +12,6 @@ import {
   isTask,
   isWritingAgent,
   lineage,
-  needsWorkspaceAlone,
   rootOrder,
 } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
@@ -19,13 +19,6 @@ import { nodeAt, noteOutside, setPhase, wakeAll } from './nodes.ts';
 
 function attemptOf({ tree }: Change, event: AttemptEvent): Attempt {
   return tree.running.get(event.attemptId)!;
-}
-
-function useWorkspace({ node, purpose }: Attempt, by: 1 | -1): void {
-  const { step, workspace } = node;
-  if (!isTask(step) || step.permissions.access === 'none') return;
-  workspace.users += by;
-  if (purpose === 'work' && needsWorkspaceAlone(step)) workspace.exclusive = by === 1;
 }
 
 /** Checks and the engine's own chores use up no `attempts` limit. */
@@ -75,7 +68,7 @@ function endAttempt(change: Change, event: EventOf<'attempt.ended'>): void {
   const task = node.task!;
   change.tree.running.delete(attempt.id);
   task.attempt = undefined;
-  useWorkspace(attempt, -1);
+  occupy(attempt.node.workspace, attempt, -1);
   if (attempt.purpose === 'check') {
     task.check = result;
     return setPhase(change, node, 'held');
@@ -118,7 +111,7 @@ export const attemptEvolvers: Evolvers<AttemptEvent> = {
     if (event.supersedes) node.run.superseded.delete(node.path);
     if (event.reserve) account(attempt, amountsOf(event.reserve), attempt.used);
     count(attempt, 1);
-    useWorkspace(attempt, 1);
+    occupy(attempt.node.workspace, attempt, 1);
     noteReach(change, node);
     setPhase(change, node, 'running');
   },

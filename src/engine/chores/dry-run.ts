@@ -216,6 +216,8 @@ class Walk implements Observer, Facts {
   folders(): RunFolders {
     return { inputs: '<inputs>', shared: '<shared>' };
   }
+
+  directory(): undefined {}
 }
 
 export function dryRun(request: Request, now: number): DryRun {

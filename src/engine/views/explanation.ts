@@ -4,6 +4,8 @@ import { quote } from 'shlex';
 import { unsettled } from '../../core/change/activation.ts';
 import { approvedChange } from '../../core/change/fate.ts';
 import { isRedoing } from '../../core/decide/gates.ts';
+import type { Facts } from '../../core/facts.ts';
+import { busyWorkspace } from '../../core/occupancy.ts';
 import type { Node, Tree, WorkOrder } from '../../core/state.ts';
 import {
   contains,
@@ -162,6 +164,21 @@ function ofMotion(order: WorkOrder, nodes: Node[]): Reason[] {
     );
   }
   return reasons;
+}
+
+/** What only other work orders keep back, at or inside this step. */
+export function explainFolder(facts: Facts, order: WorkOrder, within: Node): Reason[] {
+  const isKeptOut = (node: Node): boolean => {
+    const obstacle = node.phase === 'ready' && busyWorkspace(facts, node);
+    return Boolean(obstacle) && obstacle !== node.workspace;
+  };
+  const names = subtree(within)
+    .filter(isKeptOut)
+    .map((node) => pathIn(order, node)!)
+    .toArray();
+  if (names.length === 0) return [];
+  const text = `Another work order is running in ${within.run.source.origin.cwd}, and a writing agent needs that folder to itself. Waiting for it: ${listed(names)}`;
+  return [reason(text, 'praxis list')];
 }
 
 function ofWaiting(order: WorkOrder, node: Node): Reason {

@@ -165,9 +165,15 @@ export const FAULTS: Record<string, Fault> = {
   },
   'a writing agent shares its workspace': {
     oracle: 'exclusion',
-    file: 'core/decide/admission.ts',
-    anchor: 'workspace.exclusive || ',
+    file: 'core/occupancy.ts',
+    anchor: 'exclusive || ',
     replacement: '',
+  },
+  'a writing agent shares its folder with another work order': {
+    oracle: 'exclusion',
+    file: 'core/occupancy.ts',
+    anchor: 'facts.directory(run)',
+    replacement: 'undefined',
   },
   'what a dead coordinator left is not swept': {
     oracle: 'exclusion',

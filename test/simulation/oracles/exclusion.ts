@@ -17,7 +17,8 @@ const isWritingAgent = (one: Running): boolean =>
   slotOf(one) === 'agent' && (one.attempt.spec.access ?? 'write') === 'write';
 
 function clash(one: Running, other: Running): string | undefined {
-  if (one.task.step === other.task.step) return 'an earlier attempt of its step';
+  if (one.attempt.root === other.attempt.root && one.task.step === other.task.step)
+    return 'an earlier attempt of its step';
   const shares = one.task.place.workspace.path === other.task.place.workspace.path;
   const isExclusive = isWritingAgent(one) || isWritingAgent(other);
   return shares && isExclusive && usesWorkspace(one) && usesWorkspace(other)
@@ -48,7 +49,8 @@ export const exclusion: Oracle = (bench) => {
       const others = [...running.values()];
       const inTree = others.filter((other) => other.attempt.root === attempt.root);
       running.set(task.attemptId, own);
-      for (const other of inTree) {
+      // A tree ends what a dead coordinator has left of its own attempts, and knows nothing of other trees'.
+      for (const other of others.filter((one) => inTree.includes(one) || one.epoch === epoch)) {
         const how = clash(own, other);
         if (how) bench.object(`${task.attemptId} runs beside ${other.task.attemptId}, ${how}`);
       }

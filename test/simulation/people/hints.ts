@@ -27,7 +27,7 @@ const OPTIONS = {
 } as const;
 
 /** These only show something. */
-const LOOKING = new Set(['why', 'wait', 'report', 'logs']);
+const LOOKING = new Set(['why', 'wait', 'report', 'logs', 'list']);
 
 function limitsOf({ cost, tokens, attempts, active, elapsed }: Limits): Limits {
   const milliseconds = (written?: string): string | undefined => written && String(parseDuration(written));

@@ -57,11 +57,12 @@ export class Scene {
   /** `governing` is what the oracles hold the work order to, where that is more than the file. */
   files(blueprint: Blueprint, governing: Blueprint = blueprint, inGit = true): Files {
     const { blueprints } = this.#around.witness.record;
-    const folder = `${inGit ? REPOSITORIES : '/folders/'}${blueprints.size}`;
+    const parent = inGit ? REPOSITORIES : '/folders/';
+    const folder = parent + blueprints.size;
     blueprints.set(folder, governing);
     const definition = definitionOf(blueprint);
     this.#around.witness.trace(`workflow ${folder}`, JSON.stringify(definition.workflows));
-    return { definition, origin: { cwd: folder, folder, env: {} } };
+    return { definition, origin: { cwd: this.random.of(folder, `${parent}0`), folder, env: {} } };
   }
 
   editedFiles(blueprint: Blueprint): Pick<CommandOf<'change'>, 'definition' | 'folder' | 'reason'> {
