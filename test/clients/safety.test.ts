@@ -121,10 +121,6 @@ describe.for(['Python', 'Rust'] as const)('%s', WITH_BUILD, (language) => {
     const { error } = await new Client(language).outcome({ call: 'connect', home: project().home });
     expect(error).toEqual({ code: 'UNAVAILABLE', message: expect.stringContaining('praxis serve') });
   });
-});
-
-describe('Rust', WITH_BUILD, () => {
-  test.beforeEach((context) => build(context, 'Rust'), WITH_BUILD.timeout);
 
   test('asks for an authority only where one would help', async () => {
     const { file, server, authority } = await certificates();
@@ -132,16 +128,16 @@ describe('Rust', WITH_BUILD, () => {
     for (const [url, ca, advice] of [
       [proper.url, undefined, 'Give its authority'],
       [proper.url.replace('127.0.0.1', 'localhost'), file, 'names and dates'],
-      [selfSigned.url, file, 'CA:FALSE'],
+      ...(language === 'Rust' ? [[selfSigned.url, file, 'CA:FALSE']] : []),
     ]) {
-      const { error } = await new Client('Rust').outcome({ call: 'connect', url, token, ca });
+      const { error } = await new Client(language).outcome({ call: 'connect', url, token, ca });
       expect(error.message).toContain(advice);
     }
   });
 
   test("does not take a proxy's refusal for another version", async () => {
     const server = await scriptedServer();
-    const client = new Client('Rust');
+    const client = new Client(language);
     await client.ok('connect', { url: server.url, token, retries: 0 });
     for (const [status, code, advice] of [
       [413, 'TOO_LARGE', "the proxy's limit"],
@@ -163,7 +159,7 @@ async function certificates() {
       { name: 'keyUsage', keyCertSign: true, critical: true },
     ],
   });
-  const server = await generate([{ name: 'commonName', value: 'localhost' }], {
+  const server = await generate([{ name: 'commonName', value: 'Test server' }], {
     ...options,
     ca: { key: authority.private, cert: authority.cert },
     extensions: [{ name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] }],

@@ -18,6 +18,8 @@ CONNECT_SECONDS = 10.0
 LASTING_SECONDS = 15.0
 FIRST_PAUSE_SECONDS = 0.05
 LONGEST_PAUSE_SECONDS = 2.0
+# OpenSSL's X509_V_ERR codes for an issuer that is missing, has not signed, or is self-signed.
+UNKNOWN_AUTHORITY = {2, 7, 18, 19, 20, 21}
 
 Reply = TypeVar("Reply", bound=Model)
 
@@ -32,21 +34,29 @@ def decode(kind: type[Reply], text: bytes | str) -> Reply:
         raise PraxisError("TOO_LARGE", "The reply is nested too deeply to read.") from error
 
 
-def _refusal(response: httpx.Response) -> PraxisError:
+def _refusal(response: httpx.Response, advice_if_down: str) -> PraxisError:
     try:
         error = decode(ErrorBody, response.read()).error
     except PraxisError:
-        message = (
-            f"The reply, HTTP {response.status_code}, is not from this version of Praxis. Check the URL."
-        )
-        return PraxisError("UNAVAILABLE" if response.is_server_error else "UNSUPPORTED", message)
+        what = f"Something other than Praxis answered, with HTTP {response.status_code}."
+        if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+            return PraxisError("TOO_LARGE", f"{what} Raise the proxy's limit on the size of a request.")
+        if response.is_server_error:
+            return PraxisError("UNAVAILABLE", f"{what} {advice_if_down}")
+        return PraxisError("UNSUPPORTED", f"{what} Check the URL, or upgrade.")
     return PraxisError(error.code, error.message)
 
 
-def _is_distrust(error: BaseException | None) -> bool:
-    return error is not None and (
-        isinstance(error, ssl.SSLCertVerificationError) or _is_distrust(error.__cause__ or error.__context__)
+def _distrust(error: BaseException | None) -> PraxisError | None:
+    if not isinstance(error, ssl.SSLCertVerificationError):
+        return None if error is None else _distrust(error.__cause__ or error.__context__)
+    advice = (
+        "Give its authority as ca."
+        if error.verify_code in UNKNOWN_AUTHORITY
+        else "Check the URL, and the certificate's names and dates."
     )
+    message = f"The server's certificate is not trusted ({error.verify_message}). {advice}"
+    return PraxisError("INVALID_INPUT", message)
 
 
 class Tries:
@@ -101,12 +111,11 @@ class Transport:
             http = self._http = self._http or self._open_http()
             with http.stream(method, path, content=body, params=search, timeout=timeout) as response:
                 if response.status_code != httpx.codes.OK:
-                    raise _refusal(response)
+                    raise _refusal(response, self._advice)
                 yield response
         except httpx.TransportError as error:
-            if _is_distrust(error):
-                message = f"The server's certificate is not trusted ({error}). Give its authority as ca."
-                raise PraxisError("INVALID_INPUT", message) from error
+            if distrust := _distrust(error):
+                raise distrust from error
             if isinstance(error, httpx.ConnectError):
                 # The home's next coordinator may have another socket. Other threads keep their streams.
                 self._http = None
