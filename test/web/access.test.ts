@@ -1,8 +1,10 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { connect } from '../../src/index.ts';
+import { certificate } from '../api/certificate.ts';
 import { startProvider } from '../support/oidc.ts';
 import { freePort } from '../support/ports.ts';
+import { configure } from '../support/stores.ts';
 import { PASSPHRASE, stepOf } from '../support/world.ts';
 import { linkTo, originOf } from './browser.ts';
 import { addAuthenticator, setPassphrase, signIn, takeSecret } from './credentials.ts';
@@ -180,4 +182,17 @@ test('a person signs in by OIDC at a deep link, and is verified again in a windo
   await logIn(await opened);
   await told(page, 'Approved one.');
   expect(stepOf(await work.wait(), 'one').output).toEqual({ by: 'reviewer', note: 'Kept meanwhile' });
+});
+
+test('a gateway offers no way in but OIDC', async (context) => {
+  const url = `https://127.0.0.1:${await freePort()}`;
+  const [{ cert, key }, provider] = [await certificate(), await startProvider(url)];
+  const rig = await Rig.create(context, { files: { 'cert.pem': cert, 'key.pem': key } });
+  const gateway = { url, address: '127.0.0.1', cert: '../project/cert.pem', key: '../project/key.pem' };
+  configure(rig.world.home, `${provider.config}gateway: ${JSON.stringify(gateway)}`);
+  await rig.world.restart();
+  const page = await rig.visitor([url], { ignoreHTTPSErrors: true });
+  await page.goto(url);
+  await button(page, 'Continue with single sign-on').waitFor();
+  expect(await page.getByRole('button').allTextContents()).toEqual(['Continue with single sign-on']);
 });

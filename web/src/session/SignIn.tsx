@@ -48,14 +48,16 @@ export function SignIn({ problem }: Arrival): ReactNode {
       <Text size="sm" c="dimmed">
         On the coordinator's machine, <Code>praxis ui</Code> opens this page signed in.
       </Text>
-      <Anchor
-        component="button"
-        size="sm"
-        ta="left"
-        onClick={() => arrival.set({ invitation: { code: '', user: '' } })}
-      >
-        Use an invitation or a recovery code
-      </Anchor>
+      {methods.data?.methods.includes('passphrase') && (
+        <Anchor
+          component="button"
+          size="sm"
+          ta="left"
+          onClick={() => arrival.set({ invitation: { code: '', user: '' } })}
+        >
+          Use an invitation or a recovery code
+        </Anchor>
+      )}
     </Doorway>
   );
 }
