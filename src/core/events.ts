@@ -90,6 +90,8 @@ export type OrderEvent =
       via?: string;
       challengeId: string;
       materialDigest: string;
+      /** The external steps that may run again on this word, without indices. */
+      repeats?: string[];
     };
 
 export interface CloneNames {

@@ -80,6 +80,8 @@ export interface Run {
   outdated: Outdated | undefined;
   /** On a root's run: the external steps that were canceled after an attempt, and have had none since, by path. */
   cutOff: Set<string> | undefined;
+  /** On a root's run: the external steps that a human has agreed to repeat since it started, without indices. */
+  mayRepeat: Set<string> | undefined;
   /** The ledgers of steps with `limits`. They outlive loop passes and redos. */
   scopes: Map<string, Scope>;
   /** Finished clones whose agents' work no gate has shown. */

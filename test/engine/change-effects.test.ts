@@ -7,6 +7,53 @@ describe('effects and holds', () => {
     steps: { post: { run: `echo ${text} >> ledger; ${untilFile('go')}` }, end: hear({ needs: 'post' }) },
   });
 
+  describe('in a rerun that reuses', () => {
+    const version = (post: string, beside: string) => ({
+      steps: {
+        twice: {
+          loop: { max: 2 },
+          steps: {
+            pick: {
+              run: 'test "$N" = 0 || test -e again',
+              env: { N: '${{ index }}' },
+              effect: 'none',
+              onFailure: 'continue',
+            },
+            post: { needs: 'pick', run: `echo ${post} "$N" >> ledger`, env: { N: '${{ index }}' } },
+            beside: { run: `echo ${beside}`, effect: 'none' },
+          },
+        },
+        end: { needs: 'twice', run: 'false', effect: 'none', onFailure: 'fail' },
+      },
+    });
+
+    /** The first pass is reused. The second has changed, and so is held before it posts again. */
+    async function heldInSecondPass() {
+      const world = await World.create();
+      const { work } = await world.run(version('old', 'old'));
+      world.write('again', '');
+      await world.decide({ type: 'rerun', workOrderId: work.id, reuse: true });
+      expect(holdsOf(await work.wait())).toEqual(['STEP_FAILED twice[1].post']);
+      return { world, work };
+    }
+
+    test("a change to another step is no yes to repeating the earlier run's effect", async () => {
+      const { world, work } = await heldInSecondPass();
+      await change(world, work, version('old', 'new'));
+      await world.praxis.command({ type: 'retry', workOrderId: work.id, step: 'twice[1].post' });
+      expect(holdsOf(await work.wait())).toEqual(['STEP_FAILED twice[1].post']);
+      expect(world.ledger()).toEqual(['old 0', 'old 1']);
+    });
+
+    test('a yes that came with a change is not asked for again', async () => {
+      const { world, work } = await heldInSecondPass();
+      await change(world, work, version('new', 'old'), ['twice.post']);
+      await world.praxis.command({ type: 'retry', workOrderId: work.id, step: 'twice[1].post' });
+      expect(holdsOf(await work.wait())).toEqual([]);
+      expect(world.ledger()).toEqual(['old 0', 'old 1', 'new 0', 'new 1']);
+    });
+  });
+
   test('it waits for a running external step, whose repeat needs a yes', async () => {
     const world = await World.create();
     const work = await world.start(posting('old'));

@@ -1,5 +1,6 @@
-import { isCovered } from '../../workflow/step-path.ts';
+import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
 import type { Event } from '../events.ts';
+import { currentRun } from '../tree.ts';
 import { change, propose } from './changes.ts';
 import { cancel, pause, resume, signal, unschedule } from './control.ts';
 import { answer, approve, reject } from './gates.ts';
@@ -46,6 +47,20 @@ export function requireApprover({ approvers, step }: Review, name: string): void
   throw new Refusal('NOT_AN_APPROVER', message);
 }
 
+/** A new run carries its own yes, and so does the retry of one step, which says nothing of its other passes. */
+function lastingYes(
+  { tree }: CommandContext,
+  command: Command,
+  events: Event[],
+  repeats: string[],
+): string[] | undefined {
+  const isForOneStep = events.some((event) => event.type === 'hold.resolved' && event.mayRepeat);
+  if (repeats.length === 0 || isForOneStep || command.type === 'start' || command.type === 'rerun')
+    return undefined;
+  const { root } = currentRun(tree.orders.get(command.workOrderId)!);
+  return repeats.map((name) => withoutIndices(root.path) + name);
+}
+
 /** The events that a command leads to. Throws a `Refusal` if it may not be given. */
 export function decide(context: CommandContext, command: Command): { events: Event[]; message: string } {
   const { events, message, review } = rule(context, command);
@@ -59,10 +74,9 @@ export function decide(context: CommandContext, command: Command): { events: Eve
   }
   requireApprover(review, name);
   const agreed = ('repeat' in command && command.repeat) || [];
-  const unconfirmed =
-    command.type === (review.repeatsIfApproved ? 'reject' : 'approve')
-      ? []
-      : (review.repeats ?? []).filter((path) => !isCovered(path, agreed));
+  const repeats =
+    command.type === (review.repeatsIfApproved ? 'reject' : 'approve') ? [] : (review.repeats ?? []);
+  const unconfirmed = repeats.filter((path) => !isCovered(path, agreed));
   if (unconfirmed.length > 0) {
     const flags = unconfirmed.map((path) => `--repeat ${path}`).join(' ');
     const message = `This runs ${unconfirmed.join(', ')} again, with outside effects that have already happened once. To agree, add: ${flags}`;
@@ -77,6 +91,7 @@ export function decide(context: CommandContext, command: Command): { events: Eve
     via,
     challengeId,
     materialDigest,
+    repeats: lastingYes(context, command, events, repeats),
   };
   return { events: [decided, ...events], message };
 }

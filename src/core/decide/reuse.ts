@@ -78,10 +78,9 @@ export function fromEarlierRun(context: Context, node: Node, step: TaskStep): Ev
       return end(node, 'succeeded', undefined, { evidence, reused: { runId: found.runId, fingerprint } });
     }
   }
-  // A redo has had its own yes to the steps that it listed.
   const name = withoutIndices(node.path);
   const agreed =
-    isCovered(name, repeat) || lineage(node).some(({ redone, externals }) => redone && externals?.has(name));
+    isCovered(name, repeat) || (isRedone && currentRun(rootOrder(context.tree)).mayRepeat?.has(name));
   if (effectOf(context.tree, step) !== 'external' || agreed) return undefined;
   if (mayHaveMoved(context, node)) {
     return hold(

@@ -3,7 +3,7 @@ import type { EventOf, OrderEvent } from '../events.ts';
 import { openScope, ownScopes } from '../ledger.ts';
 import { childKey, CONTRACT_GATE } from '../names.ts';
 import type { Run, Scope, Source, WorkOrder, Workspace } from '../state.ts';
-import { currentRun } from '../tree.ts';
+import { currentRun, rootOrder } from '../tree.ts';
 import { remember } from './decisions.ts';
 import type { Change, Evolvers } from './index.ts';
 import { brake, createNode, nodeAt, openInside, setPhase, startClocks } from './nodes.ts';
@@ -51,6 +51,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   run.superseded = new Map();
   run.outdated = undefined;
   run.cutOff = undefined;
+  run.mayRepeat = undefined;
   run.root = createNode(change, workflow.body, {
     path: owner ? `${owner.path}.` : '',
     key: owner ? owner.key : childKey('', number),
@@ -186,5 +187,9 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
     if (kept.length === 0) signals.delete(event.name);
   },
 
-  'human.decided'() {},
+  'human.decided'({ tree }, { repeats }) {
+    if (!repeats) return;
+    const run = currentRun(rootOrder(tree));
+    run.mayRepeat = new Set([...(run.mayRepeat ?? []), ...repeats]);
+  },
 };
