@@ -90,9 +90,16 @@ export type OrderEvent =
       via?: string;
       challengeId: string;
       materialDigest: string;
-      /** The external steps that may run again on this word, without indices. */
-      repeats?: string[];
+      repeats?: Leave;
     };
+
+/** A human's yes to running external steps again. */
+export interface Leave {
+  /** Without indices. */
+  steps: string[];
+  /** The pass or member that it was given for. */
+  within?: string;
+}
 
 export interface CloneNames {
   branch?: string;
@@ -137,7 +144,8 @@ export interface EndDetails {
   unfulfilled?: string;
   /** In place of the last attempt's. */
   evidence?: Evidence;
-  reused?: { runId: string; fingerprint: string };
+  reused?: { runId: string; fingerprint: string; ranIn?: number };
+  overtaken?: boolean;
 }
 
 export type AttemptEvent = { step: string; attemptId: string } & (

@@ -14,7 +14,7 @@ export interface Ending {
   /** A required child work order in it did not complete. */
   unfulfilled: string | undefined;
   approval: Approval | undefined;
-  fresh: boolean;
+  ranIn: number;
 }
 
 export interface HandoffRef {
@@ -55,7 +55,11 @@ export interface Outcome {
   session?: string;
   summary?: string;
   item?: Json;
+  /** A member that was canceled only because something around it ended. */
+  overtaken?: boolean;
   clone?: { name: string; branch: string; base?: string };
   childWorkOrderId?: string;
   reusedFrom?: string;
+  /** Of a reused result: the number of the run that worked it out. */
+  ranIn?: number;
 }

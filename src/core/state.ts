@@ -3,7 +3,7 @@
 import type { AttemptResult, Evidence, Manifest } from '../workflow/job.ts';
 import type { Plan, Step, WorkflowPlan } from '../workflow/plan.ts';
 import type { Dimension, HoldReason, Json, StepError, TreeState } from '../workflow/vocabulary.ts';
-import type { Decision, EventOf, Impact, Origin } from './events.ts';
+import type { Decision, EventOf, Impact, Leave, Origin } from './events.ts';
 import type { Ending, Outcome } from './outcome.ts';
 
 export interface Tree {
@@ -80,8 +80,10 @@ export interface Run {
   outdated: Outdated | undefined;
   /** On a root's run: the external steps that were canceled after an attempt, and have had none since, by path. */
   cutOff: Set<string> | undefined;
-  /** On a root's run: the external steps that a human has agreed to repeat since it started, without indices. */
-  mayRepeat: Set<string> | undefined;
+  /** On a root's run: each yes to a repeat that a human has given since it started. */
+  mayRepeat: Leave[] | undefined;
+  /** On a root's run: the unseen clones of children that did not complete, by name. A change may keep their work. */
+  leftUnseen: Map<string, Workspace> | undefined;
   /** The ledgers of steps with `limits`. They outlive loop passes and redos. */
   scopes: Map<string, Scope>;
   /** Finished clones whose agents' work no gate has shown. */
@@ -172,8 +174,8 @@ export interface Node {
   inside: Inside | undefined;
   /** The latest approval that it stands behind. */
   approval: Approval | undefined;
-  /** Something that it depends on was executed in this run, so no earlier result of it can be reused. */
-  fresh: boolean;
+  /** The number of the latest run that executed something it depends on, or 0. No older result of it is reused. */
+  ranIn: number;
   paused?: boolean;
   holds?: Set<Hold>;
   heldFrom?: Phase;
@@ -242,8 +244,8 @@ interface Inside {
   /** The members that ended while paused. One that a change opens again is paused still. */
   pausedMembers?: Set<number>;
   itemsDigest?: string;
-  /** What the members that have ended add up to. */
-  tally?: Pick<Ending, 'fresh' | 'unfulfilled' | 'approval'> & { unapproved?: boolean };
+  /** What the members that have ended add up to. Faults are by index, since a change may open that member again. */
+  tally?: Pick<Ending, 'ranIn' | 'approval'> & { unapproved: Set<number>; unfulfilled: Map<number, string> };
   extraPasses?: number;
   /** The pause before the next pass has begun. */
   rested?: boolean;

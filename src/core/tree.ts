@@ -133,3 +133,8 @@ export function dueAfter(node: Node, now: number): number | undefined {
 export function isUnseen({ agentWrote, seen, final }: Workspace): boolean {
   return agentWrote && seen !== (final?.tree ?? true);
 }
+
+/** A schedule cannot be changed, and lives long, so nothing is kept in it for a change. */
+export function isInSchedule(node: Node): boolean {
+  return lineage(node).some(({ step }) => step.kind === 'schedule');
+}

@@ -157,6 +157,23 @@ describe('no work gets past a human', () => {
     expect(gatesOf(await world.approve(work))).toEqual(['publish']);
   });
 
+  test('outside git, a gate approved while an agent is running has not seen its work', async () => {
+    const world = await World.create();
+    const agent = scriptedAgent(
+      `while (!fs.existsSync('go')) await sleep(20); fs.writeFileSync('written', 'x'); return 'done';`,
+    );
+    const work = await world.startUnconfined({
+      ...agent,
+      workspace: 'directory',
+      steps: { code: { agent: 'scripted', prompt: 'Go' }, gate: { approve: 'Something else?' } },
+    });
+    await world.reaches(work, 'code', 'running');
+    await world.decide({ type: 'approve', workOrderId: work.id, step: 'gate' });
+    world.write('go', '');
+    const after = await work.wait();
+    expect([after.disposition, gatesOf(after)]).toEqual([null, ['@accept']]);
+  });
+
   test("what a failed run's agent left in a reused workspace still needs a human's acceptance", async () => {
     const world = await World.create({ git: true });
     const agent = scriptedAgent(

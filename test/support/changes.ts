@@ -6,6 +6,9 @@ export const line = (text: string, rest: object = {}) => ({
   effect: 'workspace',
   ...rest,
 });
+export const post = (rest: object = {}) => ({ run: 'echo posted >> ledger', ...rest });
+export const fails = (rest: object = {}) => ({ run: 'false', effect: 'none', onFailure: 'fail', ...rest });
+export const say = (word: string, rest: object = {}) => ({ run: `echo ${word}`, effect: 'none', ...rest });
 export const hear = (rest: object = {}) => ({ wait: { signal: 'go' }, ...rest });
 
 export async function edit(

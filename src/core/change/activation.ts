@@ -4,8 +4,10 @@ import { isRedoing } from '../decide/gates.ts';
 import { failingAround } from '../decide/endings.ts';
 import type { Event } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
-import type { Node, Proposal, Run } from '../state.ts';
-import { lineage, subtree } from '../tree.ts';
+import { handoffId } from '../names.ts';
+import type { Outcome } from '../outcome.ts';
+import type { Node, Proposal, Run, Tree } from '../state.ts';
+import { lineage, sibling, subtree } from '../tree.ts';
 import { approvedChange, replacedIn } from './fate.ts';
 import { canStand, isStalePath, sortResults } from './impact.ts';
 
@@ -59,12 +61,19 @@ export function activate(context: Context, run: Run): Event[] {
   ];
 }
 
+/** It was decided on a need that had no result, and that has had its turn again since. */
+function isOutdatedGate(tree: Tree, node: Node, { consumed }: Outcome): boolean {
+  if (node.step.kind !== 'approve' || !consumed) return false;
+  const shown = new Set(consumed.map((handoff) => handoff.handoffId));
+  return node.step.needs.some((position) => !shown.has(handoffId(tree, sibling(node, position))));
+}
+
 /** Inside a step that a change has opened again, a stored result that did not go stale stands. */
-export function keep({ facts }: Context, node: Node): Event[] | undefined {
+export function keep({ tree, facts }: Context, node: Node): Event[] | undefined {
   if (node.run.revision.number === 1 && !node.run.order.owner) return undefined;
   if (!lineage(node).some(({ reopened }) => reopened)) return undefined;
   const outcome = outcomesAt(facts, [node.key])[0];
-  if (!outcome || !canStand(outcome)) return undefined;
+  if (!outcome || !canStand(outcome) || isOutdatedGate(tree, node, outcome)) return undefined;
   const { status, error, ending, handoff, cost, attempts } = outcome;
   const failing = status === 'failed' ? failingAround(node, error!) : [];
   return [

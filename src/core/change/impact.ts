@@ -108,7 +108,8 @@ function isInLaterPass(path: string, restarted: Set<string>): boolean {
   );
 }
 
-const isCanceledMember = ({ status, item }: Outcome): boolean => status === 'canceled' && item !== undefined;
+const isCanceledMember = ({ status, item, overtaken }: Outcome): boolean =>
+  status === 'canceled' && item !== undefined && !overtaken;
 
 /** A step that was canceled, or kept back by another, has no result, and is due again if its branch opens again. */
 export function canStand(outcome: Outcome): outcome is Outcome & { status: EndStatus } {

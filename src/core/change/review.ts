@@ -6,6 +6,7 @@ import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
 import { formatMoney } from '../../workflow/units.ts';
 import type { Review } from '../commands/ruling.ts';
 import type { Context } from '../facts.ts';
+import { hasStep } from '../names.ts';
 import { perhapsRenamed, repeatsIn } from '../repeats.ts';
 import type { Proposal, Run } from '../state.ts';
 import { isEngineStep, isTask, subtree } from '../tree.ts';
@@ -60,20 +61,27 @@ function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Store
   // An added step may have run under an earlier revision, and been removed since.
   const gone = new Set([...stale.map(({ outcome }) => withoutIndices(outcome.path)), ...proposal.added]);
   const finished = [...(run.root.externals ?? [])].filter((name) => isAtOrIn(name, gone));
-  // A rename may take one change or two, or follow `--reuse`.
+  // A rename may take one change or two, or follow a rerun.
   const earlier = repeatsIn(
     tree,
-    run.source.reusable.map(({ root }) => root),
+    run.order.runs.slice(0, -1).map(({ root }) => root),
     run.root,
   ).filter((name) => !isCovered(name, run.source.repeat));
   const { workflow } = proposal.plan;
+  // Under `--reuse` such a step is reused or held when its turn comes.
+  const returning =
+    run.source.reusable.length > 0
+      ? []
+      : earlier.filter((name) => hasStep(workflow, name) && !hasStep(run.workflow, name));
   const { steps } = outlineOf(workflow);
   const isChild = (path: string): boolean => steps.get(path)?.kind === 'workflow';
   const arriving = [...proposal.added, ...proposal.modified.filter(isChild)].map((path) => steps.get(path)!);
   const left = perhapsRenamed(tree, [...(run.root.externals ?? []), ...earlier], workflow, arriving);
   // A step that is only removed runs no second time.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
-  return [...new Set([...live, ...finished, ...left])].filter((name) => !isDropped(name)).toSorted();
+  return [...new Set([...live, ...finished, ...returning, ...left])]
+    .filter((name) => !isDropped(name))
+    .toSorted();
 }
 
 const userSteps = (paths: string[]): string[] =>

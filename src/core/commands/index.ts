@@ -1,5 +1,5 @@
 import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
-import type { Event } from '../events.ts';
+import type { Event, Leave } from '../events.ts';
 import { currentRun } from '../tree.ts';
 import { change, propose } from './changes.ts';
 import { cancel, pause, resume, signal, unschedule } from './control.ts';
@@ -48,22 +48,26 @@ export function requireApprover({ approvers, step }: Review, name: string): void
 }
 
 /** A new run carries its own yes, and so does the retry of one step, which says nothing of its other passes. */
-function lastingYes(
+function leaveOf(
   { tree }: CommandContext,
   command: Command,
-  events: Event[],
+  { events, review }: Ruling,
   repeats: string[],
-): string[] | undefined {
+): Leave | undefined {
   const isForOneStep = events.some((event) => event.type === 'hold.resolved' && event.mayRepeat);
   if (repeats.length === 0 || isForOneStep || command.type === 'start' || command.type === 'rerun')
     return undefined;
-  const { root } = currentRun(tree.orders.get(command.workOrderId)!);
-  return repeats.map((name) => withoutIndices(root.path) + name);
+  const { path } = currentRun(tree.orders.get(command.workOrderId)!).root;
+  return {
+    steps: repeats.map((name) => withoutIndices(path) + name),
+    within: /^.*\]/.exec(path + (review!.step ?? ''))?.[0],
+  };
 }
 
 /** The events that a command leads to. Throws a `Refusal` if it may not be given. */
 export function decide(context: CommandContext, command: Command): { events: Event[]; message: string } {
-  const { events, message, review } = rule(context, command);
+  const ruling = rule(context, command);
+  const { events, message, review } = ruling;
   if (!review) return { events, message };
   const { name, human } = context.actor;
   if (!human) {
@@ -91,7 +95,7 @@ export function decide(context: CommandContext, command: Command): { events: Eve
     via,
     challengeId,
     materialDigest,
-    repeats: lastingYes(context, command, events, repeats),
+    repeats: leaveOf(context, command, ruling, repeats),
   };
   return { events: [decided, ...events], message };
 }

@@ -2,7 +2,7 @@
 
 import { outlineOf } from '../../workflow/change/outline.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
-import type { Plan, Schedule, Step } from '../../workflow/plan.ts';
+import type { Plan, Schedule, Step, WorkflowPlan } from '../../workflow/plan.ts';
 import { nextTick } from '../../workflow/timing.ts';
 import { formatDuration } from '../../workflow/units.ts';
 import type { Json, Limits } from '../../workflow/vocabulary.ts';
@@ -13,7 +13,7 @@ import { hasStep } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import { perhapsRenamed, repeatsIn } from '../repeats.ts';
 import type { WorkOrder } from '../state.ts';
-import { currentRun, stepsIn } from '../tree.ts';
+import { currentRun, isWritingAgent, stepsIn } from '../tree.ts';
 import { contractSections, describeLimits, inputSections, UNCONFINED_WARNING } from './contract.ts';
 import { describeChange } from './limit.ts';
 import { openOrder, Refusal, type CommandContext, type OnOrder, type Review, type Ruling } from './ruling.ts';
@@ -119,6 +119,12 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   }
   const compiled = command.replacement ?? previous.source;
   const { workflow } = compiled.plan;
+  if (command.reuse && context.tree.written.size > 0 && dropsAcceptance(previous.workflow, workflow)) {
+    throw new Refusal(
+      'CONTRACT_CHANGED',
+      `An agent's work is in the workspace that --reuse keeps, and this file would accept it unseen. Add "accept: { by: human }", or leave out --reuse.`,
+    );
+  }
   const carried = Object.entries(previous.inputs).filter(([name]) => Object.hasOwn(workflow.inputs, name));
   const started = runStarted(context, compiled, { ...Object.fromEntries(carried), ...command.inputs }, order);
   Object.assign(started.source!, { reuse: command.reuse, repeat: command.repeat });
@@ -168,6 +174,12 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   sections.push(...inputSections(started.inputs));
   const subject = `${started.runId} ${compiled.planDigest} ${JSON.stringify(started.inputs)}`;
   return { events, message, review: { title: `Run ${order.id} again?`, subject, sections, repeats } };
+}
+
+/** A file without a writing agent is compiled with no acceptance by a human, though it never asked for that. */
+function dropsAcceptance(before: WorkflowPlan, after: WorkflowPlan): boolean {
+  const asksHuman = ({ body }: WorkflowPlan): boolean => body.steps.some(({ kind }) => kind === 'accept');
+  return asksHuman(before) && !asksHuman(after) && !stepsIn(after.body).some(isWritingAgent);
 }
 
 function hasOwnLimits(step: Step): boolean {

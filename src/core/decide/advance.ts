@@ -78,7 +78,10 @@ function windDown(context: Context, node: Node, fromAbove: StepError | undefined
   if (node.task?.uncertain || (node.inside?.open ?? 0) > 0) return [];
   // A child's run closes before the step that owns it ends.
   if (node.inside?.child && !currentRun(node.inside.child).end) return [];
-  if (fromAbove) return end(node, 'canceled', fromAbove);
+  if (fromAbove) {
+    const isOvertaken = node.parent!.step.kind === 'each' && node.stopping?.outcome !== 'cancel';
+    return end(node, 'canceled', fromAbove, isOvertaken ? { overtaken: true } : undefined);
+  }
   const { outcome, error } = node.stopping!;
   if (outcome === 'fail') return fail(context, node, error);
   return outcome === 'redo' && node.phase === 'pending' ? [] : end(node, 'canceled', error);

@@ -23,7 +23,7 @@ function holdsUnapprovedGate(node: Node, status: EndStatus, error: StepError | u
   const { inside } = node;
   if (!inside)
     return status !== 'succeeded' && error !== undefined && (error.kind === 'rejected' || hasGate(node.step));
-  if (inside.tally && status === 'succeeded') return inside.tally.unapproved === true;
+  if (inside.tally && status === 'succeeded') return inside.tally.unapproved.size > 0;
   if (inside.tally || inside.children.size === 0) return status !== 'succeeded' && hasGate(node.step);
   return inside.children.values().some((child) => child.ending!.barrier !== undefined && !isNeeded(child));
 }
@@ -44,7 +44,10 @@ export function unfulfilledIn({ inside, step }: Node): string | undefined {
   if (step.kind === 'workflow') {
     return step.required && child?.closure?.disposition !== 'COMPLETED' ? child?.id : undefined;
   }
-  return tally?.unfulfilled ?? children.values().find((at) => at.ending?.unfulfilled)?.ending!.unfulfilled;
+  return (
+    tally?.unfulfilled.values().next().value ??
+    children.values().find((at) => at.ending?.unfulfilled)?.ending!.unfulfilled
+  );
 }
 
 export function end(node: Node, status: EndStatus, error?: StepError, details?: EndDetails): Event[] {

@@ -2,34 +2,40 @@
 // repeated unasked.
 
 import type { TaskStep } from '../../workflow/plan.ts';
-import { isCovered, withoutIndices } from '../../workflow/step-path.ts';
+import { isCovered, isWithin, withoutIndices } from '../../workflow/step-path.ts';
 import { isStalePath } from '../change/impact.ts';
-import type { Event } from '../events.ts';
+import type { Event, Leave } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
 import { locate } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
-import type { Node } from '../state.ts';
+import type { Node, Run } from '../state.ts';
 import { currentRun, effectOf, isEngineStep, lineage, rootOrder } from '../tree.ts';
 import { end, hold } from './endings.ts';
 import { workOf } from './work.ts';
 
+interface Earlier {
+  run: Run;
+  outcome: Outcome;
+}
+
+const ranIn = ({ run, outcome }: Earlier): number => outcome.ranIn ?? run.number;
+const isRedone = (node: Node): boolean => lineage(node).some(({ redone }) => redone);
+
 /** What stood at this node's path in the earlier runs, newest first. */
-function earlier({ facts }: Context, node: Node): { runId: string; outcome: Outcome }[] {
+function earlier({ facts }: Context, node: Node): Earlier[] {
   const places = node.run.source.reusable.flatMap((run) => {
     const key = locate(run, node.path)?.key;
-    return key === undefined ? [] : [{ runId: run.id, key }];
+    return key === undefined ? [] : [{ run, key }];
   });
   const outcomes = outcomesAt(
     facts,
     places.map(({ key }) => key),
   );
-  return outcomes.flatMap((outcome, at) => (outcome ? [{ runId: places[at]!.runId, outcome }] : []));
+  return outcomes.flatMap((outcome, at) => (outcome ? [{ run: places[at]!.run, outcome }] : []));
 }
 
 /** A fan-out around it has another list now, so an item may have had its turn under another index. */
-function mayHaveMoved(context: Context, node: Node): boolean {
-  const name = withoutIndices(node.path);
-  if (!node.run.source.reusable.some(({ root }) => root.externals?.has(name))) return false;
+function hasOtherList(context: Context, node: Node): boolean {
   return lineage(node).some(
     (at) =>
       at.step.kind === 'each' &&
@@ -41,9 +47,8 @@ function mayHaveMoved(context: Context, node: Node): boolean {
 }
 
 /** A change in a later run has affected the step, and has taken back what it wrote. */
-function isOutdated({ tree }: Context, { path }: Node, runId: string): boolean {
-  const { runs } = rootOrder(tree);
-  const later = runs.slice(runs.findIndex(({ id }) => id === runId) + 1);
+function isOutdated({ tree }: Context, { path }: Node, run: Run): boolean {
+  const later = rootOrder(tree).runs.slice(run.number);
   return later.some(({ outdated }) => outdated && isStalePath(path, outdated));
 }
 
@@ -65,31 +70,64 @@ export function afterCutOff(context: Context, node: Node): Event[] | undefined {
   );
 }
 
-export function fromEarlierRun(context: Context, node: Node, step: TaskStep): Event[] | undefined {
-  const { reusable, repeat } = node.run.source;
-  if (reusable.length === 0 || node.attempts > 0 || node.task!.mayRepeat || isEngineStep(step))
-    return undefined;
-  const isRedone = lineage(node).some(({ redone }) => redone);
-  const found = earlier(context, node).find(({ outcome }) => outcome.status === 'succeeded');
-  if (found && !node.fresh && !isRedone && !isOutdated(context, node, found.runId)) {
-    const { output, stored, exitCode, log, artifacts, session, fingerprint } = found.outcome;
-    if (fingerprint === workOf(context, node, step).fingerprint) {
-      const evidence = { output, stored, exitCode, log, artifacts, session };
-      return end(node, 'succeeded', undefined, { evidence, reused: { runId: found.runId, fingerprint } });
-    }
-  }
+/** The newest result, if nothing has been executed since that it depends on or that took its place. */
+function reusableOf(context: Context, node: Node, past: Earlier[]): Earlier | undefined {
+  const found = past.find(({ outcome }) => outcome.status === 'succeeded' || outcome.attempts > 0);
+  if (found?.outcome.status !== 'succeeded' || isRedone(node)) return undefined;
+  const hasOtherFiles = found.run.source.name !== node.run.source.name;
+  return hasOtherFiles || ranIn(found) < node.ranIn || isOutdated(context, node, found.run)
+    ? undefined
+    : found;
+}
+
+/** The kinds of the steps on the way to this one, which decide where its results are stored. */
+function wayTo(run: Run, name: string): string | undefined {
+  if (!locate(run, name)) return undefined;
+  return Array.from(name.matchAll(/\./g), ({ index }) => locate(run, name.slice(0, index))?.step.kind).join();
+}
+
+function isAgreed({ tree }: Context, node: Node, name: string): boolean {
+  const covers = ({ steps, within }: Leave): boolean =>
+    steps.includes(name) && (within === undefined || isWithin(node.path, within));
+  const given = currentRun(rootOrder(tree)).mayRepeat ?? [];
+  return isCovered(name, node.run.source.repeat) || (isRedone(node) && given.some(covers));
+}
+
+/** Why running it could repeat the outside effect of an earlier run. */
+function repeatIn(context: Context, node: Node, step: TaskStep, past: Earlier[]): string | undefined {
   const name = withoutIndices(node.path);
-  const agreed =
-    isCovered(name, repeat) || (isRedone && currentRun(rootOrder(context.tree)).mayRepeat?.has(name));
-  if (effectOf(context.tree, step) !== 'external' || agreed) return undefined;
-  if (mayHaveMoved(context, node)) {
-    return hold(
-      context,
-      node,
-      'STEP_FAILED',
-      'its list has changed, and an earlier run may have had this outside effect for the same item',
-    );
+  const withEffect = node.run.source.reusable.filter(({ root }) => root.externals?.has(name));
+  if (withEffect.length === 0 && effectOf(context.tree, step) !== 'external') return undefined;
+  if (isAgreed(context, node, name)) return undefined;
+  if (withEffect.length > 0 && hasOtherList(context, node))
+    return 'its list has changed, and an earlier run may have had this outside effect for the same item';
+  const finished = past.find(({ outcome }) => outcome.status === 'succeeded');
+  if (finished)
+    return `it finished in ${finished.run.id}, but it or something before it has changed, and running it repeats its outside effect`;
+  const way = wayTo(currentRun(rootOrder(context.tree)), name);
+  const reshaped = withEffect.find((run) => wayTo(run, name) !== way);
+  return (
+    reshaped &&
+    `it finished in ${reshaped.id}, whose plan has changed around it, so running it may repeat its outside effect`
+  );
+}
+
+export function fromEarlierRun(context: Context, node: Node, step: TaskStep): Event[] | undefined {
+  if (
+    node.run.source.reusable.length === 0 ||
+    node.attempts > 0 ||
+    node.task!.mayRepeat ||
+    isEngineStep(step)
+  )
+    return undefined;
+  const past = earlier(context, node);
+  const found = reusableOf(context, node, past);
+  if (found && found.outcome.fingerprint === workOf(context, node, step).fingerprint) {
+    const { output, stored, exitCode, log, artifacts, session, fingerprint } = found.outcome;
+    const evidence = { output, stored, exitCode, log, artifacts, session };
+    const reused = { runId: found.run.id, fingerprint, ranIn: ranIn(found) };
+    return end(node, 'succeeded', undefined, { evidence, reused });
   }
-  const message = `it finished in ${found?.runId}, but it or something before it has changed, and running it repeats its outside effect`;
-  return found && hold(context, node, 'STEP_FAILED', message);
+  const repeat = repeatIn(context, node, step, past);
+  return repeat === undefined ? undefined : hold(context, node, 'STEP_FAILED', repeat);
 }

@@ -9,9 +9,9 @@ import {
   effectOf,
   isEngineStep,
   isSummary,
+  isInSchedule,
   isTask,
   isWritingAgent,
-  lineage,
   rootOrder,
 } from '../tree.ts';
 import type { Change, Evolvers } from './index.ts';
@@ -36,13 +36,14 @@ function noteReach({ tree }: Change, node: Node): void {
   if (isWritingAgent(step)) {
     workspace.agentWrote = true;
     tree.written.add(workspace.clone?.name ?? '');
-    if (workspace.seen === true) workspace.seen = undefined;
   }
   if (isTask(step) && effectOf(tree, step) === 'external') noteOutside(node);
 }
 
 function noteFiles(change: Change, node: Node, result: AttemptResult): void {
   const { step, workspace } = node;
+  // Outside git, only the order tells that a gate has not seen these files.
+  if (isWritingAgent(step) && workspace.seen === true) workspace.seen = undefined;
   if (step.kind === 'result') workspace.final = result.workspace;
   if (step.kind !== 'clone') return;
   workspace.base ??= result.workspace?.commit;
@@ -57,9 +58,6 @@ function noteWriter({ tree: { writes } }: Change, node: Node, operationId: strin
   if (!workspace.clone || !mayWrite || isInSchedule(node)) return;
   append(writes, run.source.name, { operationId, clone: workspace.clone.name, step: path });
 }
-
-/** A schedule cannot be changed, and lives long. */
-const isInSchedule = (node: Node): boolean => lineage(node).some(({ step }) => step.kind === 'schedule');
 
 function endAttempt(change: Change, event: EventOf<'attempt.ended'>): void {
   const attempt = attemptOf(change, event);

@@ -142,6 +142,8 @@ function reopenMembers(change: Change, reopened: EventOf<'change.activated'>['re
       Number(index) >= node.inside!.opened
     )
       continue;
+    node.inside!.tally?.unapproved.delete(Number(index));
+    node.inside!.tally?.unfulfilled.delete(Number(index));
     const paused = node.inside!.pausedMembers?.delete(Number(index));
     Object.assign(createChild(change, node, node.step.body, Number(index)), {
       item: node.inside!.items![Number(index)],

@@ -6,7 +6,7 @@ import { isWithin, withoutIndices } from '../../workflow/step-path.ts';
 import type { EventOf } from '../events.ts';
 import { handoffId, handoffNumber, operationId } from '../names.ts';
 import type { Ending, Outcome } from '../outcome.ts';
-import type { Approval, Node, Tree } from '../state.ts';
+import type { Approval, Node, Run, Tree, Workspace } from '../state.ts';
 import {
   currentRun,
   effectOf,
@@ -20,7 +20,7 @@ import {
 } from '../tree.ts';
 import { releaseFromHolds } from './holds.ts';
 import type { Change } from './index.ts';
-import { dropInside, nodeAt, noteOutside, setPhase, wakeAll } from './nodes.ts';
+import { cloneNameOf, dropInside, nodeAt, noteOutside, setPhase, wakeAll } from './nodes.ts';
 
 const VERDICTS = { succeeded: 'ran', skipped: 'skipped', failed: 'broken', canceled: 'broken' } as const;
 
@@ -31,15 +31,15 @@ function later(a: Approval | undefined, b: Approval | undefined): Approval | und
 /** Takes over what a step stands behind, from its branch and from its needs. */
 export function inherit(node: Node): void {
   node.approval = node.parent!.approval;
-  node.fresh = node.parent!.fresh;
+  node.ranIn = node.parent!.ranIn;
   for (const position of node.step.needs) absorb(node, sibling(node, position).ending!);
 }
 
-function absorb(node: Node, ending: Pick<Ending, 'approval' | 'fresh'>): void {
+function absorb(node: Node, ending: Pick<Ending, 'approval' | 'ranIn'>): void {
   // What follows a step with a clone of its own stands behind the approvals of the workspace around it.
   if (ending.approval?.workspace === (node.parent ?? node).workspace)
     node.approval = later(node.approval, ending.approval);
-  node.fresh ||= ending.fresh;
+  node.ranIn = Math.max(node.ranIn, ending.ranIn);
 }
 
 export function endStep(change: Change, event: EventOf<'step.ended'>): void {
@@ -54,11 +54,10 @@ export function endStep(change: Change, event: EventOf<'step.ended'>): void {
   node.revision++;
   for (const child of inside?.children.values() ?? []) absorb(node, child.ending!);
   if (inside?.tally) absorb(node, inside.tally);
-  node.fresh ||= node.attempts > 0 && !isEngineStep(step);
-  if (event.status === 'succeeded' && tree.doneAhead?.delete(node.path)) {
-    node.fresh = true;
-    noteOutside(node);
-  }
+  const wasDoneAhead = event.status === 'succeeded' && tree.doneAhead?.delete(node.path);
+  if (wasDoneAhead) noteOutside(node);
+  if (wasDoneAhead || (node.attempts > 0 && !isEngineStep(step))) node.ranIn = rootOrder(tree).runs.length;
+  else node.ranIn = Math.max(node.ranIn, event.reused?.ranIn ?? 0);
   node.ending = endingOf(node, event);
   if (event.status === 'succeeded') noteSuccess(tree, node);
   if (event.status === 'canceled' && node.task?.last && effectOf(tree, step as TaskStep) === 'external')
@@ -88,14 +87,25 @@ export function keepStep(change: Change, event: EventOf<'step.kept'>): void {
   for (const external of run.root.externals ?? []) {
     if (isWithin(external, name)) noteExternal(node, external);
   }
+  if (run.order.owner) takeOverUnseen(change.tree, node);
   node.ending = endingOf(node, event);
   leave(change, node);
+}
+
+/** A child that keeps its predecessor's work answers for the clones in it. */
+function takeOverUnseen(tree: Tree, node: Node): void {
+  for (const [name, workspace] of currentRun(rootOrder(tree)).leftUnseen ?? [])
+    if (isWithin(name, cloneNameOf(node))) noteUnseen(node.run, workspace);
+}
+
+function noteUnseen(run: Run, workspace: Workspace): void {
+  run.unseen = [...run.unseen.filter(({ clone }) => clone!.name !== workspace.clone!.name), workspace];
 }
 
 function endingOf(node: Node, event: EventOf<'step.ended' | 'step.kept'>): Ending {
   const { status, error, barrier, unfulfilled } = event;
   const verdict = event.verdict ?? VERDICTS[status];
-  return { status, verdict, error, barrier, unfulfilled, approval: node.approval, fresh: node.fresh };
+  return { status, verdict, error, barrier, unfulfilled, approval: node.approval, ranIn: node.ranIn };
 }
 
 function leave(change: Change, node: Node): void {
@@ -119,10 +129,8 @@ function noteExternal(node: Node, name: string): void {
 function noteSuccess(tree: Tree, node: Node): void {
   const { step, workspace } = node;
   if (isTask(step) && effectOf(tree, step) === 'external') noteExternal(node, withoutIndices(node.path));
-  if (!isTopLevel(node) && workspace !== node.parent!.workspace && isUnseen(workspace)) {
-    node.run.unseen = node.run.unseen.filter(({ clone }) => clone!.name !== workspace.clone!.name);
-    node.run.unseen.push(workspace);
-  }
+  if (!isTopLevel(node) && workspace !== node.parent!.workspace && isUnseen(workspace))
+    noteUnseen(node.run, workspace);
 }
 
 function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): void {
@@ -141,12 +149,17 @@ function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): v
   }
   const isMember = parent.step.kind === 'each' || parent.step.kind === 'schedule';
   if (isMember) {
-    const { fresh, unfulfilled, barrier, approval } = node.ending!;
-    const tally = (siblings.tally ??= { fresh: false, unfulfilled: undefined, approval: undefined });
+    const { ranIn, unfulfilled, barrier, approval } = node.ending!;
+    const tally = (siblings.tally ??= {
+      ranIn: 0,
+      approval: undefined,
+      unapproved: new Set(),
+      unfulfilled: new Map(),
+    });
     if (approval?.workspace === parent.workspace) tally.approval = later(tally.approval, approval);
-    tally.fresh ||= fresh;
-    tally.unfulfilled ??= unfulfilled;
-    tally.unapproved ||= barrier !== undefined;
+    tally.ranIn = Math.max(tally.ranIn, ranIn);
+    if (unfulfilled) tally.unfulfilled.set(node.position, unfulfilled);
+    if (barrier) tally.unapproved.add(node.position);
     if (node.paused) (siblings.pausedMembers ??= new Set()).add(node.position);
     siblings.children.delete(node.position);
     tree.nodes.delete(node.path);
@@ -182,9 +195,11 @@ function outcomeOf({ tree, at }: Change, node: Node, event: EventOf<'step.ended'
     agent: node.step.kind === 'agent' ? node.step.agent : undefined,
     session: evidence?.session ?? task?.session,
     item: node.item,
+    overtaken: event.overtaken,
     clone: ownClone && { name: ownClone.name, branch: ownClone.branch, base: workspace.base },
     childWorkOrderId: node.inside?.child?.id,
     reusedFrom: event.reused?.runId,
+    ranIn: event.reused?.ranIn,
   };
 }
 

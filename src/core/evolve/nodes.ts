@@ -46,7 +46,7 @@ export function createNode({ tree, observer }: Change, step: Step, placement: Pl
     task: isTask(step) ? { failures: 0, deaths: 0 } : undefined,
     inside: undefined,
     approval: undefined,
-    fresh: false,
+    ranIn: 0,
     // Most nodes get these, and one shape for all keeps every walk of the tree fast.
     item: undefined,
     externals: undefined,
@@ -93,13 +93,14 @@ export function openInside(change: Change, node: Node, names: CloneNames | undef
   for (const [position, child] of step.steps.entries()) createChild(change, node, child, position);
 }
 
+export const cloneNameOf = ({ run, path }: Node): string => [run.source.name, ...partsOf(path)].join('.');
+
 function newClone(tree: Tree, node: Node, names: CloneNames | undefined): Workspace {
-  const { name, origin } = node.run.source;
-  const parts = [name, ...partsOf(node.path)];
+  const name = cloneNameOf(node);
   const clone = {
-    name: parts.join('.'),
-    branch: names?.branch ?? `praxis/${parts.join('-')}`,
-    from: names?.from ?? node.workspace.clone?.branch ?? origin.base ?? 'HEAD',
+    name,
+    branch: names?.branch ?? `praxis/${name.replaceAll('.', '-')}`,
+    from: names?.from ?? node.workspace.clone?.branch ?? node.run.source.origin.base ?? 'HEAD',
   };
   return { clone, users: 0, exclusive: false, agentWrote: tree.written.has(clone.name) };
 }

@@ -3,7 +3,7 @@ import type { EventOf, OrderEvent } from '../events.ts';
 import { openScope, ownScopes } from '../ledger.ts';
 import { childKey, CONTRACT_GATE } from '../names.ts';
 import type { Run, Scope, Source, WorkOrder, Workspace } from '../state.ts';
-import { currentRun, rootOrder } from '../tree.ts';
+import { currentRun, isInSchedule, rootOrder } from '../tree.ts';
 import { remember } from './decisions.ts';
 import type { Change, Evolvers } from './index.ts';
 import { brake, createNode, nodeAt, openInside, setPhase, startClocks } from './nodes.ts';
@@ -52,6 +52,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   run.outdated = undefined;
   run.cutOff = undefined;
   run.mayRepeat = undefined;
+  run.leftUnseen = undefined;
   run.root = createNode(change, workflow.body, {
     path: owner ? `${owner.path}.` : '',
     key: owner ? owner.key : childKey('', number),
@@ -65,7 +66,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   change.tree.epoch = event.epoch;
   change.tree.wholeSince ||= event.epoch;
   run.root.approval = owner?.approval;
-  run.root.fresh = owner?.fresh ?? false;
+  run.root.ranIn = owner?.ranIn ?? 0;
   startClocks(run.root, change.at);
   openInside(change, run.root, event.branch);
   if (owner) setPhase(change, owner, 'open');
@@ -125,7 +126,11 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
     run.end = { state: event.state, output: event.output ?? null, error: event.error };
     run.scopes.clear();
     run.proposals = undefined;
-    if (run.root.parent) change.observer.wake(run.root.parent);
+    if (!run.root.parent) return;
+    change.observer.wake(run.root.parent);
+    if (event.state === 'COMPLETED' || isInSchedule(run.root)) return;
+    const top = currentRun(rootOrder(change.tree));
+    for (const workspace of run.unseen) (top.leftUnseen ??= new Map()).set(workspace.clone!.name, workspace);
   },
 
   'order.canceling'(change, event) {
@@ -188,8 +193,6 @@ export const orderEvolvers: Evolvers<OrderEvent> = {
   },
 
   'human.decided'({ tree }, { repeats }) {
-    if (!repeats) return;
-    const run = currentRun(rootOrder(tree));
-    run.mayRepeat = new Set([...(run.mayRepeat ?? []), ...repeats]);
+    if (repeats) (currentRun(rootOrder(tree)).mayRepeat ??= []).push(repeats);
   },
 };

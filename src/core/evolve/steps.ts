@@ -57,7 +57,7 @@ export const stepEvolvers: Evolvers<StepEvent> = {
     const inside = node.inside!;
     if (!('body' in node.step)) return;
     if (node.step.kind === 'loop') {
-      node.fresh ||= inside.children.get(event.index - 1)?.ending?.fresh ?? false;
+      node.ranIn = Math.max(node.ranIn, inside.children.get(event.index - 1)?.ending?.ranIn ?? 0);
       dropInside(change, node);
       node.wakeAt = undefined;
       inside.rested = false;

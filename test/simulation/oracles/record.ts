@@ -63,6 +63,7 @@ export function isUnsettled({ ended, reconciled }: AttemptRecord): boolean {
 function isCanceledMember({ ended, endedAs }: StepRecord = {}): boolean {
   return (
     ended?.status === 'canceled' &&
+    !ended.overtaken &&
     ended.step.endsWith(']') &&
     endedAs?.kind === 'branch' &&
     endedAs.each !== undefined
@@ -265,9 +266,21 @@ export class RootRecord {
     const hasResult =
       step?.ended && !isKeptBack && (step.ended.status !== 'canceled' || isCanceledMember(step));
     // A clone is saved, and a child is checked and accepted, each time that it ends.
-    if (path === '' || (hasResult && !/\.@(result|accept(\.\w+)?)$/.test(path))) return false;
+    if (
+      path === '' ||
+      (hasResult && !this.#approvedNothing(path, reopened) && !/\.@(result|accept(\.\w+)?)$/.test(path))
+    )
+      return false;
     const outer = path.replace(/(\[\d+\]|\.?(@summary\.|@accept\.)?[^.\]]*)$/, '');
     return reopened.includes(outer) || this.#startsAfresh(outer, reopened);
+  }
+
+  /** A gate is asked again with any step that it needs. */
+  #approvedNothing(path: string, reopened: string[]): boolean {
+    const { endedAs, started } = this.step(path);
+    if (endedAs?.kind !== 'approve' || !started) return false;
+    const beside = path.slice(0, -endedAs.id.length);
+    return (endedAs.needs ?? []).some((need) => this.#startsAfresh(beside + need, reopened));
   }
 
   #isInAny(path: string, others: Set<string>): boolean {
