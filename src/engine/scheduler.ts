@@ -111,8 +111,10 @@ export class Scheduler {
 
   #admitNext({ live, nodes }: Lane, kind: SlotKind, context: Context): void {
     const node = nodes.peekFront()!;
-    const admission =
-      node.phase === 'ready' && isLive(live.tree, node) ? admit(context, node) : { events: [] };
+    const isReady = node.phase === 'ready' && isLive(live.tree, node);
+    // It joined this lane for its check, and has been reconciled since.
+    if (isReady && slotKind(node) !== kind) return void this.#laneOf(live, node).nodes.push(nodes.shift()!);
+    const admission = isReady ? admit(context, node) : { events: [] };
     nodes.shift();
     const waitedFor = this.#trying.get(node);
     if (waitedFor) this.#trying.delete(node);

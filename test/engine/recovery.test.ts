@@ -311,3 +311,38 @@ describe('the coordinator', () => {
     );
   });
 });
+
+test('a function that is reconciled while its check is queued waits for a slot of its own kind', async () => {
+  const functions = `
+    import { existsSync, writeFileSync } from 'node:fs';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    export function dieOnce() {
+      if (existsSync('died')) return;
+      writeFileSync('died', '');
+      process.exit(1);
+    }
+    export async function linger() {
+      while (!existsSync('later')) await sleep(20);
+    }`;
+  const world = await World.create({
+    files: { 'f.mjs': functions },
+    config: 'concurrency: { run: 1, call: 1 }',
+  });
+  const command = await world.start({ steps: { a: { run: untilFile('go') } } });
+  await world.reaches(command, 'a', 'running');
+  const work = await world.start({ steps: { die: { call: './f.mjs#dieOnce', check: 'true' } } });
+  await eventually(async () => expect(holdsOf(await work.status())).toEqual(['UNKNOWN_EFFECT die']));
+  await world.reaches(await world.start({ steps: { a: { call: './f.mjs#linger' } } }), 'a', 'running');
+  await world.decide({
+    type: 'reconcile',
+    workOrderId: work.id,
+    steps: ['die'],
+    applied: false,
+    note: 'Looked',
+  });
+  world.write('go', '');
+  await command.wait();
+  expect(stepOf(await work.status(), 'die')).toMatchObject({ status: 'pending', attempts: 1 });
+  world.write('later', '');
+  expect((await work.wait()).disposition).toBe('COMPLETED');
+});
