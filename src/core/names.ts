@@ -1,5 +1,6 @@
 // Paths, keys and ids. All come from positions and counters, so a replay gives the same ones.
 
+import { outlineOf } from '../workflow/change/outline.ts';
 import { slotAt, slotOf } from '../workflow/change/slots.ts';
 import type { BranchStep, Step, WorkflowPlan } from '../workflow/plan.ts';
 import type { HandoffRef } from './outcome.ts';
@@ -84,6 +85,23 @@ export function locate(
   return { step, key };
 }
 
-export function hasStep({ body }: WorkflowPlan, path: string): boolean {
-  return locate({ root: { step: body, key: '' } }, path) !== undefined;
+export function stepAt({ body }: WorkflowPlan, path: string): Step | undefined {
+  return locate({ root: { step: body, key: '' } }, path)?.step;
+}
+
+export const hasStep = (workflow: WorkflowPlan, path: string): boolean =>
+  stepAt(workflow, path) !== undefined;
+
+/** The kinds of the steps around this one, which name its stored results and its ledger. */
+export function wayTo(workflow: WorkflowPlan, name: string): string | undefined {
+  if (!hasStep(workflow, name)) return undefined;
+  return Array.from(name.matchAll(/\./g), ({ index }) => stepAt(workflow, name.slice(0, index))?.kind).join();
+}
+
+/** Those of its children too, by path without indices. */
+export function* namedSteps(workflow: WorkflowPlan, prefix = ''): Generator<[string, Step]> {
+  for (const [path, step] of outlineOf(workflow).steps) {
+    yield [prefix + path, step];
+    if (step.kind === 'workflow') yield* namedSteps(step.child, `${prefix}${path}.`);
+  }
 }

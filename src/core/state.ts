@@ -78,6 +78,8 @@ export interface Run {
   superseded: Map<string, string>;
   /** What its changes have made stale, of which no earlier run's result may be reused. */
   outdated: Outdated | undefined;
+  /** The same for the paths that it has redone. */
+  sentBack: Set<string> | undefined;
   /** On a root's run: the external steps that were canceled after an attempt, and have had none since, by path. */
   cutOff: Set<string> | undefined;
   /** On a root's run: each yes to a repeat that a human has given since it started. */
@@ -246,6 +248,8 @@ interface Inside {
   itemsDigest?: string;
   /** What the members that have ended add up to. Faults are by index, since a change may open that member again. */
   tally?: Pick<Ending, 'ranIn' | 'approval'> & { unapproved: Set<number>; unfulfilled: Map<number, string> };
+  /** When a schedule's latest tick ended. */
+  freedAt?: number;
   extraPasses?: number;
   /** The pause before the next pass has begun. */
   rested?: boolean;

@@ -322,3 +322,24 @@ test('no passphrase, token, code or session is in any file of the home, its log 
   await world.praxis.capabilities();
   expect((await whoIs(team.as(token))).name).toBe('service:ci');
 });
+
+test("only a gate's approvers may pass files that have changed since it", async () => {
+  const team = await Team.create({ git: true });
+  const other = await team.join('other', 'owner');
+  const { world } = team;
+  const { work } = await world.run({
+    steps: {
+      review: { approve: 'Good?', approvers: ['owner'] },
+      edit: { needs: 'review', run: 'echo x > changed', effect: 'workspace' },
+      ship: { needs: 'edit', run: 'echo posted >> ledger' },
+    },
+  });
+  const approve = { type: 'approve', workOrderId: work.id } as const;
+  await refused(other.decide(approve), 'NOT_AN_APPROVER');
+  await team.owner.decide(approve);
+  expect(gatesOf(await work.wait())).toEqual(['ship']);
+  await refused(other.decide(approve), 'NOT_AN_APPROVER');
+  await team.owner.decide(approve);
+  await work.wait();
+  expect(world.ledger()).toEqual(['posted']);
+});

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { change, hear, post, say } from '../support/changes.ts';
 import { POST, scriptedAgent } from '../support/scripted-agent.ts';
 import { gatesOf, holdsOf, refusal, stepOf, World } from '../support/world.ts';
 
@@ -169,5 +170,54 @@ describe('replacing an agent', () => {
       );
     }
     expect(await work.wait()).toMatchObject({ run: { revision: 1 } });
+  });
+});
+
+describe('what the rule leaves to a human', () => {
+  const planner = scriptedAgent(
+    `${POST} return post('/step', { type: 'propose', steps: JSON.parse(prompt), reason: 'More' });`,
+  );
+
+  test('a step whose join would let it run without its proposer', async () => {
+    const world = await World.create();
+    const added = { extra: { needs: 'plan', join: 'always', run: 'true', access: 'read' } };
+    const work = await world.startUnconfined({
+      ...planner,
+      changes: { auto: 'true' },
+      steps: { plan: { agent: 'scripted', access: 'read', prompt: JSON.stringify(added) } },
+    });
+    expect(gatesOf(await work.wait())).toEqual(['@change.1']);
+  });
+
+  test('a proposal that repeats a finished external step', async () => {
+    const world = await World.create();
+    const added = { extra: { run: 'true', access: 'read' } };
+    const version = (word: string) => ({
+      ...planner,
+      changes: { auto: 'true' },
+      steps: {
+        outer: {
+          steps: {
+            work: {
+              steps: {
+                hear: hear(),
+                plan: { needs: 'hear', agent: 'scripted', access: 'read', prompt: JSON.stringify(added) },
+              },
+            },
+            post: post({ needs: 'work', join: 'always' }),
+            beside: say(word),
+          },
+        },
+        stay: { wait: { signal: 'end' } },
+      },
+    });
+    const work = await world.startUnconfined(version('first'));
+    await work.wait();
+    await work.cancel('outer.work.hear');
+    await work.wait();
+    await change(world, work, version('second'));
+    await work.signal('go');
+    expect(gatesOf(await work.wait())).toEqual(['@change.2']);
+    expect(world.ledger()).toEqual(['posted']);
   });
 });

@@ -3,7 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { change, fails, hear, line, post, say } from '../support/changes.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { gatesOf, statuses, World } from '../support/world.ts';
+import { gatesOf, refusal, statuses, World } from '../support/world.ts';
 
 const writer = scriptedAgent(`fs.writeFileSync('written', 'x'); return 'done';`);
 const code = { agent: 'scripted', prompt: 'Go' };
@@ -41,17 +41,18 @@ describe('decisions', () => {
     ]);
   });
 
-  test('a gate is asked again when a canceled step that it needs runs after all', async () => {
+  test.each([
+    ['right after it', { review: { needs: 'draft', join: 'always', approve: 'Good?' } }],
+    [
+      'further on',
+      { sum: say('sum', { needs: 'draft', join: 'always' }), review: { needs: 'sum', approve: 'Good?' } },
+    ],
+  ])('a canceled step stays so if a gate %s was decided without it', async (_, steps) => {
     const world = await World.create();
     const version = (word: string) => ({
       steps: {
         outer: {
-          steps: {
-            hear: hear(),
-            draft: say('draft', { needs: 'hear' }),
-            review: { needs: 'draft', join: 'always', approve: 'Good?' },
-            beside: say(word),
-          },
+          steps: { hear: hear(), draft: line('drafted', { needs: 'hear' }), ...steps, beside: say(word) },
         },
         ship: post({ needs: 'outer' }),
         stay: { wait: { signal: 'end' } },
@@ -64,7 +65,12 @@ describe('decisions', () => {
     await change(world, work, version('second'));
     await work.signal('go');
     const after = await work.wait();
-    expect([gatesOf(after), world.ledger()]).toEqual([['outer.review'], []]);
+    expect(statuses(after)).toMatchObject({
+      outer: 'canceled',
+      'outer.hear': 'canceled',
+      'outer.beside': 'succeeded',
+    });
+    expect([gatesOf(after), world.ledger()]).toEqual([[], []]);
   });
 });
 
@@ -135,5 +141,36 @@ describe('fan-outs', () => {
     await work.signal('end');
     const after = await work.wait();
     expect([after.disposition, world.ledger()]).toEqual(['COMPLETED', ['worked', 'worked']]);
+  });
+});
+
+describe('limits', () => {
+  test('limits that a change adds to an open branch are refused', async () => {
+    const world = await World.create();
+    const version = (rest: object) => ({
+      steps: {
+        group: { ...rest, steps: { hear: hear(), pay: line('paid', { needs: 'hear', maxCost: '$5' }) } },
+      },
+    });
+    const { work } = await world.run(version({}));
+    const limited = version({ limits: { cost: '$1' } });
+    await expect(change(world, work, limited)).rejects.toMatchObject(
+      refusal('CONTRACT_CHANGED', 'gives group limits'),
+    );
+  });
+
+  test('making a branch a loop does not reset the ledger of a step inside', async () => {
+    const world = await World.create();
+    const version = (rest: object) => ({
+      steps: {
+        group: { ...rest, steps: { pay: line('paid', { maxCost: '$1', limits: { cost: '$1' } }) } },
+        stay: hear(),
+      },
+    });
+    const { work } = await world.run(version({}));
+    await expect(change(world, work, version({ loop: { max: 1 } }))).rejects.toMatchObject(
+      refusal('CONTRACT_CHANGED'),
+    );
+    expect(world.ledger()).toEqual(['paid']);
   });
 });

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Command } from '../../src/index.ts';
+import { hear, say } from '../support/changes.ts';
+import { scriptedAgent } from '../support/scripted-agent.ts';
 import { gatesOf, holdsOf, refusal, statuses, stepOf, World } from '../support/world.ts';
 
 const files = {
@@ -119,4 +121,52 @@ test('a dependency waits for another work order across a restart, and gives no s
     steps: { other: { wait: { workOrder: impatient.id } }, none: { wait: { workOrder: 'nobody' } } },
   });
   expect(holdsOf(onCanceled.status)).toEqual(['STEP_FAILED none', 'STEP_FAILED other']);
+});
+
+test.for([
+  ['is canceled before it begins', {}],
+  ['cannot be given its inputs', { with: { x: '${{ steps.hear.output.missing }}' } }],
+] as const)('a required child that %s fails its parent, even under continue', async ([, rest]) => {
+  const child = { inputs: { x: { default: 1 } }, steps: { check: say('ok') } };
+  const world = await World.create({ files: { 'child.json': JSON.stringify(child) } });
+  const { work } = await world.run({
+    steps: { hear: hear(), child: { needs: 'hear', workflow: 'child.json', onFailure: 'continue', ...rest } },
+  });
+  if (!('with' in rest)) await work.cancel('child');
+  await work.signal('go');
+  const after = await work.wait();
+  expect([after.run.state, after.disposition]).toEqual(['FAILED', null]);
+});
+
+test.for([
+  ['rejected', ['@accept']],
+  ['canceled', ['@accept']],
+  ['accepted', []],
+] as const)(
+  "what an optional child's agent wrote in its parent's clone is seen by a human when it is %s",
+  async ([how, gates]) => {
+    const agent = scriptedAgent(`fs.writeFileSync('written', 'x'); return 'done';`);
+    const child = { ...agent, steps: { code: { agent: 'scripted', prompt: 'Go' } } };
+    const world = await World.create({ git: true, files: { 'child.json': JSON.stringify(child) } });
+    const work = await world.startUnconfined({
+      steps: { child: { workflow: 'child.json', required: false } },
+    });
+    expect(gatesOf(await work.wait())).toEqual(['child.@accept']);
+    if (how === 'canceled') await work.cancel('child');
+    else if (how === 'accepted') await world.approve(work);
+    else await world.decide({ type: 'reject', workOrderId: work.id, reason: 'no' });
+    const after = await work.wait();
+    expect([gatesOf(after), after.disposition]).toEqual([gates, how === 'accepted' ? 'COMPLETED' : null]);
+  },
+);
+
+test('of a loop, only the last pass has to complete its required child', async () => {
+  const child = {
+    inputs: { n: {} },
+    steps: { check: { run: 'false', if: 'inputs.n == 0', onFailure: 'fail' } },
+  };
+  const world = await World.create({ files: { 'child.json': JSON.stringify(child) } });
+  const steps = { child: { workflow: 'child.json', with: { n: '${{ index }}' }, onFailure: 'continue' } };
+  const { status } = await world.run({ steps: { twice: { loop: { max: 2 }, steps } } });
+  expect([statuses(status)['twice[0].child'], status.disposition]).toEqual(['failed', 'COMPLETED']);
 });

@@ -311,6 +311,21 @@ describe('acceptance', () => {
     );
     expect((await world.praxis.query({ type: 'list', filter: 'all' })).workOrders).toEqual([]);
   });
+
+  test('in a folder, a work order does not complete on a check that passed on other files', async () => {
+    const world = await World.create({ git: true });
+    const { work, status } = await world.run({
+      steps: { build: { run: 'echo a > built', effect: 'workspace' } },
+      accept: { checks: { first: 'grep a built', second: 'grep b built' } },
+    });
+    expect(holdsOf(status)).toEqual(['ACCEPTANCE_FAILED @accept.second']);
+    world.write('built', 'b\n');
+    await world.praxis.command({ type: 'retry', workOrderId: work.id, step: '@accept.second' });
+    expect(holdsOf(await work.wait())).toEqual(['ACCEPTANCE_FAILED @accept.first']);
+    world.write('built', 'a b\n');
+    await world.praxis.command({ type: 'retry', workOrderId: work.id, step: '@accept.first' });
+    expect((await work.wait()).disposition).toBe('COMPLETED');
+  });
 });
 
 describe('notify', () => {

@@ -6,6 +6,7 @@ import { change, fails, hear, post, say } from '../support/changes.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { gatesOf, git, holdsOf, refusal, statuses, stepOf, World } from '../support/world.ts';
 
+const writer = scriptedAgent(`fs.writeFileSync('written', 'x'); return 'done';`);
 const ONCE = { loop: { max: 3, until: 'true' } };
 
 async function rerun(
@@ -90,7 +91,7 @@ describe('reuse', () => {
   test("an agent's work in a reused clone needs a human, though the new file has no agent", async () => {
     const world = await World.create({ git: true });
     const work = await world.startUnconfined({
-      ...scriptedAgent(`fs.writeFileSync('written', 'x'); return 'done';`),
+      ...writer,
       workspace: 'branch',
       steps: { code: { agent: 'scripted', prompt: 'Go' }, end: fails({ needs: 'code' }) },
     });
@@ -103,9 +104,123 @@ describe('reuse', () => {
     expect(git(world.cwd, 'ls-tree', '--name-only', `praxis/${work.id}`)).toBe('written');
     expect([after.disposition, gatesOf(after)]).toEqual([null, ['@accept']]);
   });
+
+  test('a result is not reused past a run that executed it again inside a branch that was then redone', async () => {
+    const world = await World.create();
+    const { work } = await world.run({
+      steps: {
+        make: {
+          steps: {
+            hear: hear(),
+            build: {
+              needs: 'hear',
+              run: 'echo "good$F" > built',
+              env: { F: '${{ feedback }}' },
+              effect: 'workspace',
+            },
+          },
+        },
+        review: { needs: 'make', approve: 'Good?', redo: 'make' },
+        show: { needs: 'review', run: 'cat built >> ledger', effect: 'none' },
+      },
+    });
+    const next = async (act: () => Promise<unknown>) => (await act(), work.wait());
+    const go = () => next(() => work.signal('go'));
+    const reject = () => next(() => world.decide({ type: 'reject', workOrderId: work.id, reason: '-bad' }));
+    await go();
+    await next(() => work.cancel('review'));
+    await rerun(world, work, true);
+    await go();
+    await reject();
+    await go();
+    await reject();
+    await next(() => work.cancel('make.hear'));
+    await rerun(world, work, true);
+    await go();
+    await world.approve(work, 'review');
+    expect(world.ledger()).toEqual(['good']);
+  });
+});
+
+describe('acceptance', () => {
+  test("an agent's work in the starting folder needs a human after a plain rerun without an agent", async () => {
+    const world = await World.create({ git: true });
+    const work = await world.startUnconfined({
+      ...writer,
+      workspace: 'directory',
+      steps: { code: { agent: 'scripted', prompt: 'Go' }, end: fails({ needs: 'code' }) },
+    });
+    await work.wait();
+    await expect(rerun(world, work, false, { steps: { end: say('x') } })).rejects.toMatchObject(
+      refusal('CONTRACT_CHANGED'),
+    );
+    expect((await work.wait()).disposition).toBe(null);
+  });
+
+  test("an agent's work in a child's reused clone needs a human, though the child has no agent now", async () => {
+    const child = (first: object) => JSON.stringify({ ...first, workspace: 'branch' });
+    const world = await World.create({
+      git: true,
+      files: {
+        'child.json': child({
+          ...writer,
+          steps: { code: { agent: 'scripted', prompt: 'Go' }, end: fails({ needs: 'code' }) },
+        }),
+      },
+    });
+    const flow = { steps: { child: { workflow: 'child.json', onFailure: 'fail' } } };
+    const work = await world.startUnconfined(flow);
+    await work.wait();
+    world.write('child.json', child({ steps: { end: say('x') } }));
+    await expect(rerun(world, work, true, flow)).rejects.toMatchObject(refusal('CONTRACT_CHANGED'));
+    expect((await work.wait()).disposition).toBe(null);
+  });
+
+  test("so does what a child's agent wrote in its parent's clone, when the child is left out", async () => {
+    const child = { ...writer, steps: { code: { agent: 'scripted', prompt: 'Go' } } };
+    const world = await World.create({ git: true, files: { 'child.json': JSON.stringify(child) } });
+    const work = await world.startUnconfined({ steps: { child: { workflow: 'child.json' } } });
+    await work.wait();
+    await work.cancel('child');
+    await work.wait();
+    const without = { workspace: 'branch', steps: { other: say('x') } };
+    await expect(rerun(world, work, true, without)).rejects.toMatchObject(refusal('CONTRACT_CHANGED'));
+  });
 });
 
 describe('repeats', () => {
+  test('--reuse holds an external step that finished in another pass of its loop', async () => {
+    const world = await World.create();
+    const { work } = await world.run({
+      steps: {
+        poll: {
+          loop: { max: 3, until: 'steps.ready.exitCode == 0' },
+          steps: {
+            ready: { run: 'test -e up || { touch up; exit 1; }', effect: 'workspace', onFailure: 'continue' },
+            post: post({ needs: 'ready', if: 'steps.ready.exitCode == 0' }),
+          },
+        },
+        end: fails({ needs: 'poll' }),
+      },
+    });
+    expect(world.ledger()).toEqual(['posted']);
+    const after = await rerun(world, work, true);
+    expect([world.ledger(), holdsOf(after)]).toEqual([['posted'], ['STEP_FAILED poll[0].post']]);
+  });
+
+  test.for([true, false])(
+    'a rerun lists an external step renamed inside a child (reuse: %s)',
+    async (reuse) => {
+      const child = (id: string) => JSON.stringify({ steps: { [id]: post() } });
+      const world = await World.create({ files: { 'child.json': child('post') } });
+      const flow = { steps: { child: { workflow: 'child.json' }, end: fails({ needs: 'child' }) } };
+      const { work } = await world.run(flow);
+      world.write('child.json', child('announce'));
+      await expect(rerun(world, work, reuse, flow)).rejects.toMatchObject(refusal('REPEAT_UNCONFIRMED'));
+      expect(world.ledger()).toEqual(['posted']);
+    },
+  );
+
   test('an external step that a change removed is not repeated by rerun --reuse', async () => {
     const world = await World.create();
     const rest = { hear: hear(), end: fails({ needs: 'hear' }), other: say('x') };

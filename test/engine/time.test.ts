@@ -253,3 +253,22 @@ test('whoever adds a schedule is shown the inputs of its ticks', async () => {
     format: 'code',
   });
 });
+
+test('a queued tick starts when the earlier one has closed, also with catch-up skip', async () => {
+  const world = await World.create();
+  const { workOrderId } = await world.decide({
+    type: 'schedule',
+    ...(await world.prepared({ workspace: 'directory', steps: { hear: { wait: { signal: 'go' } } } })),
+    inputs: {},
+    limits: {},
+    schedule: { timing: { everyMs: HOUR }, overlap: 'queue', catchUp: 'skip' },
+  });
+  const work = world.praxis.work(workOrderId!);
+  for (const ms of [HOUR, HOUR, 5 * 60_000]) {
+    world.moveClock(ms);
+    await work.status();
+  }
+  expect((await work.status()).schedule!.ticks).toBe(1);
+  await work.signal('go');
+  expect((await work.status()).schedule!.ticks).toBe(2);
+});

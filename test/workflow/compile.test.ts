@@ -219,7 +219,7 @@ describe('child workflows', () => {
 
   test('share a clone with their parent, whose later steps see their work', () => {
     const plan = planOf({ steps: { call: { ...call, required: false } } }, { 'sub/child.yaml': child });
-    expect(idsOf(plan)).toEqual(['@workspace', 'call', '@result']);
+    expect(idsOf(plan)).toEqual(['@workspace', 'call', '@result', '@accept']);
     expect(idsOf(stepOf(plan, 'call'))).toEqual(['fix', '@result', '@accept']);
     expect(bodyOf(stepOf(plan, 'call')).workspace).toBeUndefined();
     expect(stepOf(plan, 'call')).toMatchObject({

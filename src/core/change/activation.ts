@@ -4,10 +4,8 @@ import { isRedoing } from '../decide/gates.ts';
 import { failingAround } from '../decide/endings.ts';
 import type { Event } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
-import { handoffId } from '../names.ts';
-import type { Outcome } from '../outcome.ts';
-import type { Node, Proposal, Run, Tree } from '../state.ts';
-import { lineage, sibling, subtree } from '../tree.ts';
+import type { Node, Proposal, Run } from '../state.ts';
+import { downstream, isEngineStep, lineage, subtree } from '../tree.ts';
 import { approvedChange, replacedIn } from './fate.ts';
 import { canStand, isStalePath, sortResults } from './impact.ts';
 
@@ -61,19 +59,22 @@ export function activate(context: Context, run: Run): Event[] {
   ];
 }
 
-/** It was decided on a need that had no result, and that has had its turn again since. */
-function isOutdatedGate(tree: Tree, node: Node, { consumed }: Outcome): boolean {
-  if (node.step.kind !== 'approve' || !consumed) return false;
-  const shown = new Set(consumed.map((handoff) => handoff.handoffId));
-  return node.step.needs.some((position) => !shown.has(handoffId(tree, sibling(node, position))));
+/** A human has decided a gate after it, knowing that it had no result. One now would pass that gate unseen. */
+function isDecidedWithout({ facts }: Context, node: Node): boolean {
+  const gates = downstream(node).filter((at) => at !== node && at.step.kind === 'approve');
+  return outcomesAt(
+    facts,
+    gates.map(({ key }) => key),
+  ).some((gate) => gate?.status === 'succeeded' || gate?.status === 'failed');
 }
 
 /** Inside a step that a change has opened again, a stored result that did not go stale stands. */
-export function keep({ tree, facts }: Context, node: Node): Event[] | undefined {
+export function keep(context: Context, node: Node): Event[] | undefined {
   if (node.run.revision.number === 1 && !node.run.order.owner) return undefined;
   if (!lineage(node).some(({ reopened }) => reopened)) return undefined;
-  const outcome = outcomesAt(facts, [node.key])[0];
-  if (!outcome || !canStand(outcome) || isOutdatedGate(tree, node, outcome)) return undefined;
+  const outcome = outcomesAt(context.facts, [node.key])[0];
+  if (!outcome || outcome.status === 'stale') return undefined;
+  if (!canStand(outcome) && (isEngineStep(node.step) || !isDecidedWithout(context, node))) return undefined;
   const { status, error, ending, handoff, cost, attempts } = outcome;
   const failing = status === 'failed' ? failingAround(node, error!) : [];
   return [

@@ -3,6 +3,7 @@
 import { dependentsOf } from '../../workflow/change/formats.ts';
 import { bodyOf, outlineOf } from '../../workflow/change/outline.ts';
 import type { Plan, Step, WorkflowPlan } from '../../workflow/plan.ts';
+import { wayTo } from '../names.ts';
 import { isTask, stepsIn } from '../tree.ts';
 
 const NEW_RUN = 'That takes a new run: "praxis rerun" after this one has failed, or "praxis run".';
@@ -51,12 +52,19 @@ function limitsBreach(base: WorkflowPlan, candidate: WorkflowPlan): string | und
   const { steps } = outlineOf(candidate);
   for (const [path, step] of outlineOf(base).steps) {
     const limits = limitsOf(step);
+    const next = steps.get(path);
+    if (limits.length === 0) {
+      // A step that is under way has no ledger to take them. A changed child starts afresh.
+      if (next?.kind === 'workflow' || limitsOf(next).length === 0) continue;
+      return `It gives ${path} limits. ${remedy}`;
+    }
     if (
-      limits.length === 0 ||
-      (same(limits, limitsOf(steps.get(path))) && step.kind === steps.get(path)!.kind)
+      same(limits, limitsOf(next)) &&
+      step.kind === next!.kind &&
+      wayTo(base, path) === wayTo(candidate, path)
     )
       continue;
-    return `It renames, removes or changes the limits of ${path}, which would reset their ledger. ${remedy}`;
+    return `It renames, moves, removes or changes the limits of ${path}, which would reset their ledger. ${remedy}`;
   }
   return undefined;
 }

@@ -9,7 +9,7 @@ import { isWithin, withoutIndices } from '../../workflow/step-path.ts';
 import type { Impact, Proposer } from '../events.ts';
 import { NotLoaded, type Context } from '../facts.ts';
 import { isBelow } from '../names.ts';
-import type { EndStatus, Outcome } from '../outcome.ts';
+import type { Outcome } from '../outcome.ts';
 import type { Outdated, Proposal, Run } from '../state.ts';
 
 /** Acceptance evidence is always redone. */
@@ -112,7 +112,7 @@ const isCanceledMember = ({ status, item, overtaken }: Outcome): boolean =>
   status === 'canceled' && item !== undefined && !overtaken;
 
 /** A step that was canceled, or kept back by another, has no result, and is due again if its branch opens again. */
-export function canStand(outcome: Outcome): outcome is Outcome & { status: EndStatus } {
+export function canStand(outcome: Outcome): boolean {
   const { kind, status, error } = outcome;
   if (kind === 'clone' || isEvidence(outcome)) return false;
   if (status === 'skipped') return error?.kind !== 'blocked';

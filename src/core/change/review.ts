@@ -50,7 +50,7 @@ function sharedWorkspaceWarning(run: Run, proposal: Proposal, kept: Stored[]): s
 }
 
 /** A loop's step repeats if any pass is stale, and a fan-out's if it is affected at all. */
-function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Stored[]): string[] {
+export function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale: Stored[]): string[] {
   if (proposal.replaces) return [];
   const removed = new Set(proposal.removed);
   // A child goes as a whole, with all that it has finished.

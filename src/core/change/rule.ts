@@ -4,11 +4,13 @@ import { outlineOf } from '../../workflow/change/outline.ts';
 import { evaluate, ExpressionError } from '../../workflow/evaluate.ts';
 import type { AgentStep, BranchStep, Step } from '../../workflow/plan.ts';
 import { isWithin } from '../../workflow/step-path.ts';
-import type { Facts } from '../facts.ts';
+import type { Context } from '../facts.ts';
 import type { Node, Proposal } from '../state.ts';
 import { isEngineStep, isTask, lineage, stepsIn } from '../tree.ts';
 import { runVariable } from '../values.ts';
 import { excessOf } from './contract.ts';
+import { sortResults } from './impact.ts';
+import { repeatsOf } from './review.ts';
 
 /** Added agents can propose too, and free ones would never reach a limit. */
 const MAX_AUTOMATIC_REVISIONS = 100;
@@ -16,6 +18,7 @@ const MAX_AUTOMATIC_REVISIONS = 100;
 function beyondProposer(step: Step, proposer: AgentStep): string | undefined {
   if (step.kind === 'workflow' || (step.kind === 'branch' && step.workspace))
     return 'it adds a child or a workspace';
+  if (step.join !== 'all') return `${step.id} could run without its proposer, by its "join"`;
   if (!isTask(step)) return undefined;
   if (step.effectDeclared) return `${step.id} declares its own effect`;
   if (step.kind === 'agent' && step.agent !== proposer.agent) return `${step.id} uses another agent`;
@@ -58,16 +61,18 @@ function outOfBounds(node: Node, { plan, added, removed, modified }: Proposal): 
 }
 
 /** Why a human has to decide this proposal of the agent at `node`, or undefined if the rule lets it through. */
-export function whyNotAutomatic(facts: Facts, node: Node, proposal: Proposal): string | undefined {
+export function whyNotAutomatic(context: Context, node: Node, proposal: Proposal): string | undefined {
   const { workflow, inputs, revision } = node.run;
   if (!workflow.autoChange) return 'the workflow has no "changes.auto" rule';
   if (revision.number > MAX_AUTOMATIC_REVISIONS)
     return `the run has been changed ${MAX_AUTOMATIC_REVISIONS} times`;
   const bound = outOfBounds(node, proposal);
   if (bound !== undefined) return bound;
+  const repeats = repeatsOf(context, node.run, proposal, sortResults(context, node.run, proposal).stale);
+  if (repeats.length > 0) return `it would run ${repeats.join(', ')} again`;
   const added = proposal.added.filter((path) => !path.includes('@'));
   const proposed = { added, by: node.path, reason: proposal.reason, revision: revision.number + 1 };
-  const run = runVariable(facts, node);
+  const run = runVariable(context.facts, node);
   try {
     return evaluate(workflow.autoChange, { inputs, run, feedback: '', proposal: proposed }) === true
       ? undefined

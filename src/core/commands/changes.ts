@@ -170,7 +170,7 @@ export function propose(context: CommandContext, command: Change & { attemptId?:
     ? { name: command.attemptId!, step: node.path, branch: node.parent!.path }
     : { name: context.actor.name };
   const { event, proposal } = proposed(run, command, by);
-  const needsHuman = node ? whyNotAutomatic(context.facts, node, proposal) : 'no rule applies';
+  const needsHuman = node ? whyNotAutomatic(context, node, proposal) : 'no rule applies';
   if (needsHuman !== undefined) {
     const message = `Proposed ${proposal.name}. It waits for a human${node ? `, because ${needsHuman}` : `: praxis approve ${run.order.id} ${proposal.name}`}`;
     return { events: [{ ...event, waits: true }], message };

@@ -7,16 +7,17 @@ import { redoneBy } from '../decide/gates.ts';
 import { dataProblem } from '../decide/waits.ts';
 import type { Decision } from '../events.ts';
 import type { Facts } from '../facts.ts';
-import { waitId } from '../names.ts';
+import { stepAt, waitId } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import { outcomeAt, partKeys } from '../outputs.ts';
 import { repeatsIn } from '../repeats.ts';
-import type { Node } from '../state.ts';
+import type { Node, Tree } from '../state.ts';
 import {
   contains,
   currentRun,
   isEngineStep,
   isQuestion,
+  rootOrder,
   sibling,
   stopFromAbove,
   usesOuterWorkspace,
@@ -141,8 +142,15 @@ function reviewGate({ tree, facts }: CommandContext, node: Node): Review {
     sections,
     diffs: workspaces.map((workspace) => ({ node, workspace })),
     schema: step.kind === 'ask' ? step.schema : undefined,
-    approvers: step.kind === 'approve' ? step.approvers : undefined,
+    approvers: approversOf(tree, node),
   };
+}
+
+/** Files that have changed since a gate go before the people of that gate again. */
+export function approversOf(tree: Tree, node: Node): string[] | undefined {
+  const isAskedAgain = node.task && node.approval && !isQuestion(node);
+  const gate = isAskedAgain ? stepAt(currentRun(rootOrder(tree)).workflow, node.approval!.step) : node.step;
+  return gate?.kind === 'approve' ? gate.approvers : undefined;
 }
 
 function isEvidence({ step, ending }: Node): boolean {

@@ -1,6 +1,5 @@
 // Starting a work order, starting it again, and withdrawing its acceptance.
 
-import { outlineOf } from '../../workflow/change/outline.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
 import type { Plan, Schedule, Step, WorkflowPlan } from '../../workflow/plan.ts';
 import { nextTick } from '../../workflow/timing.ts';
@@ -9,7 +8,7 @@ import type { Json, Limits } from '../../workflow/vocabulary.ts';
 import { scheduleOf } from '../decide/schedule.ts';
 import { startOfRun } from '../decide/start.ts';
 import type { Event, EventOf, Origin } from '../events.ts';
-import { hasStep } from '../names.ts';
+import { hasStep, namedSteps, stepAt } from '../names.ts';
 import { ValueError } from '../outputs.ts';
 import { perhapsRenamed, repeatsIn } from '../repeats.ts';
 import type { WorkOrder } from '../state.ts';
@@ -119,10 +118,15 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   }
   const compiled = command.replacement ?? previous.source;
   const { workflow } = compiled.plan;
-  if (command.reuse && context.tree.written.size > 0 && dropsAcceptance(previous.workflow, workflow)) {
+  const { written } = context.tree;
+  const keepsAgentsWork = command.reuse
+    ? written.size > 0
+    : written.has('') && workflow.body.workspace?.type !== 'branch';
+  const unaccepted = keepsAgentsWork ? lostAcceptance(previous.workflow, workflow) : undefined;
+  if (unaccepted !== undefined) {
     throw new Refusal(
       'CONTRACT_CHANGED',
-      `An agent's work is in the workspace that --reuse keeps, and this file would accept it unseen. Add "accept: { by: human }", or leave out --reuse.`,
+      `An agent's work is still in the workspace, and would be accepted unseen. Add "accept: { by: human }" to ${unaccepted}.`,
     );
   }
   const carried = Object.entries(previous.inputs).filter(([name]) => Object.hasOwn(workflow.inputs, name));
@@ -149,7 +153,7 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
   }
   const roots = order.runs.map(({ root }) => root);
   const effects = repeatsIn(context.tree, roots, previous.root);
-  const arriving = [...outlineOf(workflow).steps].flatMap(([path, step]) =>
+  const arriving = [...namedSteps(workflow)].flatMap(([path, step]) =>
     hasStep(previous.workflow, path) ? [] : step,
   );
   const renamed = perhapsRenamed(context.tree, effects, workflow, arriving);
@@ -177,9 +181,16 @@ export function rerun(context: CommandContext, command: Rerun): Ruling {
 }
 
 /** A file without a writing agent is compiled with no acceptance by a human, though it never asked for that. */
-function dropsAcceptance(before: WorkflowPlan, after: WorkflowPlan): boolean {
-  const asksHuman = ({ body }: WorkflowPlan): boolean => body.steps.some(({ kind }) => kind === 'accept');
-  return asksHuman(before) && !asksHuman(after) && !stepsIn(after.body).some(isWritingAgent);
+function lostAcceptance(before: WorkflowPlan, after: WorkflowPlan): string | undefined {
+  for (const [path, { kind }] of namedSteps(before)) {
+    if (kind !== 'accept') continue;
+    const owner = path.replace(/\.?@accept$/, '');
+    const step = stepAt(after, owner);
+    const { body } = step?.kind === 'workflow' ? step.child : after;
+    if (!body.steps.some((at) => at.kind === 'accept') && !stepsIn(body).some(isWritingAgent))
+      return body === after.body ? 'the file' : `the file of ${owner}`;
+  }
+  return undefined;
 }
 
 function hasOwnLimits(step: Step): boolean {

@@ -5,7 +5,8 @@ import { withoutIndices } from '../../workflow/step-path.ts';
 import { childRun } from '../decide/start.ts';
 import type { Event } from '../events.ts';
 import { repeatsIn } from '../repeats.ts';
-import { currentRun, effectOf } from '../tree.ts';
+import type { Node } from '../state.ts';
+import { currentRun, downstream, effectOf } from '../tree.ts';
 import { LOOK_AGAIN } from './control.ts';
 import { sectionsOf } from './held.ts';
 import {
@@ -23,6 +24,16 @@ interface Retry extends OnOrder {
   passes?: number;
   fromReserve?: boolean;
   repeat?: string[];
+}
+
+/** In a folder nothing pins the files, so the checks that have passed may have seen other ones. */
+function checksAgain({ step, workspace, parent, path }: Node): Event[] {
+  if (step.kind !== 'verify' || workspace.clone) return [];
+  const passed = parent!
+    .inside!.children.values()
+    .filter((at) => at.step.kind === 'verify' && at.phase === 'ended');
+  const steps = [...new Set(passed.flatMap(downstream))].map((at) => at.path);
+  return steps.length > 0 ? [{ type: 'steps.reset', step: path, steps }] : [];
 }
 
 export function retry(context: CommandContext, command: Retry): Ruling {
@@ -86,7 +97,7 @@ export function retry(context: CommandContext, command: Retry): Ruling {
     }
     const external = node.attempts > 0 && effectOf(context.tree, node.step as TaskStep) === 'external';
     return {
-      events: [resolved],
+      events: [resolved, ...checksAgain(node)],
       message,
       review: external ? review(`Run ${step} again? It has outside effects.`) : undefined,
     };

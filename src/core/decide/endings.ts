@@ -50,12 +50,17 @@ export function unfulfilledIn({ inside, step }: Node): string | undefined {
   );
 }
 
+/** A required child that failed before it could open, or was canceled by name. */
+function isUnopenedChild({ step, stopping }: Node, status: EndStatus): boolean {
+  return step.kind === 'workflow' && step.required && (status === 'failed' || stopping?.outcome === 'cancel');
+}
+
 export function end(node: Node, status: EndStatus, error?: StepError, details?: EndDetails): Event[] {
   const event: EventOf<'step.ended'> = { type: 'step.ended', step: node.path, status, error, ...details };
   const barrier = node.startedAt === undefined ? barrierBefore(node) : [];
   if (holdsUnapprovedGate(node, status, error)) barrier.push(node.step.id);
   if (barrier.length > 0) event.barrier = barrier;
-  if (!node.inside) return [event];
+  if (!node.inside) return [isUnopenedChild(node, status) ? { ...event, unfulfilled: node.path } : event];
   event.unfulfilled = unfulfilledIn(node);
   const { child } = node.inside;
   if (!child || child.closure) return [event];

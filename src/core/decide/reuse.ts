@@ -6,7 +6,7 @@ import { isCovered, isWithin, withoutIndices } from '../../workflow/step-path.ts
 import { isStalePath } from '../change/impact.ts';
 import type { Event, Leave } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
-import { locate } from '../names.ts';
+import { locate, wayTo } from '../names.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Node, Run } from '../state.ts';
 import { currentRun, effectOf, isEngineStep, lineage, rootOrder } from '../tree.ts';
@@ -46,10 +46,23 @@ function hasOtherList(context: Context, node: Node): boolean {
   );
 }
 
-/** A change in a later run has affected the step, and has taken back what it wrote. */
+/** An earlier run was in this loop too, and none of the step's results from there has been reached yet. */
+function isFirstInLoop(context: Context, node: Node, name: string): boolean {
+  return lineage(node).some(
+    (at) =>
+      at.step.kind === 'loop' &&
+      !at.externals?.has(name) &&
+      earlier(context, at).some(({ outcome }) => outcome.parts),
+  );
+}
+
+/** In a later run, a change has affected the step or a redo has sent it back. */
 function isOutdated({ tree }: Context, { path }: Node, run: Run): boolean {
   const later = rootOrder(tree).runs.slice(run.number);
-  return later.some(({ outdated }) => outdated && isStalePath(path, outdated));
+  return later.some(
+    ({ outdated, sentBack }) =>
+      (outdated && isStalePath(path, outdated)) || sentBack?.values().some((outer) => isWithin(path, outer)),
+  );
 }
 
 /** A human has said that it took effect after the backup that this home was restored from. */
@@ -80,12 +93,6 @@ function reusableOf(context: Context, node: Node, past: Earlier[]): Earlier | un
     : found;
 }
 
-/** The kinds of the steps on the way to this one, which decide where its results are stored. */
-function wayTo(run: Run, name: string): string | undefined {
-  if (!locate(run, name)) return undefined;
-  return Array.from(name.matchAll(/\./g), ({ index }) => locate(run, name.slice(0, index))?.step.kind).join();
-}
-
 function isAgreed({ tree }: Context, node: Node, name: string): boolean {
   const covers = ({ steps, within }: Leave): boolean =>
     steps.includes(name) && (within === undefined || isWithin(node.path, within));
@@ -104,8 +111,10 @@ function repeatIn(context: Context, node: Node, step: TaskStep, past: Earlier[])
   const finished = past.find(({ outcome }) => outcome.status === 'succeeded');
   if (finished)
     return `it finished in ${finished.run.id}, but it or something before it has changed, and running it repeats its outside effect`;
-  const way = wayTo(currentRun(rootOrder(context.tree)), name);
-  const reshaped = withEffect.find((run) => wayTo(run, name) !== way);
+  if (withEffect.length > 0 && isFirstInLoop(context, node, name))
+    return 'an earlier run may have had this outside effect in another pass of its loop';
+  const way = wayTo(currentRun(rootOrder(context.tree)).workflow, name);
+  const reshaped = withEffect.find((run) => wayTo(run.workflow, name) !== way);
   return (
     reshaped &&
     `it finished in ${reshaped.id}, whose plan has changed around it, so running it may repeat its outside effect`

@@ -35,12 +35,14 @@ function movedTo({ wakeAt, step, path, run }: Node, after: number, skipped?: str
 
 /** A tick and the move to the next one are one commit, so no tick fires twice. */
 export function advanceSchedule({ now }: Context, node: Node, { schedule }: ScheduleStep): Event[] {
-  const { open, opened } = node.inside!;
+  const { open, opened, freedAt = 0 } = node.inside!;
   const due = node.wakeAt;
   if (due === undefined) return open === 0 ? end(node, 'succeeded') : [];
   if (due > now || isBraked(node)) return [];
   const { overlap, catchUp } = schedule;
-  const missed = now - due > GRACE_MS;
+  // A tick is not late for the time that it spends in the queue.
+  const queuedUntil = overlap !== 'queue' ? 0 : open > 0 ? now : freedAt;
+  const missed = now - Math.max(due, queuedUntil) > GRACE_MS;
   if (missed && catchUp === 'skip') return [movedTo(node, now - GRACE_MS, 'it was missed')];
   const after = catchUp === 'all' ? due : now;
   if (isHeldAtLimit(node.scope)) return [movedTo(node, now, "the schedule's limit is reached")];

@@ -133,7 +133,7 @@ function noteSuccess(tree: Tree, node: Node): void {
     noteUnseen(node.run, workspace);
 }
 
-function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): void {
+function tellNeighbours({ tree, observer, at }: Change, node: Node, parent: Node): void {
   const siblings = parent.inside!;
   for (const position of node.step.dependents) {
     const dependent = sibling(node, position);
@@ -147,6 +147,7 @@ function tellNeighbours({ tree, observer }: Change, node: Node, parent: Node): v
       observer.wake(other);
     }
   }
+  if (parent.step.kind === 'schedule') siblings.freedAt = at;
   const isMember = parent.step.kind === 'each' || parent.step.kind === 'schedule';
   if (isMember) {
     const { ranIn, unfulfilled, barrier, approval } = node.ending!;

@@ -50,6 +50,7 @@ function startRun(change: Change, event: EventOf<'run.started'>): void {
   run.proposals = undefined;
   run.superseded = new Map();
   run.outdated = undefined;
+  run.sentBack = undefined;
   run.cutOff = undefined;
   run.mayRepeat = undefined;
   run.leftUnseen = undefined;

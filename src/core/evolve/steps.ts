@@ -3,7 +3,7 @@ import { textOf } from '../../workflow/evaluate.ts';
 import type { StepEvent } from '../events.ts';
 import { handoffId, operationId } from '../names.ts';
 import type { Node } from '../state.ts';
-import { isTask, sibling } from '../tree.ts';
+import { currentRun, isTask, rootOrder, sibling } from '../tree.ts';
 import { remember } from './decisions.ts';
 import { endStep, inherit, keepStep } from './endings.ts';
 import { releaseFromHolds } from './holds.ts';
@@ -26,6 +26,8 @@ function redo(change: Change, old: Node, feedback: string | undefined): Node {
   releaseFromHolds(change, old);
   if (old.phase !== 'pending' || old.reopened) change.observer.stale(old.key);
   if (old.attempts > 0 && old.instance > 0) old.run.superseded.set(old.path, operationId(change.tree, old));
+  if (old.phase !== 'pending' && old.run.source.reusable.length > 0)
+    (currentRun(rootOrder(change.tree)).sentBack ??= new Set()).add(old.path);
   retire(change, old);
   const node = succeed(change, old, old.step, old.position);
   node.feedback = feedback ?? old.feedback;

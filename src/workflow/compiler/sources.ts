@@ -145,7 +145,8 @@ export class Sources {
         const survey = fromOutside(child.survey, isClone(child.written.workspace));
         // A child that asks for the directory must not turn its parent's workspace into a clone.
         const writesHere = survey.writesHere && child.written.workspace === undefined;
-        return { ...survey, hasWriter: false, writesHere };
+        // A required child has accepted its own work. One that may fail can leave it here unaccepted.
+        return { ...survey, hasWriter: survey.writesHere && step.required === false, writesHere };
       }
       default:
         return NOTHING;

@@ -245,7 +245,7 @@ export class RootRecord {
       (path) =>
         this.isReplacedBy(proposal, path) ||
         (path.endsWith('@workspace') && this.step(path).ended) ||
-        this.#startsAfresh(path, reopened),
+        this.#startsAfresh(path, reopened, impact),
     );
     const paths = new Set([...gone, ...reopened]);
     for (const hold of this.holds.values()) leaveBehind(hold, paths, impact);
@@ -260,27 +260,26 @@ export class RootRecord {
   }
 
   /** In a step that starts again, so does whatever has no result: it had not ended, or was canceled or kept back. */
-  #startsAfresh(path: string, reopened: string[]): boolean {
+  #startsAfresh(path: string, reopened: string[], impact: Impact): boolean {
     const step = this.steps.get(path);
     const isKeptBack = step?.ended?.status === 'skipped' && step.ended.error?.kind === 'blocked';
-    const hasResult =
-      step?.ended && !isKeptBack && (step.ended.status !== 'canceled' || isCanceledMember(step));
+    const isVoid = isKeptBack || (step?.ended?.status === 'canceled' && !isCanceledMember(step));
+    const hasResult = step?.ended && (!isVoid || this.#leadsToDecision(path, impact));
     // A clone is saved, and a child is checked and accepted, each time that it ends.
-    if (
-      path === '' ||
-      (hasResult && !this.#approvedNothing(path, reopened) && !/\.@(result|accept(\.\w+)?)$/.test(path))
-    )
-      return false;
+    if (path === '' || (hasResult && !/\.@(result|accept(\.\w+)?)$/.test(path))) return false;
     const outer = path.replace(/(\[\d+\]|\.?(@summary\.|@accept\.)?[^.\]]*)$/, '');
-    return reopened.includes(outer) || this.#startsAfresh(outer, reopened);
+    return reopened.includes(outer) || this.#startsAfresh(outer, reopened, impact);
   }
 
-  /** A gate is asked again with any step that it needs. */
-  #approvedNothing(path: string, reopened: string[]): boolean {
-    const { endedAs, started } = this.step(path);
-    if (endedAs?.kind !== 'approve' || !started) return false;
-    const beside = path.slice(0, -endedAs.id.length);
-    return (endedAs.needs ?? []).some((need) => this.#startsAfresh(beside + need, reopened));
+  /** A gate after it has been decided, and stands. */
+  #leadsToDecision(path: string, impact: Impact): boolean {
+    const beside = path.slice(0, path.lastIndexOf('.') + 1);
+    return this.steps.entries().some(([other, { endedAs, ended }]) => {
+      const isNext = other === beside + endedAs?.id && endedAs!.needs?.includes(path.slice(beside.length));
+      if (!isNext || impact.isStale(other)) return false;
+      const isDecided = endedAs!.kind === 'approve' && ['succeeded', 'failed'].includes(ended!.status);
+      return isDecided || this.#leadsToDecision(other, impact);
+    });
   }
 
   #isInAny(path: string, others: Set<string>): boolean {
