@@ -47,6 +47,8 @@ export interface Outcome {
   /** Set when the output is made of the outcomes below, which are not copied here. */
   parts?:
     { steps: [id: string, slot: string][] } | { pass: number } | { members: number; itemsDigest: string };
+  /** Of a loop: the external steps that finished in any pass, without indices. */
+  externals?: string[];
   exitCode?: number;
   log?: string;
   error?: StepError;

@@ -250,6 +250,8 @@ interface Inside {
   tally?: Pick<Ending, 'ranIn' | 'approval'> & { unapproved: Set<number>; unfulfilled: Map<number, string> };
   /** When a schedule's latest tick ended. */
   freedAt?: number;
+  /** Of a loop: the required children whose latest try did not complete, by their step's name. */
+  owed?: Map<string, string>;
   extraPasses?: number;
   /** The pause before the next pass has begun. */
   rested?: boolean;

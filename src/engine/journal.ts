@@ -11,7 +11,7 @@ import type { Plan } from '../workflow/plan.ts';
 import type { Plans } from './plans.ts';
 
 /** Raise it whenever the shape of `Tree` changes. Older snapshots are then ignored. */
-export const SNAPSHOT_VERSION = `2/${process.versions.v8.split('.')[0]}`;
+export const SNAPSHOT_VERSION = `3/${process.versions.v8.split('.')[0]}`;
 const SNAPSHOT_BYTES_PER_NODE = 500;
 const ROWS_PER_READ = 256;
 

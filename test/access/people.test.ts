@@ -343,3 +343,22 @@ test("only a gate's approvers may pass files that have changed since it", async 
   await work.wait();
   expect(world.ledger()).toEqual(['posted']);
 });
+
+test("only a gate's approvers may pass files that have changed a second time", async () => {
+  const team = await Team.create({ git: true });
+  const other = await team.join('other', 'owner');
+  const { work } = await team.world.run({
+    steps: {
+      review: { approve: 'Good?', approvers: ['owner'] },
+      edit: { needs: 'review', run: 'echo x > changed', effect: 'workspace' },
+      stage: { needs: 'edit', run: 'echo staged >> ledger' },
+      ship: { needs: 'stage', run: 'echo shipped >> ledger' },
+    },
+  });
+  const approve = { type: 'approve', workOrderId: work.id } as const;
+  await team.owner.decide(approve);
+  expect(gatesOf(await work.wait())).toEqual(['stage']);
+  await team.owner.decide(approve);
+  expect(gatesOf(await work.wait())).toEqual(['ship']);
+  await refused(other.decide(approve), 'NOT_AN_APPROVER');
+});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { change, edit, hear, line } from '../support/changes.ts';
+import { change, edit, hear, line, post, say } from '../support/changes.ts';
 import { eventually, holdsOf, refusal, untilFile, World } from '../support/world.ts';
 
 describe('effects and holds', () => {
@@ -52,6 +52,17 @@ describe('effects and holds', () => {
       expect(holdsOf(await work.wait())).toEqual([]);
       expect(world.ledger()).toEqual(['old 0', 'old 1', 'new 0', 'new 1']);
     });
+  });
+
+  test('a change that moves a finished external step into an existing child lists it', async () => {
+    const child = (rest: object) => JSON.stringify({ steps: { hello: say('x'), ...rest } });
+    const world = await World.create({ files: { 'child.json': child({}) } });
+    const rest = { child: { workflow: 'child.json' }, stay: hear() };
+    const { work } = await world.run({ steps: { ...rest, post: post() } });
+    world.write('child.json', child({ post: post() }));
+    await expect(change(world, work, { steps: rest })).rejects.toMatchObject(
+      refusal('REPEAT_UNCONFIRMED', '--repeat post'),
+    );
   });
 
   test('it waits for a running external step, whose repeat needs a yes', async () => {

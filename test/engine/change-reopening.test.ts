@@ -3,7 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { change, fails, hear, line, post, say } from '../support/changes.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { gatesOf, refusal, statuses, World } from '../support/world.ts';
+import { gatesOf, holdsOf, refusal, statuses, World } from '../support/world.ts';
 
 const writer = scriptedAgent(`fs.writeFileSync('written', 'x'); return 'done';`);
 const code = { agent: 'scripted', prompt: 'Go' };
@@ -44,6 +44,10 @@ describe('decisions', () => {
   test.each([
     ['right after it', { review: { needs: 'draft', join: 'always', approve: 'Good?' } }],
     [
+      'in a later branch',
+      { review: { needs: 'draft', join: 'always', steps: { gate: { approve: 'Good?' } } } },
+    ],
+    [
       'further on',
       { sum: say('sum', { needs: 'draft', join: 'always' }), review: { needs: 'sum', approve: 'Good?' } },
     ],
@@ -61,7 +65,7 @@ describe('decisions', () => {
     const { work } = await world.run(version('first'));
     await work.cancel('outer.hear');
     await work.wait();
-    await world.approve(work, 'outer.review');
+    await world.approve(work);
     await change(world, work, version('second'));
     await work.signal('go');
     const after = await work.wait();
@@ -145,18 +149,22 @@ describe('fan-outs', () => {
 });
 
 describe('limits', () => {
-  test('limits that a change adds to an open branch are refused', async () => {
-    const world = await World.create();
+  const PAYING = { hear: hear(), pay: line('paid', { needs: 'hear', maxCost: '$5' }) };
+
+  test.each([
+    ['an open branch', { steps: PAYING }],
+    ['a running child', { workflow: 'child.json' }],
+    ['a branch that has not begun', { needs: 'first', steps: PAYING }],
+  ])('those that a change gives %s are kept to', async (_, group) => {
+    const world = await World.create({ files: { 'child.json': JSON.stringify({ steps: PAYING }) } });
     const version = (rest: object) => ({
-      steps: {
-        group: { ...rest, steps: { hear: hear(), pay: line('paid', { needs: 'hear', maxCost: '$5' }) } },
-      },
+      steps: { first: { wait: { signal: 'first' } }, group: { ...group, ...rest } },
     });
     const { work } = await world.run(version({}));
-    const limited = version({ limits: { cost: '$1' } });
-    await expect(change(world, work, limited)).rejects.toMatchObject(
-      refusal('CONTRACT_CHANGED', 'gives group limits'),
-    );
+    await change(world, work, version({ limits: { cost: '$1' } }));
+    await work.signal('first');
+    await work.signal('go');
+    expect([holdsOf(await work.wait()), world.ledger()]).toEqual([['LIMIT group.pay'], []]);
   });
 
   test('making a branch a loop does not reset the ledger of a step inside', async () => {

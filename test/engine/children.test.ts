@@ -160,7 +160,7 @@ test.for([
   },
 );
 
-test('of a loop, only the last pass has to complete its required child', async () => {
+test('a loop may complete a required child at a later try', async () => {
   const child = {
     inputs: { n: {} },
     steps: { check: { run: 'false', if: 'inputs.n == 0', onFailure: 'fail' } },
@@ -169,4 +169,39 @@ test('of a loop, only the last pass has to complete its required child', async (
   const steps = { child: { workflow: 'child.json', with: { n: '${{ index }}' }, onFailure: 'continue' } };
   const { status } = await world.run({ steps: { twice: { loop: { max: 2 }, steps } } });
   expect([statuses(status)['twice[0].child'], status.disposition]).toEqual(['failed', 'COMPLETED']);
+});
+
+test("a required child's rejected work is not accepted because the loop's last pass skips the child", async () => {
+  const world = await World.create({
+    git: true,
+    files: {
+      'child.json': JSON.stringify({
+        ...scriptedAgent(`fs.writeFileSync('written', 'x'); return 'done';`),
+        steps: { code: { agent: 'scripted', prompt: 'Go' } },
+      }),
+    },
+  });
+  const work = await world.startUnconfined({
+    steps: {
+      fix: {
+        loop: { max: 3, until: 'steps.test.exitCode == 0' },
+        steps: {
+          test: { run: 'test -e written', effect: 'none', onFailure: 'continue' },
+          mend: {
+            needs: 'test',
+            if: 'steps.test.exitCode != 0',
+            workflow: 'child.json',
+            onFailure: 'continue',
+          },
+        },
+      },
+    },
+  });
+  expect(gatesOf(await work.wait())).toEqual(['fix[0].mend.@accept']);
+  await world.decide({ type: 'reject', workOrderId: work.id, reason: 'no' });
+  const { run } = await work.wait();
+  expect(run).toMatchObject({
+    state: 'FAILED',
+    error: { message: expect.stringContaining('required child') },
+  });
 });

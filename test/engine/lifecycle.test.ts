@@ -326,6 +326,20 @@ describe('acceptance', () => {
     await world.praxis.command({ type: 'retry', workOrderId: work.id, step: '@accept.first' });
     expect((await work.wait()).disposition).toBe('COMPLETED');
   });
+
+  test('in a folder, the checks run again when a rejected acceptance is retried', async () => {
+    const world = await World.create({ git: true });
+    const { work } = await world.run({
+      steps: { build: { run: 'echo a > built', effect: 'workspace' } },
+      accept: { by: 'human', checks: { first: 'grep a built' } },
+    });
+    await world.decide({ type: 'reject', workOrderId: work.id, reason: 'no' });
+    expect(holdsOf(await work.wait())).toEqual(['ACCEPTANCE_FAILED @accept']);
+    world.write('built', 'b\n');
+    await world.praxis.command({ type: 'retry', workOrderId: work.id, step: '@accept' });
+    const after = await work.wait();
+    expect([gatesOf(after), holdsOf(after)]).toEqual([[], ['ACCEPTANCE_FAILED @accept.first']]);
+  });
 });
 
 describe('notify', () => {

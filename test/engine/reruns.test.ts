@@ -186,9 +186,70 @@ describe('acceptance', () => {
     const without = { workspace: 'branch', steps: { other: say('x') } };
     await expect(rerun(world, work, true, without)).rejects.toMatchObject(refusal('CONTRACT_CHANGED'));
   });
+
+  test("a left-out child's work in the parent's clone needs a human, though another child has an agent", async () => {
+    const world = await World.create({
+      git: true,
+      files: {
+        'first.json': JSON.stringify({ ...writer, steps: { code: { agent: 'scripted', prompt: 'Go' } } }),
+        'second.json': JSON.stringify({ ...writer, steps: { code: { agent: 'scripted', prompt: 'Go' } } }),
+      },
+    });
+    const rest = {
+      look: say('clean'),
+      second: { needs: 'look', if: "steps.look.output != 'clean'", workflow: 'second.json' },
+    };
+    const work = await world.startUnconfined({ steps: { ...rest, first: { workflow: 'first.json' } } });
+    expect(gatesOf(await work.wait())).toEqual(['first.@accept']);
+    await work.cancel('first');
+    await work.wait();
+    await expect(rerun(world, work, true, { steps: rest })).rejects.toMatchObject(
+      refusal('CONTRACT_CHANGED'),
+    );
+  });
 });
 
 describe('repeats', () => {
+  test("--reuse does not hold a member's step because another member's loop had the effect", async () => {
+    const world = await World.create();
+    const env = { X: '${{ item }}' };
+    const { work } = await world.run({
+      steps: {
+        all: {
+          each: ['a', 'b'],
+          parallel: 1,
+          onFailure: 'fail',
+          steps: {
+            fix: {
+              loop: { max: 3, until: 'true' },
+              steps: {
+                build: { run: 'test $X = a || test -e mended', env, effect: 'none' },
+                post: { needs: 'build', run: 'echo $X >> ledger', env },
+              },
+            },
+          },
+        },
+      },
+    });
+    expect(world.ledger()).toEqual(['a']);
+    world.write('mended', '');
+    const after = await rerun(world, work, true);
+    expect([holdsOf(after), world.ledger()]).toEqual([[], ['a', 'b']]);
+  });
+
+  test('a step that has since run without outside effects is not held for an older run', async () => {
+    const world = await World.create();
+    const version = (word: string, rest: object) => ({
+      steps: { build: { run: `echo ${word} >> ledger`, ...rest }, end: fails({ needs: 'build' }) },
+    });
+    const { work } = await world.run(version('one', {}));
+    const replacement = await world.prepared(version('two', { effect: 'workspace' }));
+    await world.decide({ type: 'rerun', workOrderId: work.id, reuse: true, replacement, repeat: ['build'] });
+    await work.wait();
+    expect(world.ledger()).toEqual(['one', 'two']);
+    expect(holdsOf(await rerun(world, work, true, version('three', { effect: 'workspace' })))).toEqual([]);
+  });
+
   test('--reuse holds an external step that finished in another pass of its loop', async () => {
     const world = await World.create();
     const { work } = await world.run({

@@ -1,7 +1,7 @@
 // When an approved change takes effect, and how the results that it keeps come back.
 
 import { isRedoing } from '../decide/gates.ts';
-import { failingAround } from '../decide/endings.ts';
+import { failingAround, hasGate } from '../decide/endings.ts';
 import type { Event } from '../events.ts';
 import { outcomesAt, type Context } from '../facts.ts';
 import type { Node, Proposal, Run } from '../state.ts';
@@ -61,7 +61,7 @@ export function activate(context: Context, run: Run): Event[] {
 
 /** A human has decided a gate after it, knowing that it had no result. One now would pass that gate unseen. */
 function isDecidedWithout({ facts }: Context, node: Node): boolean {
-  const gates = downstream(node).filter((at) => at !== node && at.step.kind === 'approve');
+  const gates = downstream(node).filter((at) => at !== node && hasGate(at.step));
   return outcomesAt(
     facts,
     gates.map(({ key }) => key),

@@ -52,12 +52,8 @@ function limitsBreach(base: WorkflowPlan, candidate: WorkflowPlan): string | und
   const { steps } = outlineOf(candidate);
   for (const [path, step] of outlineOf(base).steps) {
     const limits = limitsOf(step);
+    if (limits.length === 0) continue;
     const next = steps.get(path);
-    if (limits.length === 0) {
-      // A step that is under way has no ledger to take them. A changed child starts afresh.
-      if (next?.kind === 'workflow' || limitsOf(next).length === 0) continue;
-      return `It gives ${path} limits. ${remedy}`;
-    }
     if (
       same(limits, limitsOf(next)) &&
       step.kind === next!.kind &&

@@ -79,9 +79,8 @@ export function repeatsOf({ tree }: Context, run: Run, proposal: Proposal, stale
   const left = perhapsRenamed(tree, [...(run.root.externals ?? []), ...earlier], workflow, arriving);
   // A step that is only removed runs no second time.
   const isDropped = (name: string): boolean => proposal.added.length === 0 && isAtOrIn(name, removed);
-  return [...new Set([...live, ...finished, ...returning, ...left])]
-    .filter((name) => !isDropped(name))
-    .toSorted();
+  const redone = [...live, ...finished].filter((name) => !isDropped(name));
+  return [...new Set([...redone, ...returning, ...left])].toSorted();
 }
 
 const userSteps = (paths: string[]): string[] =>

@@ -1,5 +1,6 @@
 // Starting a work order, starting it again, and withdrawing its acceptance.
 
+import { outlineOf } from '../../workflow/change/outline.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
 import type { Plan, Schedule, Step, WorkflowPlan } from '../../workflow/plan.ts';
 import { nextTick } from '../../workflow/timing.ts';
@@ -186,9 +187,11 @@ function lostAcceptance(before: WorkflowPlan, after: WorkflowPlan): string | und
     if (kind !== 'accept') continue;
     const owner = path.replace(/\.?@accept$/, '');
     const step = stepAt(after, owner);
-    const { body } = step?.kind === 'workflow' ? step.child : after;
-    if (!body.steps.some((at) => at.kind === 'accept') && !stepsIn(body).some(isWritingAgent))
-      return body === after.body ? 'the file' : `the file of ${owner}`;
+    const heir = step?.kind === 'workflow' ? step.child : after;
+    const isCovered = outlineOf(heir)
+      .steps.values()
+      .some((at) => at.kind === 'accept' || isWritingAgent(at));
+    if (!isCovered) return heir === after ? 'the file' : `the file of ${owner}`;
   }
   return undefined;
 }

@@ -28,7 +28,7 @@ interface Retry extends OnOrder {
 
 /** In a folder nothing pins the files, so the checks that have passed may have seen other ones. */
 function checksAgain({ step, workspace, parent, path }: Node): Event[] {
-  if (step.kind !== 'verify' || workspace.clone) return [];
+  if ((step.kind !== 'verify' && step.kind !== 'accept') || workspace.clone) return [];
   const passed = parent!
     .inside!.children.values()
     .filter((at) => at.step.kind === 'verify' && at.phase === 'ended');
@@ -113,8 +113,9 @@ export function retry(context: CommandContext, command: Retry): Ruling {
       review: afresh,
     };
   }
+  const [reset = { type: 'steps.reset', step: node.path, steps: [node.path] }] = checksAgain(node);
   return {
-    events: [resolved, { type: 'steps.reset', step: node.path, steps: [node.path] }],
+    events: [resolved, reset],
     message,
     review: afresh,
   };

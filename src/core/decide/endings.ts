@@ -10,7 +10,7 @@ import { ValueError } from '../outputs.ts';
 import type { Node } from '../state.ts';
 import { failurePolicy, isTopLevel, sibling, stepsIn } from '../tree.ts';
 
-const hasGate = (step: Step): boolean => stepsIn(step).some(({ kind }) => kind === 'approve');
+export const hasGate = (step: Step): boolean => stepsIn(step).some(({ kind }) => kind === 'approve');
 
 /** The siblings with an unapproved gate that stand before this step. */
 export function barrierBefore(node: Node): string[] {
@@ -40,12 +40,12 @@ export function undoneIn(branch: Node): Node | undefined {
 
 export function unfulfilledIn({ inside, step }: Node): string | undefined {
   if (!inside) return undefined;
-  const { child, tally, children } = inside;
+  const { child, tally, owed, children } = inside;
   if (step.kind === 'workflow') {
     return step.required && child?.closure?.disposition !== 'COMPLETED' ? child?.id : undefined;
   }
   return (
-    tally?.unfulfilled.values().next().value ??
+    (tally?.unfulfilled ?? owed)?.values().next().value ??
     children.values().find((at) => at.ending?.unfulfilled)?.ending!.unfulfilled
   );
 }

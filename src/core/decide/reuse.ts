@@ -46,13 +46,13 @@ function hasOtherList(context: Context, node: Node): boolean {
   );
 }
 
-/** An earlier run was in this loop too, and none of the step's results from there has been reached yet. */
+/** An earlier run had this effect in the same loop, and none of its results from there has been reached yet. */
 function isFirstInLoop(context: Context, node: Node, name: string): boolean {
   return lineage(node).some(
     (at) =>
       at.step.kind === 'loop' &&
       !at.externals?.has(name) &&
-      earlier(context, at).some(({ outcome }) => outcome.parts),
+      earlier(context, at).some(({ outcome }) => outcome.externals?.includes(name)),
   );
 }
 
@@ -104,14 +104,15 @@ function isAgreed({ tree }: Context, node: Node, name: string): boolean {
 function repeatIn(context: Context, node: Node, step: TaskStep, past: Earlier[]): string | undefined {
   const name = withoutIndices(node.path);
   const withEffect = node.run.source.reusable.filter(({ root }) => root.externals?.has(name));
-  if (withEffect.length === 0 && effectOf(context.tree, step) !== 'external') return undefined;
+  const finished = past.find(({ outcome }) => outcome.status === 'succeeded');
+  const wasExternal = finished ? withEffect.includes(finished.run) : withEffect.length > 0;
+  if (!wasExternal && effectOf(context.tree, step) !== 'external') return undefined;
   if (isAgreed(context, node, name)) return undefined;
   if (withEffect.length > 0 && hasOtherList(context, node))
     return 'its list has changed, and an earlier run may have had this outside effect for the same item';
-  const finished = past.find(({ outcome }) => outcome.status === 'succeeded');
   if (finished)
     return `it finished in ${finished.run.id}, but it or something before it has changed, and running it repeats its outside effect`;
-  if (withEffect.length > 0 && isFirstInLoop(context, node, name))
+  if (isFirstInLoop(context, node, name))
     return 'an earlier run may have had this outside effect in another pass of its loop';
   const way = wayTo(currentRun(rootOrder(context.tree)).workflow, name);
   const reshaped = withEffect.find((run) => wayTo(run.workflow, name) !== way);

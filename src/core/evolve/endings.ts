@@ -108,7 +108,18 @@ function endingOf(node: Node, event: EventOf<'step.ended' | 'step.kept'>): Endin
   return { status, verdict, error, barrier, unfulfilled, approval: node.approval, ranIn: node.ranIn };
 }
 
+/** A later pass makes up for a required child only by completing it. */
+function noteChild(node: Node, { status, unfulfilled }: Ending): void {
+  const name = withoutIndices(node.path);
+  for (const { step, inside, run } of lineage(node)) {
+    if (step.kind !== 'loop' || run !== node.run) continue;
+    if (unfulfilled) (inside!.owed ??= new Map()).set(name, unfulfilled);
+    else if (status === 'succeeded') inside!.owed?.delete(name);
+  }
+}
+
 function leave(change: Change, node: Node): void {
+  if (node.step.kind === 'workflow') noteChild(node, node.ending!);
   releaseFromHolds(change, node);
   node.wakeAt = undefined;
   node.task = undefined;
@@ -189,6 +200,7 @@ function outcomeOf({ tree, at }: Change, node: Node, event: EventOf<'step.ended'
     output: evidence?.output,
     stored: evidence?.stored,
     parts: evidence ? undefined : partsOf(node),
+    externals: node.step.kind === 'loop' ? node.externals && [...node.externals] : undefined,
     exitCode: evidence?.exitCode,
     log: evidence?.log || undefined,
     error: event.error,

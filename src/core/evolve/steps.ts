@@ -160,7 +160,9 @@ export const stepEvolvers: Evolvers<StepEvent> = {
     if (decision.verdict === 'approved') {
       const { workspace } = node;
       workspace.seen = seen?.tree ?? true;
-      if (seen) node.approval = { instance: node.instance, step, workspace, seen };
+      // A task that was asked about again still stands behind its gate.
+      const gate = (node.task && node.approval?.step) ?? step;
+      if (seen) node.approval = { instance: node.instance, step: gate, workspace, seen };
     }
     if (decision.verdict === 'rejected') (node.parent!.inside!.redoing ??= new Set()).add(node);
     setPhase(change, node, 'judging');

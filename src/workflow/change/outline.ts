@@ -25,7 +25,9 @@ export function bodyOf(step: Step): BranchStep | undefined {
 
 /** What decides a step's result; for one with others in it, what decides its start. */
 function materialOf(step: Step): object {
-  const shared = { kind: step.kind, if: step.if?.source, join: step.join };
+  // A ledger opens with its step, so one that gains limits has to start again.
+  const limits = step.limits ?? bodyOf(step)?.limits;
+  const shared = { kind: step.kind, if: step.if?.source, join: step.join, limits };
   if ('digest' in step) return { ...shared, digest: step.digest };
   switch (step.kind) {
     case 'approve':

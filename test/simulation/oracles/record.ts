@@ -2,7 +2,7 @@
 
 import type { ChangeEvent, Event, EventOf } from '../../../src/core/events.ts';
 import type { HoldReason } from '../../../src/workflow/vocabulary.ts';
-import type { Blueprint, StepSpec, TaskSpec } from '../workflows/blueprint.ts';
+import { allSteps, type Blueprint, type StepSpec, type TaskSpec } from '../workflows/blueprint.ts';
 import type { Impact } from '../workflows/impact.ts';
 import { isWithin, levelsOf, type Level, withoutIndices, type StepLevel } from '../workflows/paths.ts';
 import { proposalOf, type Draft, type ProposalRecord } from './drafts.ts';
@@ -277,7 +277,8 @@ export class RootRecord {
     return this.steps.entries().some(([other, { endedAs, ended }]) => {
       const isNext = other === beside + endedAs?.id && endedAs!.needs?.includes(path.slice(beside.length));
       if (!isNext || impact.isStale(other)) return false;
-      const isDecided = endedAs!.kind === 'approve' && ['succeeded', 'failed'].includes(ended!.status);
+      const hasGate = allSteps([endedAs!]).some(({ kind }) => kind === 'approve');
+      const isDecided = hasGate && !impact.touches(other) && ['succeeded', 'failed'].includes(ended!.status);
       return isDecided || this.#leadsToDecision(other, impact);
     });
   }
