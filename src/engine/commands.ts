@@ -150,6 +150,8 @@ export class Commands {
     live.turn(() => live.apply(events, context, plan && new Map([[plan.planDigest, plan.plan]])));
     if (live.broken) throw live.broken;
     const order = rootOrder(live.tree);
+    // A run from another file has a starter of its own.
+    if (command.type === 'rerun' && command.replacement) coordinator.vault.forget(order.id);
     if (!order.closure) coordinator.vault.lend(order.id, credentialsOf(currentRun(order)), credentials);
     coordinator.scheduler.reconsider(live);
     if (command.type !== 'invalidate') return;

@@ -1,6 +1,7 @@
 import { globSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { fails } from '../support/changes.ts';
 import { BIN, praxis } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
 import { POST, scriptedAgent } from '../support/scripted-agent.ts';
@@ -83,6 +84,24 @@ describe('secrets', () => {
     await praxis(['resume', work.id], shell('new-value'));
     await work.wait();
     expect(world.ledger()).toEqual(['new-value']);
+  });
+
+  test('a new run from another file gets no secret that only the earlier run was lent', async () => {
+    const world = await World.create();
+    const use = using('LENT_KEY');
+    const { work } = await world.run(
+      { steps: { use, end: fails({ needs: 'use' }) } },
+      { credentials: { LENT_KEY: 'first-starter' } },
+    );
+    await world.decide({
+      type: 'rerun',
+      workOrderId: work.id,
+      replacement: await world.prepared({ steps: { use } }),
+      repeat: ['use'],
+    });
+    const status = await work.wait();
+    expect(world.ledger()).toEqual(['first-starter']);
+    expect(holdsOf(status)).toEqual(['CREDENTIAL_REQUIRED use']);
   });
 
   test("a source's file is hidden from a confined step", async (context) => {
