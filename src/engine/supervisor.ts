@@ -175,7 +175,12 @@ export class Supervisor {
 
   #dispatch(flight: Flight, work: Work): void {
     flight.startedAt = this.#ports.clock.awake();
-    const loan = this.#vault.borrow(flight.live.tree.id, flight.attempt.node);
+    const loan = this.#vault.borrow(
+      flight.live.tree,
+      flight.attempt.node,
+      work.job,
+      flight.services?.services,
+    );
     if (!(loan instanceof Promise)) return this.#send(flight, work, loan);
     void loan.then((fetched) => {
       // A source can take a minute, so another commit has to show that the store is still ours.

@@ -1,27 +1,35 @@
 // The secrets that steps borrow. They are never stored, so a restart loses what starters have lent.
 
-import type { Node, Source } from '../core/state.ts';
+import type { Node, Source, Tree } from '../core/state.ts';
 import { variablesIn } from '../protocol/environment.ts';
+import type { Job, Service } from '../protocol/executor.ts';
 import type { Finding, ProbeRequest } from '../protocol/probe.ts';
-import { LENT_VARIABLES } from '../workflow/agent-programs.ts';
-import type { TaskStep } from '../workflow/plan.ts';
+import { isGrant, reachesNetwork } from '../protocol/worker-credentials.ts';
+import { LENT_VARIABLES, loginVariables } from '../workflow/agent-programs.ts';
+import type { Permissions, RunStep, TaskStep } from '../workflow/plan.ts';
 import type { Ports } from './ports.ts';
 
 type Variables = Record<string, string>;
 
 export type Loan = { credentials: Variables } | { missing: string };
 
-const NO_LOAN: Loan = { credentials: Object.freeze({}) };
-
-function variablesOf(lender: string): readonly string[] | undefined {
-  return Object.hasOwn(LENT_VARIABLES, lender)
-    ? LENT_VARIABLES[lender as keyof typeof LENT_VARIABLES]
-    : undefined;
+interface Borrower {
+  job: Job | RunStep;
+  permissions: Permissions;
 }
 
-function loginOf(step: TaskStep): readonly string[] {
-  if (step.kind !== 'agent') return [];
-  return variablesOf(step.program.type) ?? [];
+const NO_LOAN: Loan = { credentials: Object.freeze({}) };
+
+/** The variables that a step asks for, by name or through a grant or a login. */
+function askedFor({ job, permissions }: Borrower): string[] {
+  const login = job.kind === 'agent' ? loginVariables(job.program) : [];
+  return [...login, ...permissions.secrets.flatMap((name) => (isGrant(name) ? LENT_VARIABLES[name] : name))];
+}
+
+function usesProxy({ job, permissions }: Borrower, confined: boolean): boolean {
+  // The engine's own git stays on this machine.
+  if (job.kind === 'clone' || job.kind === 'result') return false;
+  return (job.kind === 'verify' && job.setup !== undefined) || reachesNetwork(job, permissions, confined);
 }
 
 export class Vault {
@@ -44,16 +52,22 @@ export class Vault {
   }
 
   /** A promise only when a source in the config has to be asked. */
-  borrow(rootId: string, { step: anyStep, run: { source } }: Node): Loan | Promise<Loan> {
+  borrow(tree: Tree, { step, run: { source } }: Node, job: Job, services?: Service[]): Loan | Promise<Loan> {
     if (source.plan.credentials.length === 0) return NO_LOAN;
-    const step = anyStep as TaskStep;
-    const login = loginOf(step);
-    const own = this.fromStarter(rootId, source);
-    const wanted = [...login, ...step.permissions.secrets.flatMap((name) => variablesOf(name) ?? name)];
+    const borrowers: Borrower[] = [{ job, permissions: (step as TaskStep).permissions }];
+    // A service that is gone is started again on the loan of the step that it serves.
+    for (const service of services ?? []) {
+      const server = tree.nodes.get(service.step)?.step;
+      if (server?.kind === 'run') borrowers.push({ job: server, permissions: server.permissions });
+    }
+    const own = this.fromStarter(tree.id, source);
+    const wanted = borrowers.flatMap(askedFor);
     const sourced = wanted.filter((name) => this.#sources.has(name));
-    // Without a key or address that the run began with, the agent would silently fall back on another account.
-    const lost = login.filter(
-      (name) => source.origin.lent.includes(name) && !(name in own) && !sourced.includes(name),
+    const confined = source.plan.confined && !tree.unconfined;
+    if (borrowers.some((borrower) => usesProxy(borrower, confined))) wanted.push(...LENT_VARIABLES.network);
+    // Without a key or address that the run began with, the step would silently use another account or route.
+    const lost = source.origin.lent.filter(
+      (name) => !(name in own) && wanted.includes(name) && !sourced.includes(name),
     );
     if (lost.length > 0) {
       return {
@@ -72,7 +86,7 @@ export class Vault {
     thorough,
     agents,
   }: ProbeRequest): Promise<{ values: Variables; findings: Record<string, Finding> }> {
-    const logins = agents.flatMap(({ type }) => variablesOf(type) ?? []);
+    const logins = agents.flatMap(loginVariables);
     return this.#fetch([...this.#sources.keys()].filter((name) => thorough || logins.includes(name)));
   }
 

@@ -1,6 +1,12 @@
 // Which of a run's borrowed variables one step may have.
 
-import { LENT_VARIABLES, type AttemptResult, type Task } from './executor.ts';
+import {
+  LENT_VARIABLES,
+  type AgentProgram,
+  type AttemptResult,
+  type Permissions,
+  type Task,
+} from './executor.ts';
 
 const SECRET_NAME = /KEY|TOKEN/;
 
@@ -33,14 +39,22 @@ export function refuseWithoutSecrets({ permissions, credentials }: Task): Attemp
   };
 }
 
+export function reachesNetwork(
+  job: { kind: string; program?: AgentProgram },
+  { network }: Permissions,
+  confined: boolean,
+): boolean {
+  const hasProvider = job.program !== undefined && job.program.type !== 'command';
+  return hasProvider || network !== false || !confined;
+}
+
 export function loanFor(task: Task): Loan {
   const { job, permissions, credentials } = task;
   if (Object.keys(credentials).length === 0) return { env: {}, secrets: [] };
   const lenders: (keyof typeof LENT_VARIABLES)[] = permissions.secrets.filter(isGrant);
   const isClaude = job.kind === 'agent' && job.program.type === 'claude';
   if (isClaude) lenders.push('claude');
-  const hasProvider = job.kind === 'agent' && job.program.type !== 'command';
-  if (hasProvider || permissions.network !== false || !task.place.confined) lenders.push('network');
+  if (reachesNetwork(job, permissions, task.place.confined)) lenders.push('network');
 
   const env = declaredSecrets(task);
   const secrets = Object.values(env);

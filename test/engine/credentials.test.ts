@@ -1,11 +1,11 @@
-import { globSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { fails } from '../support/changes.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { fails, hear } from '../support/changes.ts';
 import { BIN, praxis } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
 import { POST, scriptedAgent } from '../support/scripted-agent.ts';
-import { gatesOf, holdsOf, refusal, stepOf, World } from '../support/world.ts';
+import { gatesOf, holdsOf, refusal, statuses, stepOf, World } from '../support/world.ts';
 
 const using = (name: string, rest: object = {}) => ({
   run: `echo "$${name}" >> ledger; echo "$${name}"`,
@@ -115,6 +115,90 @@ describe('secrets', () => {
       steps: { look: { run: 'cat key || true; echo looked' } },
     });
     expect(stepOf(status, 'look').output).toBe('looked');
+  });
+});
+
+describe('a variable that a restart has lost', () => {
+  /** So that no login of this machine is found. */
+  function withEmptyHome(world: World): void {
+    const home = join(world.root, 'user');
+    mkdirSync(home);
+    vi.stubEnv('HOME', home);
+    for (const name of [
+      'GH_TOKEN',
+      'GITHUB_TOKEN',
+      'GH_CONFIG_DIR',
+      'XDG_CONFIG_HOME',
+      'GH_HOST',
+      'GIT_ASKPASS',
+      'NO_PROXY',
+    ])
+      vi.stubEnv(name, undefined);
+    onTestFinished(() => void vi.unstubAllEnvs());
+  }
+
+  test("a step is held, and does not act as someone else, when a restart has lost the run's GH_TOKEN", async () => {
+    const world = await World.create();
+    withEmptyHome(world);
+    const post = { run: 'echo "as ${GH_TOKEN:-the stored login}" >> ledger', secrets: ['gh'] };
+    const { work } = await world.run(
+      { steps: { first: post, hear: hear({ needs: 'first' }), second: { ...post, needs: 'hear' } } },
+      { credentials: { GH_TOKEN: 'dummy-bot' } },
+    );
+    await world.restart();
+    await work.signal('go');
+    const status = await work.wait();
+    expect(world.ledger()).toEqual(['as dummy-bot']);
+    expect(holdsOf(status)).toEqual(['CREDENTIAL_REQUIRED second']);
+  });
+
+  /** How the steps end when all of them come after a restart. */
+  async function afterRestart(workflow: object, steps: Record<string, object>, name: string) {
+    const world = await World.create();
+    withEmptyHome(world);
+    const later = Object.entries(steps).map(([id, step]) => [id, { needs: 'hear', ...step }]);
+    const { work } = await world.run(
+      { ...workflow, steps: { hear: hear(), ...Object.fromEntries(later) } },
+      { credentials: { [name]: 'dummy' } },
+    );
+    await world.restart();
+    await work.signal('go');
+    return work.wait();
+  }
+
+  test.each([
+    ['GH_HOST', 'gh'],
+    ['GIT_ASKPASS', 'git'],
+  ])('%s holds the steps with its grant, and no others', async (name, grant) => {
+    const status = await afterRestart(
+      {},
+      { uses: { run: 'true', secrets: [grant] }, other: { run: 'true' } },
+      name,
+    );
+    expect(status.holds).toMatchObject([
+      { reason: 'CREDENTIAL_REQUIRED', step: 'uses', message: expect.stringContaining(name) },
+    ]);
+    expect(statuses(status).other).toBe('succeeded');
+  });
+
+  test("a proxy's holds the steps that reach the network, and no others", async (context) => {
+    needs(context, 'bubblewrap');
+    const steps = { uses: { run: 'true', network: true }, other: { run: 'true' } };
+    const status = await afterRestart({ sandbox: true }, steps, 'NO_PROXY');
+    expect([holdsOf(status), statuses(status).other]).toEqual([['CREDENTIAL_REQUIRED uses'], 'succeeded']);
+  });
+
+  test('holds a step whose service would be started again without it', async () => {
+    const world = await World.create();
+    withEmptyHome(world);
+    const server = { run: 'echo started >> ledger', secrets: ['gh'], effect: 'idempotent', serves: ['use'] };
+    const { work } = await world.run(
+      { steps: { server, hear: hear({ needs: 'server' }), use: { needs: ['server', 'hear'], run: 'true' } } },
+      { credentials: { GH_TOKEN: 'dummy-bot' } },
+    );
+    await world.restart();
+    await work.signal('go');
+    expect([holdsOf(await work.wait()), world.ledger()]).toEqual([['CREDENTIAL_REQUIRED use'], ['started']]);
   });
 });
 
