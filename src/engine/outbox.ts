@@ -32,10 +32,13 @@ function detailsOf({ tree }: LiveTree, event: Event): object | undefined {
 export class Outbox {
   readonly #ports: Ports;
   readonly #commits: CommitLoop;
-  #state: 'idle' | 'sending' | 'resting' | 'closed' = 'idle';
+  #state: 'idle' | 'sending' | 'closed' = 'idle';
   #more = false;
-  #failures = 0;
-  #cancel: (() => void) | undefined;
+  /** How many were refused since the last retry. The delivered are gone, so these are the store's oldest. */
+  #refused = 0;
+  #retries = 0;
+  #isRetryDue = false;
+  #cancelRetry: (() => void) | undefined;
 
   constructor(ports: Ports, commits: CommitLoop) {
     this.#ports = ports;
@@ -43,7 +46,7 @@ export class Outbox {
   }
 
   get pending(): boolean {
-    return this.#state === 'sending' || this.#state === 'resting';
+    return this.#state === 'sending' || this.#cancelRetry !== undefined;
   }
 
   note(live: LiveTree, event: Event, position: number): void {
@@ -82,47 +85,51 @@ export class Outbox {
 
   close(): void {
     this.#state = 'closed';
-    this.#cancel?.();
+    this.#cancelRetry?.();
+    this.#cancelRetry = undefined;
   }
 
   async #deliver(notify: (body: string) => Promise<void>): Promise<void> {
     this.#state = 'sending';
-    let failure: unknown;
-    while (this.#more && failure === undefined && this.pending) {
+    while (this.#more && this.#state === 'sending') {
       this.#more = false;
-      failure = await this.#round(notify).catch((error: unknown) => error);
+      await this.#round(notify).catch((error: unknown) => this.#retryLater(error));
     }
-    if (!this.pending) return;
+    if (this.#state !== 'sending') return;
     this.#state = 'idle';
-    this.#failures = failure === undefined ? 0 : this.#failures + 1;
-    if (failure === undefined) return;
-    this.#ports.log('A notice could not be delivered, and will be sent again.', failure);
-    this.#state = 'resting';
-    this.#cancel = this.#ports.clock.after(
-      Math.min(FIRST_RETRY_MS * 2 ** (this.#failures - 1), MAX_RETRY_MS),
-      () => {
-        this.#state = 'idle';
-        this.send();
-      },
-    );
+    if (!this.#cancelRetry) this.#retries = 0;
   }
 
-  /** Returns the last failure. One notice that is always refused does not keep back the others. */
-  async #round(notify: (body: string) => Promise<void>): Promise<unknown> {
-    const notices = await this.#ports.store.notices(NOTICES_PER_ROUND);
-    let failure: unknown;
+  /** Only the refused wait for the retry. A new notice is sent at once. */
+  async #round(notify: (body: string) => Promise<void>): Promise<void> {
+    const notices = await this.#ports.store.notices(NOTICES_PER_ROUND, this.#refused);
     for (const { id, body } of notices) {
-      try {
-        await notify(body);
-      } catch (error) {
-        failure = error;
-        continue;
-      }
-      if (!this.pending) return undefined;
-      this.#commits.batch.delivered.push(id);
+      const isTaken = await notify(body).then(
+        () => true,
+        (error: unknown) => this.#retryLater(error),
+      );
+      if (this.#state === 'closed') return;
+      if (isTaken) this.#commits.batch.delivered.push(id);
+      else this.#refused++;
     }
     await this.#commits.flushed();
-    this.#more ||= notices.length === NOTICES_PER_ROUND;
-    return failure;
+    if (notices.length === NOTICES_PER_ROUND) this.#more = true;
+    // Not before the newest has had its turn, which retries could otherwise put off for good.
+    else if (this.#isRetryDue) {
+      this.#isRetryDue = false;
+      this.#refused = 0;
+      this.#more = true;
+    }
+  }
+
+  #retryLater(error: unknown): void {
+    if (this.#cancelRetry || this.#state === 'closed') return;
+    this.#ports.log('A notice could not be delivered, and will be sent again.', error);
+    const ms = Math.min(FIRST_RETRY_MS * 2 ** this.#retries++, MAX_RETRY_MS);
+    this.#cancelRetry = this.#ports.clock.after(ms, () => {
+      this.#cancelRetry = undefined;
+      this.#isRetryDue = true;
+      this.send();
+    });
   }
 }

@@ -155,8 +155,8 @@ export class PostgresStore implements Store {
     return this.#row(select, requestId);
   }
 
-  notices(limit: number): Promise<Notice[]> {
-    return this.rows('SELECT id, body FROM outbox ORDER BY position LIMIT $1', limit);
+  notices(limit: number, skip = 0): Promise<Notice[]> {
+    return this.rows('SELECT id, body FROM outbox ORDER BY position LIMIT $1 OFFSET $2', limit, skip);
   }
 
   async settings(prefix: string): Promise<string[]> {

@@ -171,8 +171,8 @@ export class SqliteStore implements Store {
     );
   }
 
-  async notices(limit: number): Promise<Notice[]> {
-    return this.#sql.all('SELECT id, body FROM outbox ORDER BY rowid LIMIT ?', limit);
+  async notices(limit: number, skip = 0): Promise<Notice[]> {
+    return this.#sql.all('SELECT id, body FROM outbox ORDER BY rowid LIMIT ? OFFSET ?', limit, skip);
   }
 
   async settings(prefix: string): Promise<string[]> {

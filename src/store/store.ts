@@ -163,8 +163,8 @@ export interface Store {
   /** Root work orders, newest first. */
   orders(filter: OrderFilter, beforeRoot: number, limit: number): Promise<OrderRow[]>;
   receipt(requestId: string): Promise<Receipt | undefined>;
-  /** Oldest first. */
-  notices(limit: number): Promise<Notice[]>;
+  /** Oldest first, without the first `skip`. */
+  notices(limit: number, skip?: number): Promise<Notice[]>;
   /** The values of the settings whose names begin so, in the order of their names. */
   settings(prefix: string): Promise<string[]>;
   /** Newest first. */

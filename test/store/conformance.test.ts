@@ -163,6 +163,7 @@ describe.for(KINDS)('%s', (kind) => {
     expect(ids(await store.orders('inbox', ALL, ALL))).toBe('b');
     expect(ids(await store.orders('schedules', ALL, ALL))).toBe('c');
     expect(ids(await store.notices(3))).toBe('z a m');
+    expect(ids(await store.notices(3, 2))).toBe('m b');
     expect((await store.audit(10, ALL)).map(({ no }) => no)).toEqual([9, 2]);
     for (const [cursor, older, newer] of [
       [9.5, 2, 1],

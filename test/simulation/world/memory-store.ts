@@ -167,8 +167,8 @@ export class MemoryStore implements Store {
     return this.#disk.receipts.get(requestId);
   }
 
-  async notices(limit: number): Promise<Notice[]> {
-    return this.#disk.notices.values().take(limit).toArray();
+  async notices(limit: number, skip = 0): Promise<Notice[]> {
+    return this.#disk.notices.values().drop(skip).take(limit).toArray();
   }
 
   async settings(prefix: string): Promise<string[]> {
