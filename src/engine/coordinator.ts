@@ -268,6 +268,11 @@ export class Coordinator implements Surroundings {
     this.#followers.set(workOrderId, (this.#followers.get(workOrderId) ?? new Set<LiveTree>()).add(live));
   }
 
+  dependsNoMore(live: LiveTree, workOrderId: string): void {
+    const followers = this.#followers.get(workOrderId);
+    if (followers?.delete(live) && followers.size === 0) this.#followers.delete(workOrderId);
+  }
+
   #tellFollowers(workOrderId: string, output: Json | undefined): void {
     for (const live of this.#followers.get(workOrderId) ?? []) {
       this.commits.afterCommit(() => {

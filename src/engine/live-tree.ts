@@ -37,6 +37,7 @@ export interface Surroundings {
   /** It has loaded what it was waiting for. */
   unblocked(live: LiveTree): void;
   dependsOn(live: LiveTree, workOrderId: string): void;
+  dependsNoMore(live: LiveTree, workOrderId: string): void;
 }
 
 export class LiveTree implements Observer {
@@ -58,6 +59,8 @@ export class LiveTree implements Observer {
   readonly #fanOuts = new Set<Node>();
   readonly #timers = new FlatQueue<Node>();
   readonly #dueAt = new WeakMap<Node, number>();
+  /** The work orders whose ends it is to be told of. */
+  readonly #followed = new Set<string>();
   #stored: RootRow | undefined;
   #justLoaded: boolean;
 
@@ -84,12 +87,8 @@ export class LiveTree implements Observer {
       loads.running > 0 ||
       (loads.queued > 0 && brakes === 0) ||
       this.loading !== undefined ||
-      this.#followsOthers()
+      this.#followed.size > 0
     );
-  }
-
-  #followsOthers(): boolean {
-    return this.facts.standings.values().some((standing) => standing?.state === 'open');
   }
 
   /** The store said that it was due. Writing its row even if nothing happened corrects that, or meets the fence. */
@@ -183,7 +182,10 @@ export class LiveTree implements Observer {
 
   #load(wanted: Wanted): Promise<void> {
     const around = this.#around;
-    if (wanted.standing) around.dependsOn(this, wanted.standing);
+    if (wanted.standing) {
+      this.#followed.add(wanted.standing);
+      around.dependsOn(this, wanted.standing);
+    }
     around.changed(this);
     return (this.loading = around.commits
       .flushed()
@@ -215,6 +217,7 @@ export class LiveTree implements Observer {
       this.journal.snapshotIfDue(batch, this.#around.ports.caches.snapshotAfterBytes);
       this.rows.seal(batch);
     }
+    if (!this.loading && this.#followed.size > 0) this.#trimFollowed();
     if (!this.loading) this.facts.trim(this.busy);
     const row = {
       no: this.journal.root,
@@ -227,6 +230,22 @@ export class LiveTree implements Observer {
       batch.roots.push(row);
     this.#stored = row;
     return row.dueAt;
+  }
+
+  /** It follows only the open work orders that a step still waits for. */
+  #trimFollowed(): void {
+    const { standings } = this.facts;
+    const awaited = new Set<string>();
+    for (const { awaits } of this.tree.waiting)
+      if (awaits && 'workOrder' in awaits) awaited.add(awaits.workOrder);
+    for (const id of this.#followed) {
+      const isOpen = standings.get(id)?.state === 'open';
+      if (isOpen && awaited.has(id)) continue;
+      this.#followed.delete(id);
+      this.#around.dependsNoMore(this, id);
+      // Nothing would bring it up to date.
+      if (isOpen) standings.delete(id);
+    }
   }
 
   #nextDue(): number | null {
