@@ -239,12 +239,12 @@ export class LiveTree implements Observer {
     for (const { awaits } of this.tree.waiting)
       if (awaits && 'workOrder' in awaits) awaited.add(awaits.workOrder);
     for (const id of this.#followed) {
-      const isOpen = standings.get(id)?.state === 'open';
-      if (isOpen && awaited.has(id)) continue;
+      const state = standings.get(id)?.state;
+      if (state === 'open' && awaited.has(id)) continue;
       this.#followed.delete(id);
       this.#around.dependsNoMore(this, id);
-      // Nothing would bring it up to date.
-      if (isOpen) standings.delete(id);
+      // Only an end stays true. One that is open may close, and one that was not found may come to be.
+      if (state === 'open' || state === undefined) standings.delete(id);
     }
   }
 

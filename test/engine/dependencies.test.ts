@@ -6,7 +6,7 @@ import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
 import { Coordinator } from '../../src/engine/coordinator.ts';
 import { hear } from '../support/changes.ts';
-import { World } from '../support/world.ts';
+import { holdsOf, statuses, stepOf, World } from '../support/world.ts';
 
 /** Which of the trees that have waited for another work order are still in memory. */
 function watchFollowers(): () => Promise<string[]> {
@@ -43,4 +43,19 @@ test('closed work orders that have waited for another leave memory', async () =>
   await Promise.all(Array.from({ length: 200 }, () => world.run({ steps: { a: { wait: { for: '1ms' } } } })));
   const names = { [inTime.id]: 'in time', [late.id]: 'came after the end', [canceled.id]: 'canceled' };
   expect((await kept()).map((id) => names[id])).toEqual([]);
+});
+
+test('a wait for a work order that did not exist yet finds it on a retry', async () => {
+  const world = await World.create({ files: { 'child.yaml': 'steps: { hear: { wait: { signal: end } } }' } });
+  const { work: parent } = await world.run({
+    steps: { hear: hear(), child: { needs: 'hear', workflow: './child.yaml' } },
+  });
+  const childId = `${parent.id}-1`;
+  const { work, status } = await world.run({ steps: { follow: { wait: { workOrder: childId } } } });
+  expect(holdsOf(status)).toEqual(['STEP_FAILED follow']);
+  await parent.signal('go');
+  expect(stepOf(await parent.wait(), 'child').childWorkOrderId).toBe(childId);
+  await world.praxis.command({ type: 'retry', workOrderId: work.id, step: 'follow' });
+  const after = await work.wait();
+  expect([after.holds.map(({ message }) => message), statuses(after)]).toEqual([[], { follow: 'waiting' }]);
 });
