@@ -27,8 +27,11 @@ interface Slots {
   lanes: Map<WorkOrder, Lane>;
 }
 
-/** The steps of one tree that something running keeps back, by what that is. */
-type Parking = Map<object, Denque<Node>>;
+/**
+ * The steps of one tree that something running keeps back, by what that is. Each kind has a line of its own,
+ * since the head of a line holds up the rest until it has a slot.
+ */
+type Parking = Map<object, Map<SlotKind, Denque<Node>>>;
 
 export class Scheduler {
   readonly #slots: Record<SlotKind, Slots>;
@@ -62,7 +65,7 @@ export class Scheduler {
   offer(live: LiveTree, node: Node): void {
     if (this.#known.has(node)) return;
     this.#known.add(node);
-    this.#laneOf(live, node).nodes.push(node);
+    this.#laneOf(live, node, node.task ? slotKind(node) : 'run').nodes.push(node);
   }
 
   release(live: LiveTree, attempt: Attempt, kind: SlotKind): void {
@@ -113,27 +116,28 @@ export class Scheduler {
     const node = nodes.peekFront()!;
     const isReady = node.phase === 'ready' && isLive(live.tree, node);
     // It joined this lane for its check, and has been reconciled since.
-    if (isReady && slotKind(node) !== kind) return void this.#laneOf(live, node).nodes.push(nodes.shift()!);
-    const admission = isReady ? admit(context, node) : { events: [] };
+    const isMisplaced = isReady && slotKind(node) !== kind;
+    const admission = isReady && !isMisplaced ? admit(context, node) : { events: [] };
     nodes.shift();
     const waitedFor = this.#trying.get(node);
     if (waitedFor) this.#trying.delete(node);
     if ('waitFor' in admission) {
-      this.#park(live, node, admission.waitFor, waitedFor === admission.waitFor);
+      this.#park(live, node, kind, admission.waitFor, waitedFor === admission.waitFor);
     } else {
       this.#known.delete(node);
+      if (isMisplaced) this.offer(live, node);
       live.apply(admission.events, context);
     }
     if (waitedFor && !('waitFor' in admission && admission.waitFor === waitedFor))
-      this.#unpark(live, waitedFor);
+      this.#unparkHead(live, waitedFor, kind);
     if ('waitFor' in admission || !admission.work) return;
     this.#slots[kind].free--;
     this.#directories.enter(node.task!.attempt!);
     this.#start(live, node, kind, admission.work);
   }
 
-  #laneOf(live: LiveTree, node: Node): Lane {
-    const slots = this.#slots[node.task ? slotKind(node) : 'run'];
+  #laneOf(live: LiveTree, node: Node, kind: SlotKind): Lane {
+    const slots = this.#slots[kind];
     const { order } = node.run;
     let lane = slots.lanes.get(order);
     if (!lane) {
@@ -143,23 +147,32 @@ export class Scheduler {
     return lane;
   }
 
-  #park(live: LiveTree, node: Node, obstacle: object, first: boolean): void {
+  #park(live: LiveTree, node: Node, kind: SlotKind, obstacle: object, first: boolean): void {
     let parking = this.#parked.get(live);
     if (!parking) this.#parked.set(live, (parking = new Map()));
-    let line = parking.get(obstacle);
-    if (!line) parking.set(obstacle, (line = new Denque()));
+    let lines = parking.get(obstacle);
+    if (!lines) parking.set(obstacle, (lines = new Map()));
+    let line = lines.get(kind);
+    if (!line) lines.set(kind, (line = new Denque()));
     this.#parkedAt.set(obstacle, (this.#parkedAt.get(obstacle) ?? new Set<LiveTree>()).add(live));
     if (first) line.unshift(node);
     else line.push(node);
   }
 
   #unpark(live: LiveTree, obstacle: object): void {
+    for (const kind of this.#parked.get(live)?.get(obstacle)?.keys() ?? [])
+      this.#unparkHead(live, obstacle, kind);
+  }
+
+  #unparkHead(live: LiveTree, obstacle: object, kind: SlotKind): void {
     const parking = this.#parked.get(live);
-    const line = parking?.get(obstacle);
+    const lines = parking?.get(obstacle);
+    const line = lines?.get(kind);
     if (!line) return;
     const node = line.shift()!;
-    if (line.isEmpty()) parking!.delete(obstacle);
+    if (line.isEmpty()) lines!.delete(kind);
+    if (lines!.size === 0) parking!.delete(obstacle);
     this.#trying.set(node, obstacle);
-    this.#laneOf(live, node).nodes.push(node);
+    this.#laneOf(live, node, kind).nodes.push(node);
   }
 }

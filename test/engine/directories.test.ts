@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { ledgerReaches, statuses, untilFile, World } from '../support/world.ts';
+import { ledgerReaches, statuses, stepOf, untilFile, World } from '../support/world.ts';
 
 const editing = (name: string) => ({
   ...scriptedAgent(`
@@ -62,4 +62,28 @@ test('it keeps out neither work in another folder nor a step that has no access'
   ]);
   expect(others.map(({ status }) => status.disposition)).toEqual(['COMPLETED', 'COMPLETED']);
   expect(world.ledger()).toEqual(['agent begins']);
+});
+
+test('a command starts once its folder is free, though an agent in line before it has no slot', async () => {
+  const world = await World.create({ config: 'concurrency: { agent: 2 }' });
+  const agents = scriptedAgent(`
+    fs.appendFileSync(${JSON.stringify(join(world.cwd, 'ledger'))}, prompt + '\\n');
+    while (!fs.existsSync(${JSON.stringify(world.cwd)} + '/' + prompt)) await sleep(50);
+    return 'done';`);
+  const flow = (steps: object) => ({ ...agents, workspace: 'directory', steps });
+  const agent = (prompt: string, access: string) => ({ agent: 'scripted', prompt, access });
+  const writer = await world.startUnconfined(flow({ a: agent('writer', 'write') }));
+  await ledgerReaches(world, 1);
+  const work = await world.startUnconfined(
+    flow({ a: agent('reader', 'read'), look: { run: 'true', access: 'read' } }),
+  );
+  expect(statuses(await work.status())).toMatchObject({ a: 'pending', look: 'pending' });
+  // These do not use the folder. One takes the free slot, and the other the writer's.
+  await world.startUnconfined(flow({ a: agent('other1', 'none'), b: agent('other2', 'none') }));
+  await ledgerReaches(world, 2);
+  world.write('writer', '');
+  await writer.wait();
+  await ledgerReaches(world, 3);
+  expect(world.ledger()).toEqual(['writer', 'other1', 'other2']);
+  expect(stepOf(await work.status(), 'look').attempts).toBe(1);
 });
