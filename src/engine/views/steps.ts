@@ -42,8 +42,8 @@ export function waitingFor(node: Node): string | undefined {
 
 function* liveBelow(node: Node, after: string): Generator<Node> {
   const children = [...(node.inside?.children.values() ?? [])];
-  // A step that has moved in the file keeps its place in the list.
-  if (node.run.revision.number > 1) children.sort((a, b) => (a.key < b.key ? -1 : 1));
+  // A step that has moved in the file keeps its place in the list, in later runs too.
+  children.sort((a, b) => (a.key < b.key ? -1 : 1));
   for (const child of children) {
     if (child.phase === 'ended' || (child.key < after && !isBelow(after, child.key))) continue;
     if (child.key > after && !isTopLevel(child)) yield child;
