@@ -1,5 +1,6 @@
 // The journal, read back as history and as a live stream.
 
+import { LRUCache } from 'lru-cache';
 import type { Event } from '../core/events.ts';
 import { rootIdOf } from '../core/names.ts';
 import { PraxisError } from '../protocol/errors.ts';
@@ -9,6 +10,7 @@ import type { JournalRow, OrderRow } from '../store/store.ts';
 import type { Coordinator } from './coordinator.ts';
 import { badCursor } from './insights/paging.ts';
 import { entriesOf, subjectOf } from './journal.ts';
+import { Lifetime, type Spot } from './lifetime.ts';
 import { giveWay } from './ports.ts';
 import { narrate, stepOf } from './views/narration.ts';
 import { Watch } from './watch.ts';
@@ -19,19 +21,16 @@ const PAGE_BYTES = 8 * 1024 * 1024;
 const READ_BYTES = 128 * 1024;
 const FIRST_READ_ROWS = 8;
 const MAX_READ_ROWS = 256;
+const MAX_REMEMBERED_LIFETIMES = 1000;
 
 /** A child's history is its part of the root's journal. */
-function concerns({ id, path }: OrderRow, event: Event): boolean {
-  if (path === '') return true;
-  return (
-    ('step' in event && event.step?.startsWith(path) === true) ||
-    (event.type === 'limit.changed' && event.owner.startsWith(path)) ||
-    ('workOrderId' in event && event.workOrderId === id)
-  );
+function concerns({ id, path }: OrderRow, event: Event, inLifetime: boolean): boolean {
+  if ('workOrderId' in event && event.workOrderId === id) return true;
+  const step = event.type === 'limit.changed' ? event.owner : 'step' in event ? event.step : undefined;
+  return inLifetime && step?.startsWith(path) === true;
 }
 
-/** A cursor is a row's number and an entry's position in it. */
-function placeOf(cursor: string): [seq: number, position: number] {
+function placeOf(cursor: string): Spot {
   const parts = /^(\d{1,15})\.(-1|\d{1,15})$/.exec(cursor || '1.-1');
   if (parts) return [Number(parts[1]), Number(parts[2])];
   throw badCursor();
@@ -39,6 +38,7 @@ function placeOf(cursor: string): [seq: number, position: number] {
 
 export class History {
   readonly #coordinator: Coordinator;
+  readonly #lifetimes = new LRUCache<string, Lifetime>({ max: MAX_REMEMBERED_LIFETIMES });
 
   constructor(coordinator: Coordinator) {
     this.#coordinator = coordinator;
@@ -77,8 +77,23 @@ export class History {
         cursor = entry.cursor;
         yield { entry };
       }
+      if (activity.length === 0 || (await this.lifetimeOf(row))?.isOver) continue;
       for (const { step, text } of activity) yield { activity: { step: step.slice(row.path.length), text } };
     }
+  }
+
+  /** A child's, as far as the journal goes, or at least to row `upTo`. A root has all of its journal. */
+  async lifetimeOf(order: OrderRow, upTo = Infinity): Promise<Lifetime | undefined> {
+    if (order.path === '') return undefined;
+    const lifetime = this.#lifetimes.get(order.id) ?? new Lifetime(order);
+    this.#lifetimes.set(order.id, lifetime);
+    const isKnown = (): boolean => lifetime.isOver || lifetime.seq >= upTo;
+    if (isKnown()) return lifetime;
+    for await (const row of this.rowsAfter(order.root, lifetime.seq)) {
+      lifetime.see(row.seq, entriesOf(row));
+      if (isKnown()) break;
+    }
+    return lifetime;
   }
 
   /** A reader that stalls keeps only one small read in memory, and one that hurries lets others have their turn. */
@@ -99,10 +114,14 @@ export class History {
 
   async *#entries(order: OrderRow, cursor: string): AsyncGenerator<HistoryEntry> {
     const [seq, position] = placeOf(cursor);
+    const lifetime = await this.lifetimeOf(order, seq - 1);
     for await (const row of this.rowsAfter(order.root, seq - 1)) {
       const entries = entriesOf(row);
+      lifetime?.see(row.seq, entries);
       for (const [index, [at, event]] of entries.entries()) {
-        if ((row.seq === seq && index <= position) || !concerns(order, subjectOf(entries, index))) continue;
+        if (row.seq === seq && index <= position) continue;
+        if (lifetime && !concerns(order, subjectOf(entries, index), lifetime.includes([row.seq, index])))
+          continue;
         const step = stepOf(event, order.path);
         yield {
           cursor: `${row.seq}.${index}`,

@@ -8,6 +8,7 @@ import type { OrderRow } from '../store/store.ts';
 import { isWithin, withoutIndices } from '../workflow/step-path.ts';
 import type { History } from './history.ts';
 import { entriesOf } from './journal.ts';
+import type { Lifetime, Spot } from './lifetime.ts';
 import { logFile } from './places.ts';
 import type { Ports } from './ports.ts';
 import { stepOf } from './views/narration.ts';
@@ -15,7 +16,7 @@ import { stepOf } from './views/narration.ts';
 const MAX_REMEMBERED_STARTS = 50_000;
 
 interface Start {
-  seq: number;
+  spot: Spot;
   path: string;
   at: number;
 }
@@ -46,13 +47,16 @@ export class Logs {
       .flatMap((name) => /^\w+\.a\d+(?=\.log$)/.exec(name) ?? [])
       .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
     const logs: LogView[] = [];
-    for (const [attemptId, { path, at }] of await this.#startsOf(row.root, attemptIds)) {
+    const starts = await this.#startsOf(row.root, attemptIds);
+    const lifetime = await this.#history.lifetimeOf(row);
+    for (const [attemptId, { spot, path, at }] of starts) {
+      if (lifetime && !lifetime.includes(spot)) continue;
       const step = path.slice(row.path.length);
       if (!path.startsWith(row.path) || (within !== undefined && !covers(within, step))) continue;
       const size = await files.size(logFile(home, attemptId));
       if (size) logs.push({ attemptId, step, startedAt: at, size });
     }
-    if (logs.length > 0 || within === undefined || (await this.#hasBegun(row, within))) return logs;
+    if (logs.length > 0 || within === undefined || (await this.#hasBegun(row, lifetime, within))) return logs;
     throw new PraxisError(
       'NOT_FOUND',
       `No step ${within} has started. Give its whole path, as "praxis status ${row.id}" lists it.`,
@@ -67,14 +71,14 @@ export class Logs {
       const known = this.#starts.get(id);
       if (!known) break;
       starts.set(id, known);
-      from = known.seq;
+      [from] = known.spot;
     }
     const wanted = new Set(attemptIds.slice(starts.size));
     if (wanted.size === 0) return starts;
     for await (const row of this.#history.rowsAfter(root, from - 1)) {
-      for (const [at, event] of entriesOf(row)) {
+      for (const [position, [at, event]] of entriesOf(row).entries()) {
         if (event.type !== 'attempt.started' || !wanted.delete(event.attemptId)) continue;
-        const start = { seq: row.seq, path: event.step, at };
+        const start: Start = { spot: [row.seq, position], path: event.step, at };
         starts.set(event.attemptId, start);
         this.#starts.set(event.attemptId, start);
       }
@@ -83,10 +87,15 @@ export class Logs {
     return starts;
   }
 
-  async #hasBegun({ root, path }: OrderRow, within: string): Promise<boolean> {
+  async #hasBegun(
+    { root, path }: OrderRow,
+    lifetime: Lifetime | undefined,
+    within: string,
+  ): Promise<boolean> {
     for await (const row of this.#history.rowsAfter(root, 0))
       if (
-        entriesOf(row).some(([, event]) => {
+        entriesOf(row).some(([, event], position) => {
+          if (lifetime && !lifetime.includes([row.seq, position])) return false;
           const step = stepOf(event) ?? '';
           return step.startsWith(path) && covers(within, step.slice(path.length));
         })

@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { change, fails, hear } from '../support/changes.ts';
-import { World } from '../support/world.ts';
+import { stepOf, World } from '../support/world.ts';
 
 test('the pages of a status have every step, in a rerun of a plan whose steps a change has moved', async () => {
   const world = await World.create();
@@ -22,4 +22,32 @@ test('the pages of a status have every step, in a rerun of a plan whose steps a 
     cursor = page.nextCursor;
   } while (cursor);
   expect(paged).toEqual(whole);
+});
+
+test("a child that was redone has its own history and logs, and not its successor's", async () => {
+  const world = await World.create({
+    files: { 'child.yaml': 'steps: { say: { run: echo hi, effect: none } }' },
+  });
+  const { work, status } = await world.run({
+    steps: { child: { workflow: './child.yaml' }, gate: { needs: 'child', approve: 'Good?', redo: 'child' } },
+  });
+  await world.decide({ type: 'reject', workOrderId: work.id, step: 'gate', reason: 'Again.' });
+  const ids = [status, await work.wait()].map((at) => stepOf(at, 'child').childWorkOrderId!);
+  expect(new Set(ids).size).toBe(2);
+  const counts = ids.map(async (workOrderId) => ({
+    attempts: (await world.history(world.praxis.work(workOrderId), 'attempt.started')).length,
+    logs: (await world.praxis.query({ type: 'logs', workOrderId })).logs.length,
+  }));
+  expect(await Promise.all(counts)).toEqual([
+    { attempts: 1, logs: 1 },
+    { attempts: 1, logs: 1 },
+  ]);
+
+  // A reader may come with a cursor to a coordinator that has read nothing yet.
+  for (const workOrderId of ids) {
+    const [first, ...rest] = await world.history(world.praxis.work(workOrderId));
+    await world.restart();
+    const page = await world.praxis.query({ type: 'history', workOrderId, cursor: first!.cursor });
+    expect([first!.type, page.entries]).toEqual(['order.opened', rest]);
+  }
 });
