@@ -30,8 +30,8 @@ interface Flight {
   /** As it was at admission. What has been decided since may not be durable when the attempt leaves. */
   place: Place;
   services: Pick<Task, 'serves' | 'services'> | undefined;
-  /** On the clock that does not count sleep. */
-  startedAt: number;
+  /** On the clock that does not count sleep. Undefined while it waits for a worker. */
+  startedAt: number | undefined;
   /** Its worker has been given it. */
   sent: boolean;
   /** Only an agent has one. */
@@ -190,17 +190,14 @@ export class Supervisor {
   }
 
   #send(flight: Flight, work: Work, loan: Loan): void {
-    const { clock, executor } = this.#ports;
-    const { node, purpose, stop } = flight.attempt;
-    const step = node.step as TaskStep;
+    const { executor } = this.#ports;
+    const { stop } = flight.attempt;
     if ('missing' in loan)
       return this.#end(flight, { end: 'unstarted', obstacle: 'CREDENTIAL_REQUIRED', message: loan.missing });
     // It was stopped before it left.
     if (stop)
       return this.#end(flight, { end: 'stopped', midEffect: false, usage: { cost: '0', tokens: '0' } });
-    const timeoutMs = purpose === 'check' ? Math.min(step.timeoutMs!, CHECK_TIMEOUT_MS) : step.timeoutMs!;
-    flight.cancelTimeout = clock.after(timeoutMs, () => this.#tell(flight, { type: 'timedOut' }));
-    this.#timeSlice(flight);
+    this.#startTimers(flight);
     flight.sent = true;
     executor.start(this.#taskOf(flight, work, loan.credentials), (report) => this.#hear(flight, report));
   }
@@ -240,6 +237,19 @@ export class Supervisor {
     return { ...task, allowance: allowanceOf(attempt), ceiling: room?.toString(), engine };
   }
 
+  #startTimers(flight: Flight): void {
+    const { node, purpose } = flight.attempt;
+    const step = node.step as TaskStep;
+    const timeoutMs = purpose === 'check' ? Math.min(step.timeoutMs!, CHECK_TIMEOUT_MS) : step.timeoutMs!;
+    flight.cancelTimeout = this.#ports.clock.after(timeoutMs, () => this.#tell(flight, { type: 'timedOut' }));
+    this.#timeSlice(flight);
+  }
+
+  #stopTimers(flight: Flight): void {
+    flight.cancelTimeout?.();
+    flight.cancelSlice?.();
+  }
+
   /** Under an `active` limit, time is reserved in slices like money. */
   #timeSlice(flight: Flight): void {
     const { active } = flight.attempt.granted;
@@ -252,11 +262,19 @@ export class Supervisor {
   }
 
   #activeMs({ startedAt }: Flight): number {
-    return Math.round(this.#ports.clock.awake() - startedAt);
+    return startedAt === undefined ? 0 : Math.round(this.#ports.clock.awake() - startedAt);
   }
 
   #hear(flight: Flight, report: Report): void {
     if (report.type === 'ended') return this.#end(flight, report.result);
+    if (report.type === 'queued') {
+      flight.startedAt = undefined;
+      return this.#stopTimers(flight);
+    }
+    if (report.type === 'dequeued') {
+      flight.startedAt = this.#ports.clock.awake();
+      return this.#startTimers(flight);
+    }
     if (report.type === 'metered') return this.#tell(flight, { ...report, activeMs: this.#activeMs(flight) });
     if (report.type !== 'activity') return this.#tell(flight, report);
     flight.activity = report.text;
@@ -264,8 +282,7 @@ export class Supervisor {
   }
 
   #end(flight: Flight, result: AttemptResult): void {
-    flight.cancelTimeout?.();
-    flight.cancelSlice?.();
+    this.#stopTimers(flight);
     if (flight.token) this.#byToken.delete(flight.token);
     this.#tell(flight, { type: 'ended', result, activeMs: this.#activeMs(flight) });
     if (!this.#flights.delete(flight.attempt.id)) return;

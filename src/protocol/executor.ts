@@ -84,6 +84,9 @@ export interface Task {
 export type Report =
   /** The stored files among the handoffs matched their digests. Sent only when there are any. */
   | { type: 'received' }
+  /** No worker can take it at once. Its time starts only with `dequeued`. */
+  | { type: 'queued' }
+  | { type: 'dequeued' }
   | { type: 'session'; id: string }
   /** After each model call. */
   | { type: 'metered'; usage: Metered }

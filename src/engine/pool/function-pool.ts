@@ -16,6 +16,8 @@ import { forRunner, type Runner } from './runner.ts';
 import { WorkerKeys } from './worker-key.ts';
 
 const MAX_WORKERS = 32;
+/** However a call ends before a worker has it, it has done nothing. */
+const NEVER_RAN: AttemptResult = { end: 'stopped', midEffect: false, usage: { cost: '0', tokens: '0' } };
 
 export interface FunctionPoolOptions {
   kit: WorkerKit;
@@ -48,6 +50,9 @@ export class FunctionPool {
     if (refusal) this.#endSoon(call, refusal);
     else if (needsPreparing(task) || writesClone(task)) this.#guard(call, this.#prepare(call));
     else this.#place(call);
+    if (call.worker) return;
+    call.isQueued = true;
+    report({ type: 'queued' });
   }
 
   stop(attemptId: string): void {
@@ -92,8 +97,7 @@ export class FunctionPool {
   }
 
   #place(call: Call): void {
-    if (call.stopBeats !== undefined) return this.#endSoon(call, { end: 'stopped', midEffect: false });
-    if (this.#closed) return this.#endSoon(call, { end: 'interrupted', message: 'Praxis was shut down.' });
+    if (call.stopBeats !== undefined || this.#closed) return this.#endSoon(call, NEVER_RAN);
     const key = this.#keys.of(call.task);
     if (key === undefined) {
       const message = `The workspace ${call.task.place.workspace.path} is gone.`;
@@ -186,10 +190,13 @@ export class FunctionPool {
   }
 
   #guard(call: Call, work: Promise<void>): void {
-    work.catch((error: unknown) => this.#end(call, { end: 'interrupted', message: String(error) }));
+    work.catch((error: unknown) => {
+      const message = String(error);
+      this.#end(call, call.worker ? { end: 'interrupted', message } : { ...NEVER_RAN, log: message });
+    });
   }
 
-  /** No report is made while the caller of `start` or `stop` is still in that call. */
+  /** No end is reported while the caller of `start` or `stop` is still in that call. */
   #endSoon(call: Call, result: AttemptResult): void {
     queueMicrotask(() => this.#end(call, result));
   }

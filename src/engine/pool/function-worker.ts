@@ -20,6 +20,8 @@ export interface Call {
   report(report: Report): void;
   /** Heartbeats since the call was asked to stop. */
   stopBeats?: number;
+  /** It has been reported as `queued`. */
+  isQueued?: boolean;
   startedAt?: number;
   /** The runner is noting what it writes. */
   isNoted?: boolean;
@@ -98,6 +100,7 @@ export class FunctionWorker {
       input: job.input,
       handoffs,
     });
+    if (call.isQueued) call.report({ type: 'dequeued' });
   }
 
   abort(attemptId: string): void {
