@@ -56,7 +56,7 @@ async function runningStep(team: Team) {
   const agent = scriptedAgent(`
     fs.appendFileSync('step', process.env.PRAXIS_SOCKET + '\\n' + process.env.PRAXIS_TOKEN + '\\n');
     await sleep(3_600_000);`);
-  const steps = { stay: { agent: 'scripted', prompt: 'Stay.', maxCost: '$1' } };
+  const steps = { stay: { agent: 'scripted', access: 'read', prompt: 'Stay.', maxCost: '$1' } };
   const start = {
     type: 'start',
     ...(await world.prepared({ ...agent, workspace: 'directory', steps })),
