@@ -147,7 +147,7 @@ function reviewGate({ tree, facts }: CommandContext, node: Node): Review {
 }
 
 /** Files that have changed since a gate go before the people of that gate again. */
-export function approversOf(tree: Tree, node: Node): string[] | undefined {
+function approversOf(tree: Tree, node: Node): string[] | undefined {
   const isAskedAgain = node.task && node.approval && !isQuestion(node);
   const gate = isAskedAgain ? stepAt(currentRun(rootOrder(tree)).workflow, node.approval!.step) : node.step;
   return gate?.kind === 'approve' ? gate.approvers : undefined;

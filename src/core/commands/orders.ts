@@ -188,10 +188,10 @@ function lostAcceptance(before: WorkflowPlan, after: WorkflowPlan): string | und
     const owner = path.replace(/\.?@accept$/, '');
     const step = stepAt(after, owner);
     const heir = step?.kind === 'workflow' ? step.child : after;
-    const isCovered = outlineOf(heir)
+    const decidesAcceptance = outlineOf(heir)
       .steps.values()
       .some((at) => at.kind === 'accept' || isWritingAgent(at));
-    if (!isCovered) return heir === after ? 'the file' : `the file of ${owner}`;
+    if (!decidesAcceptance) return heir === after ? 'the file' : `the file of ${owner}`;
   }
   return undefined;
 }

@@ -27,13 +27,17 @@ interface Retry extends OnOrder {
 }
 
 /** In a folder nothing pins the files, so the checks that have passed may have seen other ones. */
-function checksAgain({ step, workspace, parent, path }: Node): Event[] {
+function checksAgain({ step, workspace, parent }: Node): Node[] {
   if ((step.kind !== 'verify' && step.kind !== 'accept') || workspace.clone) return [];
   const passed = parent!
     .inside!.children.values()
     .filter((at) => at.step.kind === 'verify' && at.phase === 'ended');
-  const steps = [...new Set(passed.flatMap(downstream))].map((at) => at.path);
-  return steps.length > 0 ? [{ type: 'steps.reset', step: path, steps }] : [];
+  return [...new Set(passed.flatMap(downstream))];
+}
+
+function reset(retried: Node, nodes: Node[]): Event[] {
+  if (nodes.length === 0) return [];
+  return [{ type: 'steps.reset', step: retried.path, steps: nodes.map(({ path }) => path) }];
 }
 
 export function retry(context: CommandContext, command: Retry): Ruling {
@@ -97,7 +101,7 @@ export function retry(context: CommandContext, command: Retry): Ruling {
     }
     const external = node.attempts > 0 && effectOf(context.tree, node.step as TaskStep) === 'external';
     return {
-      events: [resolved, ...checksAgain(node)],
+      events: [resolved, ...reset(node, checksAgain(node))],
       message,
       review: external ? review(`Run ${step} again? It has outside effects.`) : undefined,
     };
@@ -113,9 +117,10 @@ export function retry(context: CommandContext, command: Retry): Ruling {
       review: afresh,
     };
   }
-  const [reset = { type: 'steps.reset', step: node.path, steps: [node.path] }] = checksAgain(node);
+  // The acceptance comes after its checks, and so is among them.
+  const checks = checksAgain(node);
   return {
-    events: [resolved, reset],
+    events: [resolved, ...reset(node, checks.length > 0 ? checks : [node])],
     message,
     review: afresh,
   };
